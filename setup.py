@@ -1,0 +1,62 @@
+"""Compile the hot packages with mypyc where that is possible, and stay pure Python elsewhere.
+
+TARGETSMITH_PURE=1 asks for the pure build. TARGETSMITH_COMPILE=ir,mc compiles only those packages,
+which is quicker when profiling one of them.
+"""
+
+import os
+import shlex
+import shutil
+import sys
+import sysconfig
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from setuptools import setup
+from setuptools.command.build_ext import build_ext
+
+HOT_PACKAGES = "tablegen,ir,target,mc,codegen,sim,export"
+
+
+def can_compile():
+    if os.environ.get("TARGETSMITH_PURE") == "1":
+        return False
+    if not {"bdist_wheel", "build", "build_ext"} & set(sys.argv):  # editable, or only metadata
+        return False
+    compiler = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc")[0]
+    return bool(shutil.which(compiler)) and Path(sysconfig.get_path("include"), "Python.h").exists()
+
+
+def extensions():
+    from mypyc.build import mypycify
+
+    modules = [
+        str(path)
+        for package in os.environ.get("TARGETSMITH_COMPILE", HOT_PACKAGES).split(",")
+        for path in sorted(Path("src/targetsmith", package).rglob("*.py"))
+        if path.name != "__init__.py"
+    ]
+    return mypycify(
+        ["--follow-imports=silent", *modules],
+        opt_level="1",
+        debug_level="0",
+        multi_file=True,
+        group_name="targetsmith._native",
+    )
+
+
+class ParallelBuild(build_ext):
+    """Compiles the C files of one extension on all cores; setuptools takes them in turn."""
+
+    def build_extensions(self):
+        compile_files = self.compiler.compile
+
+        def compile_in_parallel(sources, **options):
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                return list(pool.map(lambda source: compile_files([source], **options)[0], sources))
+
+        self.compiler.compile = compile_in_parallel
+        super().build_extensions()
+
+
+setup(ext_modules=extensions() if can_compile() else [], cmdclass={"build_ext": ParallelBuild})

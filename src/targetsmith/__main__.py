@@ -1,0 +1,5 @@
+"""`python -m targetsmith`."""
+
+from targetsmith.cli.main import main
+
+raise SystemExit(main())

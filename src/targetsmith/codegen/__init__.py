@@ -1,0 +1,1 @@
+"""The code generator: LLVM IR to machine instructions."""

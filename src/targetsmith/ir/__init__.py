@@ -1,0 +1,1 @@
+"""LLVM IR: its objects, reader, printer and verifier."""

@@ -1,0 +1,1 @@
+"""Machine code: print, parse, encode, decode, stream, write ELF and link."""

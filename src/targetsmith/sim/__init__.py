@@ -1,0 +1,1 @@
+"""The simulator: runs linked programs from their instructions' semantics."""

@@ -1,0 +1,1 @@
+"""Source places, diagnostics, atomic files and the cache."""

@@ -1,0 +1,1 @@
+"""The immutable model of a described CPU, and the registry that finds descriptions."""
