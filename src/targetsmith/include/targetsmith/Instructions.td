@@ -1,0 +1,105 @@
+// More to say about operands, instructions and patterns.
+
+//===--- Operands ---------------------------------------------------------------------------===//
+
+// A mixin for an Operand. Its field holds (value - Bias) >> Shift. Without it, an operand is signed
+// if it is relative or its ImmLeaf accepts a negative value.
+class ImmediateFormat<bit signed, int shift = 0> {
+  bit IsSigned = signed;
+  int Shift = shift;
+  int Bias = 0;
+  // An address that does not fit loses its upper bits, and that is no error.
+  bit Wraps = false;
+}
+
+// A mixin for an Operand that counts from the instruction's address plus an offset.
+class PCRelative<int offset = 0> {
+  int PCOffset = offset;
+}
+
+// Operands that patterns can match, with room for so many bits.
+class SignedImmediate<ValueType type, int width>
+    : Operand<type>, ImmLeaf<type, "return isInt<" # width # ">(Imm);">;
+class UnsignedImmediate<ValueType type, int width>
+    : Operand<type>, ImmLeaf<type, "return isUInt<" # width # ">(Imm);">;
+
+// A branch's destination, whose field leaves out so many low bits.
+class BranchTarget<int shift = 0, int offset = 0>
+    : Operand<OtherVT>, ImmediateFormat<true, shift>, PCRelative<offset> {
+  let OperandType = "OPERAND_PCREL";
+}
+
+// A mixin for a compound Operand that is encoded as one field: the width of each part, from the
+// field's highest bits down.
+class PackedParts<list<int> widths> {
+  list<int> PartWidths = widths;
+}
+
+// A transform of a constant, given as an expression in Imm.
+class Computed<code value>
+    : SDNodeXForm<imm, "int64_t Imm = N->getSExtValue(); return CurDAG->getSignedTargetConstant(" #
+                       value # ", SDLoc(N), N->getValueType(0));">;
+
+// A transform that also applies to an address, which the linker then completes. Assembly writes it
+// as `syntax`, with $ for the argument.
+class AddressPart<string syntax, code value> : Computed<value> {
+  string Syntax = syntax;
+}
+
+//===--- Instructions -----------------------------------------------------------------------===//
+
+// A mixin for a pseudo instruction that stands for several. PseudoInstExpansion takes just one.
+class Expansion<list<dag> instructions> {
+  list<dag> ResultInsts = instructions;
+  bit isPseudo = true;
+}
+
+// An instruction takes one cycle, unless this mixin or that record says otherwise.
+class Cycles<int count> {
+  int CycleCount = count;
+}
+class InstructionCycles<list<Instruction> instructions, int count> : Requires<[]> {
+  list<Instruction> Instrs = instructions;
+  int CycleCount = count;
+}
+
+// Takes instructions out of an included description, with the patterns and aliases that use them.
+class Disable<list<Instruction> instructions> : Requires<[]> {
+  list<Instruction> Instrs = instructions;
+}
+
+// The instruction that pads code and fills idle delay slots.
+class Nop<dag instruction> : Requires<[]> {
+  dag Instr = instruction;
+}
+
+// A C function whose calls become this instruction. Its arguments are the inputs, and its result is
+// the output. It is never reordered, merged or dropped.
+class Builtin<string name, Instruction instruction> {
+  string Name = name;
+  Instruction Instr = instruction;
+}
+
+//===--- Patterns ---------------------------------------------------------------------------===//
+
+def SDTCallee : SDTypeProfile<0, 1, [SDTCisPtrTy<0>]>;
+
+def call : SDNode<"TargetsmithISD::CALL", SDTCallee,
+                  [SDNPHasChain, SDNPOptInGlue, SDNPOutGlue, SDNPVariadic]>;
+def tail_call : SDNode<"TargetsmithISD::TAIL_CALL", SDTCallee,
+                       [SDNPHasChain, SDNPOptInGlue, SDNPVariadic]>;
+def return : SDNode<"TargetsmithISD::RETURN", SDTNone,
+                    [SDNPHasChain, SDNPOptInGlue, SDNPVariadic]>;
+
+// A target's own SDNode means the same as one that the code generator builds.
+class NodeMeaning<SDNode node, SDNode meaning> {
+  SDNode Node = node;
+  SDNode Meaning = meaning;
+}
+
+// One way in which a ComplexPattern matches, and the operands that it then gives, as (ops ...).
+class AddressMode<ComplexPattern pattern, dag match, dag operands> : Requires<[]> {
+  ComplexPattern Complex = pattern;
+  dag Match = match;
+  dag Operands = operands;
+}

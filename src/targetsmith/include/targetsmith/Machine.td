@@ -1,0 +1,73 @@
+// The CPU as a whole: its variants, its memory and its link to the host.
+
+// One CPU of a family. A file that is given as --target means its DefaultVariant, or else its first.
+class Variant<string name, string frontEndTriple> {
+  string Name = name;
+  // The first words of the triples that mean this variant.
+  list<string> Architectures = [name];
+  bit IsBigEndian = false;
+
+  // Always on, and on unless -march or a module says otherwise.
+  list<SubtargetFeature> Features = [];
+  list<SubtargetFeature> DefaultFeatures = [];
+  // -march is this prefix and then names of features, or the name of a Processor.
+  string ArchPrefix = name;
+
+  // A triple that clang knows, with this CPU's byte order and sizes of types.
+  string FrontEndTriple = frontEndTriple;
+  list<string> FrontEndFlags = [];
+  // The features that clang knows by the same name, and is told about.
+  list<SubtargetFeature> FrontEndFeatures = [];
+}
+
+class DefaultVariant<Variant variant> {
+  Variant Choice = variant;
+}
+
+// A name in -march that stands for several features.
+class ArchShorthand<string name, list<SubtargetFeature> features> {
+  string Name = name;
+  list<SubtargetFeature> Features = features;
+}
+
+// A C macro that is defined while a feature is on.
+class FeatureMacro<SubtargetFeature feature, string name, int value = 1> {
+  SubtargetFeature Feature = feature;
+  string Name = name;
+  int Value = value;
+}
+
+// A register with isConstant reads as zero, unless this says otherwise.
+class ConstantRegister<Register register, int value> {
+  Register Reg = register;
+  int Value = value;
+}
+
+// Programs are placed from Start on. The stack ends at Start + Size, and the heap lies between.
+class MemorySpace<ValueType addressType, int start, int size> : Requires<[]> {
+  ValueType AddressType = addressType;
+  int Start = start;
+  int Size = size;
+  int StackSize = !div(size, 8);
+  int UnitBits = 8;
+  bit HoldsCode = true;
+  bit HoldsData = true;
+}
+
+// How a program reads, writes and exits: the instruction, and the registers that it takes.
+class HostCalls<dag instruction, Register number, list<Register> arguments, Register result>
+    : Requires<[]> {
+  dag Instr = instruction;
+  Register Number = number;
+  list<Register> Arguments = arguments;
+  Register Result = result;
+  int Read = 63;
+  int Write = 64;
+  int Exit = 93;
+}
+
+// Cycles that are lost between instructions.
+class Pipeline : Requires<[]> {
+  int TakenBranchCycles = 0;
+  int LoadUseCycles = 0;
+}

@@ -1,0 +1,35 @@
+// RISC-V: the base integer instructions and the M extension, for 32 and 64 bits.
+
+include "llvm/Target/Target.td"
+include "targetsmith/Target.td"
+
+include "targetsmith/riscv/Features.td"
+include "targetsmith/riscv/Registers.td"
+include "targetsmith/riscv/Operands.td"
+include "targetsmith/riscv/Formats.td"
+include "targetsmith/riscv/Base.td"
+include "targetsmith/riscv/Pseudos.td"
+include "targetsmith/riscv/Patterns.td"
+include "targetsmith/riscv/Multiply.td"
+include "targetsmith/riscv/ABI.td"
+
+class RISCVVariant<int xlen> : Variant<"riscv" # xlen, "riscv" # xlen # "-unknown-elf"> {
+  let ArchPrefix = "rv" # xlen;
+  let DefaultFeatures = [FeatureStdExtM];
+  let FrontEndFlags = ["-march=rv" # xlen # "i"];
+  let FrontEndFeatures = [FeatureStdExtM, FeatureStdExtZmmul];
+}
+
+def RISCV32 : RISCVVariant<32> { let Features = [Feature32Bit, FeatureStdExtI]; }
+def RISCV64 : RISCVVariant<64> { let Features = [Feature64Bit, FeatureStdExtI]; }
+
+def : MemorySpace<XLenVT, 0x10000, 0x10000000>;
+def : HostCalls<(ECALL), X17, [X10, X11, X12], X10>;
+def : AssemblySyntax { let PrintedNames = ABIRegAltName; }
+def : Arithmetic {
+  let ShiftAmountsWrap = true;
+  let QuotientByZero = -1;
+}
+
+def RISCVInstrInfo : InstrInfo;
+def RISCV : Target { let InstructionSet = RISCVInstrInfo; }

@@ -1,0 +1,5 @@
+// RV32IM. Include this file to extend it.
+
+include "targetsmith/riscv/RISCV.td"
+
+def : DefaultVariant<RISCV32>;

@@ -1,0 +1,193 @@
+"""What every tool knows of a CPU: its registers and its instructions.
+
+The model is plain, immutable data. Its parts refer to each other by number, and a number is an
+index into the matching tuple of the `Target`.
+"""
+
+from typing import Final, NamedTuple
+
+from targetsmith.support.errors import Place
+from targetsmith.target.snippets import Snippet
+
+NONE: Final = -1
+"""In place of a number: no register, class, operand or slot."""
+
+
+class Register(NamedTuple):
+    number: int
+    name: str
+    spellings: tuple[str, ...]
+    """Every name that assembly may use. The first is the one that is printed."""
+    encoding: int
+    bits: int
+    units: tuple[int, ...]
+    """Two registers overlap exactly when they share a unit."""
+    parts: tuple["SubRegister", ...]
+    """All sub-registers, direct or not."""
+    constant: int | None
+    """What it always reads as, if it is hard-wired."""
+    dwarf_number: int
+
+
+class SubRegister(NamedTuple):
+    register: int
+    offset: int
+    bits: int
+
+
+class RegisterClass(NamedTuple):
+    number: int
+    name: str
+    members: tuple[int, ...]
+    """In the order of allocation."""
+    types: tuple[int, ...]
+    bits: int
+    spill_alignment: int
+    """In bytes."""
+    allocatable: bool
+    place: Place
+
+
+class Field(NamedTuple):
+    """A run of an operand's encoded bits within the instruction."""
+
+    operand_bit: int
+    instruction_bit: int
+    width: int
+
+
+class Immediate(NamedTuple):
+    """The values that an operand takes. It is encoded as `(value - bias) >> shift`."""
+
+    minimum: int
+    maximum: int
+    step: int
+    """Every value is `bias` plus a multiple of this."""
+    signed: bool
+    """Whether decoding extends the sign."""
+    shift: int
+    bias: int
+    wraps: bool
+    """An address that does not fit loses its upper bits, and that is no error."""
+    pc_relative: bool
+    pc_offset: int
+    """A relative operand counts from the instruction's address plus this."""
+    tests: tuple[Snippet, ...]
+    """What else a value must satisfy."""
+
+
+class Operand(NamedTuple):
+    """A register or an immediate. A compound operand of the description becomes several."""
+
+    name: str
+    """For a part of a compound operand, its own name if it has one, else `whole.part`."""
+    kind: str
+    """The name of the record that gives its type."""
+    type: int
+    register_class: int
+    immediate: Immediate | None
+    tied_to: int
+    """For an input that shares its register with an output, the index of that output."""
+    early_clobber: bool
+    fields: tuple[Field, ...]
+
+
+class Transform(NamedTuple):
+    """An SDNodeXForm. One with a `syntax` also applies to symbols, and is then relocated."""
+
+    number: int
+    name: str
+    function: Snippet
+    syntax: str
+    """As assembly writes it, with `$` for the argument; empty if it takes only numbers."""
+
+
+# Where an argument of a step comes from
+FROM_VARIABLE: Final = 0  # an operand of the pseudo instruction, or a slot of the pattern
+FROM_REGISTER: Final = 1
+FROM_NUMBER: Final = 2
+FROM_STEP: Final = 3  # the first output of an earlier step
+
+
+class Argument(NamedTuple):
+    source: int
+    value: int
+    transforms: tuple[int, ...] = ()
+    """Applied from first to last."""
+
+
+class Step(NamedTuple):
+    """One instruction of a sequence, with where its operands come from."""
+
+    instruction: int
+    arguments: tuple[Argument, ...]
+
+
+class Instruction(NamedTuple):
+    number: int
+    name: str
+    operands: tuple[Operand, ...]
+    """Outputs first. An input tied to an output is listed too."""
+    output_count: int
+    implicit_defs: tuple[int, ...]
+    implicit_uses: tuple[int, ...]
+    size: int
+    """In address units of the code space. For a pseudo, the size of its expansion."""
+    width: int
+    """Bits in the encoding; 0 for a pseudo."""
+    fixed_bits: int
+    fixed_mask: int
+    expansion: tuple[Step, ...]
+    """For a pseudo, what stands for it. Each step has an argument for every operand."""
+    is_pseudo: bool
+    has_syntax: bool
+    """Whether assembly can spell it. A pseudo that it cannot is expanded before it is printed."""
+    has_side_effects: bool
+    """Only if the description says so."""
+    has_delay_slot: bool
+    cycles: int
+    unavailable: str
+    """Why this variant lacks it ("needs the feature 'x'"), or empty if it has it."""
+    place: Place
+
+
+class Pipeline(NamedTuple):
+    """Cycles that are lost between instructions."""
+
+    taken_branch: int
+    load_use: int
+
+
+class MemorySpace(NamedTuple):
+    name: str
+    holds_code: bool
+    holds_data: bool
+    unit_bits: int
+    address_bits: int
+    start: int
+    """Where programs are placed."""
+    size: int
+    """Of the memory from `start` on, which holds the program, its heap and its stack."""
+    stack_size: int
+
+
+class HostCalls(NamedTuple):
+    """How a program asks the simulator, or Linux, to read, write and exit."""
+
+    step: Step
+    number_register: int
+    argument_registers: tuple[int, ...]
+    result_register: int
+    read: int
+    write: int
+    exit: int
+
+
+class FrontEnd(NamedTuple):
+    """How to ask clang for IR that suits this variant."""
+
+    triple: str
+    flags: tuple[str, ...]
+    """Checked to do nothing but shape the IR. They include the ABI, features and macros."""
+    header: str
+    """Declarations of the builtins, to be read before any C file."""
