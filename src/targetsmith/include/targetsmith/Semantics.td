@@ -1,4 +1,4 @@
-// What instructions do.
+// What instructions do. docs/semantics.md is the reference.
 
 // A mixin for an Instruction: effects that all read the state from before the instruction. Without
 // it, the instruction's own Pattern is its meaning. A relative operand reads as its destination.
@@ -6,14 +6,11 @@ class Semantics<list<dag> effects> {
   list<dag> Effects = effects;
 }
 
-// The instruction's own address, which `set` changes, and the address after it.
-def pc;
-def next_pc;
-
-// (when condition, effect, ...)
-def when;
-// (host_call) does what the HostCalls record describes.
-def host_call;
+// The same as a record of its own, for an instruction of an included file. It wins over both.
+class InstructionSemantics<Instruction instruction, list<dag> effects> : Requires<[]> {
+  Instruction Instr = instruction;
+  list<dag> Effects = effects;
+}
 
 // What IR leaves undefined.
 class Arithmetic : Requires<[]> {
@@ -22,3 +19,48 @@ class Arithmetic : Requires<[]> {
   // If set, the quotient of a division by zero, whose remainder is the dividend. If not, it traps.
   int QuotientByZero = ?;
 }
+
+//===--- State ------------------------------------------------------------------------------===//
+
+// The instruction's own address, which `set` changes, and the address after it.
+def pc;
+def next_pc;
+
+// A register that only semantics see, and an array of them. They start as zero.
+class PrivateRegister<int bits> {
+  int Bits = bits;
+}
+class PrivateArray<int bits, int length> {
+  int Bits = bits;
+  int Length = length;
+}
+
+// (element array, index), with the index taken modulo the length.
+def element;
+
+//===--- Effects ----------------------------------------------------------------------------===//
+
+// (when condition, effect, ...)
+def when;
+// (local $name, value) names a value. Unlike a register, a local changes as soon as it is set.
+def local;
+// (repeat $index, count, effect, ...), where the count is a number or (umin value, number).
+def repeat;
+// (host_call) does what the HostCalls record describes.
+def host_call;
+
+//===--- Values -----------------------------------------------------------------------------===//
+
+// (bit_at value, position) and (bit_range value, highest, lowest). Both can also be set.
+def bit_at;
+def bit_range;
+// (concat highest, ..., lowest)
+def concat;
+// (of_width bits, value) is a cast, like (i32 value), to any width.
+def of_width;
+
+// One bit each, of a + b + c or a - b - c. The last operand is optional and counts as one bit.
+def add_carry;
+def add_overflow;
+def sub_borrow;
+def sub_overflow;
