@@ -1,1 +1,20 @@
-"""The bundled targets."""
+"""The bundled targets. pyproject.toml registers them, as a plug-in's would."""
+
+import os
+
+from targetsmith.support.cache import PACKAGE_FOLDER
+from targetsmith.target.plugins import TargetEntry
+
+__all__ = ["DEFAULT", "RISCV32", "RISCV64"]
+
+
+def _bundled(name: str, description: str) -> TargetEntry:
+    path = os.path.join(PACKAGE_FOLDER, "include", "targetsmith", f"{name}.td")
+    return TargetEntry(name, description, path, variant=name)
+
+
+RISCV32 = _bundled("riscv32", "RISC-V (32-bit)")
+RISCV64 = _bundled("riscv64", "RISC-V (64-bit)")
+
+DEFAULT = RISCV32
+"""What a command builds for if nothing names a target."""
