@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Final, final
 
 from targetsmith.support.errors import InputError
@@ -23,22 +23,29 @@ class Sets:
     def __init__(self, records: Records, fields: Mapping[str, str] | None = None) -> None:
         self._records = records
         self._fields = dict(fields or {})
+        self._expanders: dict[str, Callable[[Record, Sets], list[Record]]] = {}
         self._members: dict[Record, list[Record]] = {}
         self._depth = 0
 
-    def define(self, record: Record, members: list[Record]) -> None:
-        """Let a record stand for these members."""
-        self._members[record] = members
+    def expand_with(
+        self, class_name: str, expander: Callable[[Record, Sets], list[Record]]
+    ) -> None:
+        """Let each record of a class stand for what a function makes of it."""
+        self._expanders[class_name] = expander
 
     def members(self, record: Record) -> list[Record] | None:
         """What a record stands for; None if it is only itself."""
-        if record not in self._members:
-            fields = [self._fields[name] for name in record.classes if name in self._fields]
-            if not fields:
-                return None
-            self._members[record] = []  # a set that mentions itself adds nothing
-            self._members[record] = self.expand(record, fields[0])
-        return self._members[record]
+        if record in self._members:
+            return self._members[record]
+        for name in record.classes:
+            if name in self._fields or name in self._expanders:
+                self._members[record] = []  # a set that mentions itself adds nothing
+                if name in self._fields:
+                    self._members[record] = self.expand(record, self._fields[name])
+                else:
+                    self._members[record] = self._expanders[name](record, self)
+                return self._members[record]
+        return None
 
     def expand(self, record: Record, field: str) -> list[Record]:
         """The set that a field describes."""

@@ -1,0 +1,15 @@
+"""The register bank: what a description's registers, classes and conventions come to."""
+
+from targetsmith.target.registers.bank import Convention, RegisterBank
+from targetsmith.target.registers.classes import RegisterClass, Sizes
+from targetsmith.target.registers.parts import Register, SubRegisterIndex, Unit
+
+__all__ = [
+    "Convention",
+    "Register",
+    "RegisterBank",
+    "RegisterClass",
+    "Sizes",
+    "SubRegisterIndex",
+    "Unit",
+]
