@@ -60,7 +60,7 @@ def simulate(
 
 
 def _run_natively(interpreter: Interpreter, limit: int, at_once: bool) -> None:
-    """Run until the limit is near, unless native code cannot be had."""
+    """Run up to the limit, unless native code cannot be had."""
     for steps, may_build in ((STEPS_BEFORE_LOADING, False), (STEPS_BEFORE_BUILDING, True)):
         if not at_once:
             if limit <= steps:
@@ -70,5 +70,8 @@ def _run_natively(interpreter: Interpreter, limit: int, at_once: bool) -> None:
 
         engine = start_engine(interpreter, may_build)
         if engine is not None:
-            engine.run(limit)
+            try:
+                engine.run(limit)
+            finally:
+                engine.close()
             return

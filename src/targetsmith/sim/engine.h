@@ -1,0 +1,140 @@
+/* What all of the native engine's generated code shares. blocks.py has the same layouts.
+
+   A block of the program is an array of words: for each instruction, its handler and then its
+   fields. A handler does its instruction and tail-calls the next, so the five arguments stay in
+   registers. The last handler of a block is followed by its exits.
+
+   The generated code first defines TABLE_SIZE, SWAPS_BYTES, COUNTS_TAKEN, and SET_WORDS, the size
+   of a set of cells, which is 0 unless there are load-use stalls to count. */
+
+typedef unsigned char u8;
+typedef unsigned long long u64;
+typedef long long i64;
+#define U(bits) unsigned _BitInt(bits)
+#define S(bits) signed _BitInt(bits)
+#define INLINE static inline __attribute__((always_inline))
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+
+struct machine;
+#define PARAMETERS u64 *op, u64 *restrict cells, struct machine *restrict m, u8 *memory, i64 budget
+typedef i64 handler(PARAMETERS); /* returns how many steps of the budget are left */
+#define CALL(next, words) __attribute__((musttail)) return (next)(words, cells, m, memory, budget)
+#define NEXT(size) CALL((handler *)op[size], op + size)
+
+struct block {
+  u64 address;
+  i64 length; /* more than any budget, once its code is overwritten */
+  u64 count;
+  handler *start;
+  u64 *words;
+  struct block *next; /* in the same row of the table */
+  u64 uses[SET_WORDS], loads[SET_WORDS];
+};
+
+struct exits {
+  struct block *taken, *onward; /* null until first used */
+  u64 onward_address;
+};
+
+struct range { u64 low, high; };
+struct queued { u64 size, place, value, kept; }; /* a store, or with size 0 a write to a cell */
+
+struct machine {
+  u64 read_low, read_span, write_low, write_span; /* where any access may start, unchecked */
+  u64 guard_low, guard_span;
+  struct range *readable, *writable; /* each ends with an empty range */
+  u8 *watched;
+  struct queued *queue;
+  struct block **table;
+  u64 pc;          /* where to go on, unless an instruction was handed over */
+  u64 *stopped;    /* the last handler that ran */
+  u64 handed_over; /* whether that left its instruction to the interpreter */
+  u64 taken, destination; /* of the branch before a delay slot */
+  u64 taken_branches, stalls;
+  u64 loaded[SET_WORDS];
+};
+
+#define HAND_OVER() { m->stopped = op; m->handed_over = 1; return budget; }
+#define LEAVE(address) { m->stopped = op; m->pc = address; return budget; }
+
+/*--- Memory ------------------------------------------------------------------------------------*/
+
+static __attribute__((noinline, cold, preserve_most)) _Bool
+allows(struct range *ranges, u8 *watched, u64 address, u64 size) {
+  for (; ranges->high; ranges++)
+    if (ranges->low <= address && address < ranges->high && size <= ranges->high - address) {
+      while (watched && size--)
+        if (watched[address + size]) return 0;
+      return 1;
+    }
+  return 0;
+}
+
+#define CHECK_LOAD(address, size) \
+  if (RARELY((u64)address - m->read_low >= m->read_span) && \
+      !allows(m->readable, 0, address, size)) HAND_OVER()
+#define CHECK_STORE(address, size) { \
+  if (RARELY((u64)address - m->guard_low < m->guard_span)) HAND_OVER() \
+  if (RARELY((u64)address - m->write_low >= m->write_span) && \
+      !allows(m->writable, m->watched, address, size)) HAND_OVER() }
+
+#define ACCESSES(bits, type, swap) \
+  typedef type __attribute__((aligned(1), may_alias)) unaligned##bits; \
+  INLINE type load##bits(u8 *at) { \
+    return SWAPS_BYTES ? swap(*(unaligned##bits *)at) : *(unaligned##bits *)at; } \
+  INLINE void store##bits(u8 *at, type value) { \
+    *(unaligned##bits *)at = SWAPS_BYTES ? swap(value) : value; }
+ACCESSES(8, u8, )
+ACCESSES(16, unsigned short, __builtin_bswap16)
+ACCESSES(32, unsigned, __builtin_bswap32)
+ACCESSES(64, u64, __builtin_bswap64)
+
+static inline void empty_queue(struct queued *item, struct queued *end, u64 *cells, u8 *memory) {
+  for (; item < end; item++) switch (item->size) {
+    case 0: cells[item->place] = (cells[item->place] & item->kept) | item->value; break;
+    case 1: store8(memory + item->place, item->value); break;
+    case 2: store16(memory + item->place, item->value); break;
+    case 4: store32(memory + item->place, item->value); break;
+    case 8: store64(memory + item->place, item->value); break;
+  }
+}
+
+/*--- From block to block -----------------------------------------------------------------------*/
+
+INLINE struct block *find(struct machine *m, u64 address) {
+  struct block *block = m->table[address % TABLE_SIZE];
+  while (block && RARELY(block->address != address)) block = block->next;
+  return block;
+}
+
+INLINE void count(struct machine *m, struct block *block) {
+  block->count++;
+  u64 stalled = 0;
+  for (int n = 0; n < SET_WORDS; n++) {
+    stalled |= m->loaded[n] & block->uses[n];
+    m->loaded[n] = block->loads[n];
+  }
+  if (SET_WORDS) m->stalls += stalled != 0;
+}
+
+#define ENTER(block) { \
+  if (RARELY(budget < block->length)) LEAVE(block->address) \
+  budget -= block->length; \
+  count(m, block); \
+  CALL(block->start, block->words); }
+
+/* To an address that may differ each time. */
+#define GO_TO(address) { \
+  struct block *block = find(m, address); \
+  if (RARELY(!block)) LEAVE(address) \
+  ENTER(block) }
+
+/* To an address that is always the same. */
+#define FOLLOW(link, address) { \
+  struct block *block = link; \
+  if (RARELY(!block) && !(block = link = find(m, address))) LEAVE(address) \
+  ENTER(block) }
+
+#define EXITS(offset) ((struct exits *)(op + offset))
+#define GO_ON(offset) FOLLOW(EXITS(offset)->onward, EXITS(offset)->onward_address)
+#define TAKEN() m->taken_branches += COUNTS_TAKEN;

@@ -1,0 +1,191 @@
+"""Micro-operations: the few steps that an engine has to know, and all others in terms of them.
+
+A step computes one temporary from atoms. A step that can fault or that changes something has a
+guard, one bit that says whether it happens, so there is no control flow apart from counted loops.
+An atom's text is a number or a name made here: no text of a description gets into generated code.
+
+Of `operations`, the engines know ADD, SUB, MUL, AND, OR, XOR, the three shifts, UDIV and UREM (by a
+divisor that is not zero), CTLZ, CTPOP, SEXT, ZEXT, TRUNC, SETCC, and LOAD and STORE of 1, 2, 4 or 8
+bytes.
+"""
+
+from typing import Final, final
+
+from targetsmith.target import operations as op
+from targetsmith.target.semantics import SELECT
+
+ASSIGN: Final = 110  # the value; the only step that sets its result again
+READ: Final = 111  # the cell
+WRITE: Final = 112  # the cell, its new bits, and the mask of those that it keeps
+QUEUE_WRITE: Final = 113  # as WRITE and STORE (the address, the value), but put off to the end
+QUEUE_STORE: Final = 114
+LOOP: Final = 115  # the count; the result is the index
+END_LOOP: Final = 116
+STOP: Final = 117  # detail: the index of its reason
+
+STOP_REASONS: Final = ("trap", "division by zero")
+
+
+@final
+class Atom:
+    def __init__(self, text: str, width: int, is_fixed: bool) -> None:
+        self.text = text
+        self.width = width
+        self.is_fixed = is_fixed
+        """Whether the instruction's bits and address decide it."""
+        self.is_loaded = False
+        """Whether it is computed from what a load read."""
+
+
+def number(value: int, width: int) -> Atom:
+    return Atom(str(value & ((1 << width) - 1)), width, True)
+
+
+ALWAYS: Final = number(1, 1)
+NOTHING: Final = Atom("", 0, True)
+
+
+@final
+class Micro:
+    def __init__(
+        self, operation: int, result: Atom, arguments: list[Atom], guard: Atom, detail: int = 0
+    ) -> None:
+        self.operation = operation
+        self.result = result
+        self.arguments = arguments
+        self.guard = guard
+        self.detail = detail
+
+
+@final
+class Builder:
+    """Collects steps. Each method returns the atom that holds its value."""
+
+    def __init__(self) -> None:
+        self.steps: list[Micro] = []
+        self.temporaries: list[Atom] = []
+
+    def temporary(self, width: int) -> Atom:
+        atom = Atom(f"t{len(self.temporaries)}", width, False)
+        self.temporaries.append(atom)
+        return atom
+
+    def emit(
+        self, operation: int, width: int, *arguments: Atom, guard: Atom = ALWAYS, detail: int = 0
+    ) -> Atom:
+        result = self.temporary(width) if width else NOTHING
+        if width:
+            reads_state = operation in (READ, op.LOAD, LOOP)
+            result.is_fixed = not reads_state and all(atom.is_fixed for atom in arguments)
+            result.is_loaded = operation == op.LOAD or any(atom.is_loaded for atom in arguments)
+        self.steps.append(Micro(operation, result, list(arguments), guard, detail))
+        return result
+
+    def binary(self, operation: int, left: Atom, right: Atom | int) -> Atom:
+        other = number(right, left.width) if isinstance(right, int) else right
+        return self.emit(operation, left.width, left, other)
+
+    def compare(self, condition: int, left: Atom, right: Atom | int) -> Atom:
+        other = number(right, left.width) if isinstance(right, int) else right
+        return self.emit(op.SETCC, 1, left, other, detail=condition)
+
+    def select(self, condition: Atom, if_set: Atom, if_clear: Atom) -> Atom:
+        if condition is ALWAYS:
+            return if_set
+        return self.emit(SELECT, if_set.width, condition, if_set, if_clear)
+
+    def both(self, guard: Atom, condition: Atom) -> Atom:
+        return condition if guard is ALWAYS else self.binary(op.AND, guard, condition)
+
+    def resize(self, value: Atom, width: int, signed: bool = False) -> Atom:
+        if width == value.width:
+            return value
+        extension = op.SEXT if signed else op.ZEXT
+        return self.emit(op.TRUNC if width < value.width else extension, width, value)
+
+    def extract(self, value: Atom, low: int, width: int) -> Atom:
+        return self.resize(self.binary(op.SRL, value, low) if low else value, width)
+
+    def deposit(self, value: Atom, low: int, width: int) -> Atom:
+        """The value at a position within zeros."""
+        wide = self.resize(value, width)
+        return self.binary(op.SHL, wide, low) if low else wide
+
+    def join(self, parts: list[Atom]) -> Atom:
+        """The parts side by side, the least significant first."""
+        width = sum(part.width for part in parts)
+        result, low = self.resize(parts[0], width), parts[0].width
+        for part in parts[1:]:
+            result = self.binary(op.OR, result, self.deposit(part, low, width))
+            low += part.width
+        return result
+
+    def modulo(self, value: Atom, divisor: int) -> Atom:
+        if divisor >> value.width:
+            return value
+        if divisor & (divisor - 1):
+            return self.binary(op.UREM, value, divisor)
+        return self.binary(op.AND, value, divisor - 1)
+
+    def compute(self, operation: int, arguments: list[Atom]) -> Atom:
+        """An integer operation whose result is as wide as its first argument."""
+        first, last = arguments[0], arguments[-1]
+        width = first.width
+        if operation in _EXTREMES:
+            return self.select(self.compare(_EXTREMES[operation], first, last), first, last)
+        if operation in _SATURATING:
+            return self._saturate(operation, first, last)
+        if operation in (op.MULHS, op.MULHU):
+            left, right = [self.resize(a, 2 * width, operation == op.MULHS) for a in arguments]
+            return self.extract(self.binary(op.MUL, left, right), width, width)
+        if operation in (op.ROTL, op.ROTR, op.FSHL, op.FSHR):
+            return self._funnel(first, arguments[-2], last, operation in (op.ROTL, op.FSHL))
+        if operation in (op.BSWAP, op.BITREVERSE):
+            size = 8 if operation == op.BSWAP else 1
+            return self.join([self.extract(first, n, size) for n in range(width - size, -1, -size)])
+        if operation == op.ABS:
+            return self._negate_if(self.compare(op.LT, first, 0), first)
+        if operation == op.CTTZ:
+            below = self.binary(
+                op.AND, self.binary(op.SUB, first, 1), self.binary(op.XOR, first, -1)
+            )
+            return self.emit(op.CTPOP, width, below)
+        return self.emit(operation, width, *arguments)
+
+    def divide(self, operation: int, left: Atom, right: Atom) -> Atom:
+        """A quotient or a remainder, by a divisor that is not zero."""
+        if operation in (op.UDIV, op.UREM):
+            return self.binary(operation, left, right)
+        sizes = [self.compute(op.ABS, [value]) for value in (left, right)]
+        size = self.binary(op.UDIV if operation == op.SDIV else op.UREM, sizes[0], sizes[1])
+        sign = self.binary(op.XOR, left, right) if operation == op.SDIV else left
+        return self._negate_if(self.compare(op.LT, sign, 0), size)
+
+    def _negate_if(self, condition: Atom, value: Atom) -> Atom:
+        return self.select(condition, self.binary(op.SUB, number(0, value.width), value), value)
+
+    def _saturate(self, operation: int, left: Atom, right: Atom) -> Atom:
+        plain, signed = _SATURATING[operation]
+        width, wide = left.width, left.width + 2
+        lowest = -(1 << (width - 1)) if signed else 0
+        exact = self.binary(
+            plain, self.resize(left, wide, signed), self.resize(right, wide, signed)
+        )
+        raised = self.compute(op.SMAX, [exact, number(lowest, wide)])
+        highest = number(lowest + (1 << width) - 1, wide)
+        return self.resize(self.compute(op.SMIN, [raised, highest]), width)
+
+    def _funnel(self, high: Atom, low: Atom, amount: Atom, leftward: bool) -> Atom:
+        near = self.resize(self.modulo(amount, high.width), 32)
+        far = self.binary(op.SUB, number(high.width, 32), near)
+        upper = self.binary(op.SHL, high, near if leftward else far)
+        return self.binary(op.OR, upper, self.binary(op.SRL, low, far if leftward else near))
+
+
+_EXTREMES: Final = {op.SMIN: op.LT, op.SMAX: op.GT, op.UMIN: op.ULT, op.UMAX: op.UGT}
+_SATURATING: Final = {
+    op.SADDSAT: (op.ADD, True),
+    op.UADDSAT: (op.ADD, False),
+    op.SSUBSAT: (op.SUB, True),
+    op.USUBSAT: (op.SUB, False),
+}

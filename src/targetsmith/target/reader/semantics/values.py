@@ -1,0 +1,326 @@
+"""Read the values in an instruction's semantics: from trees to terms."""
+
+from typing import Final, NamedTuple, final
+
+from targetsmith.tablegen import Record
+from targetsmith.target import operations as op
+from targetsmith.target import semantics as form
+from targetsmith.target.description import Description
+from targetsmith.target.model import NONE, Instruction
+from targetsmith.target.reader import nodes
+from targetsmith.target.reader.errors import Unsupported
+from targetsmith.target.reader.semantics import terms
+from targetsmith.target.reader.semantics.terms import (
+    Mistake,
+    Term,
+    constant,
+    operation,
+    resized,
+    settled,
+)
+from targetsmith.target.reader.trees import Tree, read_trees
+from targetsmith.target.semantics import Storage, Value
+from targetsmith.target.types import bit_width
+
+_UNARY: Final = (op.ABS, op.BSWAP, op.BITREVERSE, op.CTLZ, op.CTTZ, op.CTPOP, op.BITCONVERT)
+_SHIFTS: Final = (op.SHL, op.SRL, op.SRA, op.ROTL, op.ROTR, op.FSHL, op.FSHR)
+_FLAGS: Final = ("add_carry", "add_overflow", "sub_borrow", "sub_overflow")
+
+
+class Context(NamedTuple):
+    """What the semantics of all instructions share."""
+
+    description: Description
+    operations: dict[Record, int]
+    storage: Storage
+    states: dict[Record, int]
+    shifts_wrap: bool
+
+
+def operands_of(tree: Tree, least: int, most: int = NONE) -> tuple[Tree, ...]:
+    """A node's children, which must be so many. A `most` of 0 is any number."""
+    count, limit = len(tree.children), least if most == NONE else most
+    if count < least or (most and count > limit):
+        wanted = f"{least}" if most == NONE else f"{least} or {most or 'more'}"
+        raise Mistake(f"{tree.label()} takes {wanted} operand{'s' * (wanted != '1')}, not {count}")
+    return tree.children
+
+
+def plain_number(tree: Tree, user: Tree) -> int:
+    if tree.number is None:
+        raise Mistake(f"{user.label()} needs a plain number in place of {tree.label()}")
+    return tree.number
+
+
+@final
+class ValueReader:
+    def __init__(self, context: Context, instruction: Instruction) -> None:
+        self.context = context
+        self.description = context.description
+        self.instruction = instruction
+        self.pointer_bits = context.description.pointer_bits
+        self.operands = context.description.variables(instruction.number)
+        self.names: dict[str, Term] = {}
+        """The locals in scope."""
+        self._in_address_mode = False
+
+    def operation_of(self, tree: Tree) -> int:
+        return NONE if tree.head is None else self.context.operations.get(tree.head, NONE)
+
+    def term(self, tree: Tree) -> Term:
+        term = self._uncast(tree)
+        for cast in tree.casts:
+            cast_type = self.description.value_type(cast)
+            if cast_type:
+                value = term.at(bit_width(cast_type), f"the cast to '{cast.name}'")
+                term = settled(term.label, value, cast_type < 0)
+        return term
+
+    def address(self, tree: Tree) -> Value:
+        return self.term(tree).at(self.pointer_bits, "an address")
+
+    def condition(self, tree: Tree) -> Value:
+        return terms.nonzero(self.term(tree).alone(self.pointer_bits))
+
+    def comparison(self, left: Tree, right: Tree, code: Tree, user: Tree) -> Value:
+        if code.head is None or not code.is_a("CondCode"):
+            raise Mistake(f"{user.label()} needs a condition such as SETEQ, not {code.label()}")
+        operands = [self.term(left), self.term(right)]
+        condition = nodes.condition(code.head, False)
+        if condition == NONE or any(term.is_float for term in operands):
+            raise Unsupported("semantics cannot compare floating-point values")
+        values = terms.alike(user.label(), operands, self.pointer_bits)
+        return terms.comparison(condition, values[0], values[1])
+
+    def next_pc(self, skipped: int = 0) -> Value:
+        size = constant(self.instruction.size + skipped, self.pointer_bits)
+        return operation(op.ADD, Value(form.PC, self.pointer_bits), size)
+
+    def register(self, number: int) -> Value:
+        register = self.description.registers[number]
+        if not register.bits:
+            raise Mistake(f"the width of '{register.name}' is unknown: put it in a RegisterClass")
+        return Value(op.REGISTER, register.bits, number)
+
+    def operand(self, index: int) -> Term:
+        operand = self.instruction.operands[index]
+        label, width, immediate = "$" + operand.name, bit_width(operand.type), operand.immediate
+        if immediate is None:
+            width = width or self.description.classes[operand.register_class].bits
+            return settled(label, Value(form.OPERAND, width, index), operand.type < 0)
+        if immediate.pc_relative:
+            return settled(label, Value(form.OPERAND, self.pointer_bits, index))
+        signed = immediate.minimum < 0
+        return Term(
+            label,
+            lambda bits: resized(Value(form.OPERAND, min(bits, 64), index), bits, signed),
+            usual=width or self.pointer_bits,
+        )
+
+    def _uncast(self, tree: Tree) -> Term:
+        if tree.is_a("ComplexPattern"):
+            return self._address_mode(tree)
+        if tree.number is not None:
+            return terms.number(tree.number)
+        if not tree.children:
+            return self._leaf(tree)
+        code = self.operation_of(tree)
+        return self._own_operator(tree) if code == NONE else self._node(tree, code)
+
+    def _leaf(self, tree: Tree) -> Term:
+        head, label = tree.head, tree.label()
+        if head is not None and head.is_a("Register"):
+            return settled(label, self.register(self.description.register_number(head)))
+        if tree.name:
+            return self._named(tree)
+        if tree.is_named("pc"):
+            return settled(label, Value(form.PC, self.pointer_bits))
+        if tree.is_named("next_pc"):
+            return settled(label, self.next_pc())
+        if head is not None and head.is_a("PrivateRegister"):
+            return self._element(head, constant(0, 1))
+        if tree.is_a("PrivateArray"):
+            raise Mistake(f"{label} is an array: write (element array, index)")
+        raise Mistake(f"{label} is not a value")
+
+    def _named(self, tree: Tree) -> Term:
+        if tree.name in self.names:
+            return self.names[tree.name]
+        for fragment in tree.fragments:
+            if fragment.get_record("OperandTransform").name != "NOOP_SDNodeXForm":
+                raise Mistake(f"'{fragment.name}' transforms ${tree.name}, which cannot be undone")
+        indices = self._indices(tree.name)
+        if len(indices) != 1:
+            raise Mistake(f"${tree.name} has several parts: name them, or use a ComplexPattern")
+        return self.operand(indices[0])
+
+    def _indices(self, name: str) -> list[int]:
+        if name not in self.operands:
+            known = ", ".join(["$" + each for each in [*self.operands, *self.names]]) or "none"
+            raise Mistake(f"there is no operand or local named ${name} (there are: {known})")
+        return self.operands[name]
+
+    def _address_mode(self, tree: Tree) -> Term:
+        """What the first AddressMode that passes all its variables on unchanged would match."""
+        if self._in_address_mode:
+            raise Mistake(f"an AddressMode cannot match {tree.label()}, another ComplexPattern")
+        parts = [self.term(child) for child in tree.children]
+        if not parts and tree.name:
+            parts = [self.operand(index) for index in self._indices(tree.name)]
+        for mode in self.description.active("AddressMode"):
+            given = read_trees(mode.get_dag("Operands"), mode, True)
+            names = {
+                each.name: part
+                for each, part in zip(given[0].children if given else (), parts, strict=False)
+                if each.name and not each.children
+            }
+            matches = read_trees(mode.get_dag("Match"), mode)
+            if mode.get_record("Complex") is tree.head and len(names) == len(parts) and matches:
+                outer, self.names, self._in_address_mode = self.names, names, True
+                term = self.term(matches[0])
+                self.names, self._in_address_mode = outer, False
+                return term
+        raise Mistake(f"no AddressMode of {tree.label()} gives just its variables as the operands")
+
+    def _node(self, tree: Tree, code: int) -> Term:
+        label = tree.label()
+        if code in _SHIFTS:
+            return self._shift(tree, code)
+        if op.ADD <= code <= op.USUBSAT or code in _UNARY:
+            operands = [self.term(child) for child in operands_of(tree, 1 if code in _UNARY else 2)]
+            return terms.combined(label, operands, lambda values: _arithmetic(code, values))
+        if code in (op.SEXT, op.ZEXT, op.ANYEXT, op.TRUNC):
+            source = self.term(operands_of(tree, 1)[0]).alone()
+            return Term(label, lambda width: _converted(label, code, source, width), is_vague=True)
+        if code == op.SEXT_INREG:
+            return self._extension_in_place(tree)
+        if code == op.SETCC:
+            left, right, condition = operands_of(tree, 3)
+            return terms.adapting(label, self.comparison(left, right, condition, tree))
+        if code == nodes.SELECT:
+            return self._choice(tree, self.condition(operands_of(tree, 3)[0]), 1)
+        if code == op.SELECTCC:
+            left, right, _, _, condition = operands_of(tree, 5)
+            return self._choice(tree, self.comparison(left, right, condition, tree), 2)
+        if code == op.LOAD:
+            return self._load(tree)
+        if op.ADDC <= code <= op.SUBE:
+            raise Mistake(
+                f"{label} does not say where the carry is kept: use add_carry or sub_borrow"
+            )
+        if op.FPEXTEND <= code <= op.FMAXNUM:
+            raise Unsupported(f"semantics have no floating-point operations, such as {label}")
+        raise Mistake(f"{label} gives no value")
+
+    def _shift(self, tree: Tree, code: int) -> Term:
+        *shifted, last = operands_of(tree, 3 if code in (op.FSHL, op.FSHR) else 2)
+        amount = self.term(last).alone(32)
+        wraps = self.context.shifts_wrap and code in (op.SHL, op.SRL, op.SRA)
+
+        def make(values: list[Value]) -> Value:
+            return operation(code, *values, _modulo(amount, values[0].type) if wraps else amount)
+
+        return terms.combined(tree.label(), [self.term(child) for child in shifted], make)
+
+    def _extension_in_place(self, tree: Tree) -> Term:
+        source, narrow = operands_of(tree, 2)
+        if narrow.head is None or not narrow.is_a("ValueType"):
+            raise Mistake(f"{tree.label()} needs a type such as i8 in place of {narrow.label()}")
+        bits = terms.checked_width(self.description.value_type(narrow.head))
+
+        def make(values: list[Value]) -> Value:
+            low = _converted(tree.label(), op.TRUNC, values[0], bits)
+            return resized(low, values[0].type, True)
+
+        return terms.combined(tree.label(), [self.term(source)], make)
+
+    def _choice(self, tree: Tree, condition: Value, first: int) -> Term:
+        arms = [self.term(child) for child in tree.children[first : first + 2]]
+        return terms.combined(
+            tree.label(), arms, lambda both: Value(form.SELECT, both[0].type, 0, (condition, *both))
+        )
+
+    def _load(self, tree: Tree) -> Term:
+        label, address = tree.label(), self.address(operands_of(tree, 1)[0])
+        access = nodes.access(self.description, tree, op.LOAD)
+        if access.is_narrow and not access.bits:
+            raise Mistake(f"{label} does not say how many bits it reads")
+        code = op.SEXT if access.operation == op.SEXTLOAD else op.ZEXT
+
+        def make(width: int) -> Value:
+            bits = access.bits or width
+            return _converted(label, code, resized(in_memory(address, bits), bits), width)
+
+        return Term(label, make, usual=access.bits, is_vague=not access.bits)
+
+    def _own_operator(self, tree: Tree) -> Term:
+        """One of those that Semantics.td adds to LLVM's."""
+        name, label = "" if tree.head is None else tree.head.name, tree.label()
+        if name in ("bit_at", "bit_range"):
+            return self._bits(tree)
+        if name == "concat":
+            parts = [self.term(child).alone() for child in tree.children]
+            return settled(label, Value(form.CONCAT, sum(p.type for p in parts), 0, tuple(parts)))
+        if name == "of_width":
+            width, source = operands_of(tree, 2)
+            bits = terms.checked_width(plain_number(width, tree))
+            return settled(source.label(), self.term(source).at(bits, label))
+        if name == "element":
+            array, index = operands_of(tree, 2)
+            if array.head is None or not array.is_a("PrivateArray"):
+                raise Mistake(f"{label} needs a PrivateArray in place of {array.label()}")
+            return self._element(array.head, self.term(index).alone(32))
+        if name in _FLAGS:
+            children = operands_of(tree, 2, 3)
+            left, right = terms.alike(label, [self.term(child) for child in children[:2]], 0)
+            carry = self.condition(children[2]) if len(children) == 3 else None
+            return terms.adapting(label, terms.flag_of(name, left, right, carry))
+        raise Mistake(f"{label} is not an operation on values whose meaning is known")
+
+    def _element(self, record: Record, index: Value) -> Term:
+        number = self.context.states[record]
+        state = self.context.storage.states[number]
+        return settled(f"'{state.name}'", Value(form.ELEMENT, state.bits, number, (index,)))
+
+    def _bits(self, tree: Tree) -> Term:
+        is_single = tree.is_named("bit_at")
+        source, *positions = operands_of(tree, 2 if is_single else 3)
+        value = self.term(source).alone()
+        if is_single and positions[0].number is None:
+            moved = operation(op.SRL, value, self.term(positions[0]).alone(32))
+            return terms.adapting(tree.label(), resized(moved, 1))
+        high, low = plain_number(positions[0], tree), plain_number(positions[-1], tree)
+        if not 0 <= low <= high < value.type:
+            wanted = f"bit {low}" if is_single else f"bits {high} down to {low}"
+            raise Mistake(f"{source.label()} has bits {value.type - 1} down to 0, and no {wanted}")
+        bits = terms.extracted(value, low, high - low + 1)
+        return terms.adapting(tree.label(), bits) if is_single else settled(tree.label(), bits)
+
+
+def in_memory(address: Value, bits: int) -> Value:
+    """The bytes that hold so many bits. A single bit takes a byte."""
+    if bits % 8 and bits != 1:
+        raise Mistake(f"a load or a store moves whole bytes, not {bits} bits")
+    return Value(op.LOAD, max(bits, 8), 0, (address,))
+
+
+def _arithmetic(code: int, values: list[Value]) -> Value:
+    if code == op.BSWAP and values[0].type % 8:
+        raise Mistake(f"'bswap' needs whole bytes, not {values[0].type} bits")
+    return values[0] if code == op.BITCONVERT else operation(code, *values)
+
+
+def _converted(label: str, code: int, source: Value, width: int) -> Value:
+    if width != source.type and (width < source.type) != (code == op.TRUNC):
+        raise Mistake(f"{label} cannot make {width} bits out of {source.type}")
+    return resized(source, width, code == op.SEXT)
+
+
+def _modulo(amount: Value, width: int) -> Value:
+    if amount.operation == op.CONSTANT:
+        return constant(amount.detail % width, amount.type)
+    if width >> amount.type:
+        return amount
+    if width & (width - 1):
+        return operation(op.UREM, amount, constant(width, amount.type))
+    return operation(op.AND, amount, constant(width - 1, amount.type))

@@ -1,0 +1,100 @@
+"""Give each real instruction its one meaning.
+
+The first of these that an instruction has decides: an InstructionSemantics record, the Semantics
+mixin, its own Pattern, isMoveReg, and being the Nop or the instruction of HostCalls. A mistake in
+what was declared is an error of the description. A Pattern that does not tell everything only
+leaves its instruction without a meaning, which matters when it is executed.
+"""
+
+from typing import Final
+
+from targetsmith.support.errors import InputError, Note
+from targetsmith.tablegen import Record
+from targetsmith.target import semantics as form
+from targetsmith.target.description import Description
+from targetsmith.target.model import Instruction
+from targetsmith.target.reader.errors import Unsupported
+from targetsmith.target.reader.nodes import node_operations
+from targetsmith.target.reader.semantics.effects import EffectReader
+from targetsmith.target.reader.semantics.storage import lay_out_storage
+from targetsmith.target.reader.semantics.terms import MAX_BITS, Mistake
+from targetsmith.target.reader.semantics.values import Context
+from targetsmith.target.reader.trees import Tree, read_trees
+from targetsmith.target.semantics import Effect, Meaning, Semantics, Storage, cells_per_element
+
+MAX_STATE_CELLS: Final = 1 << 22
+
+
+def read_semantics(description: Description) -> Semantics:
+    real = [i for i in description.instructions if not i.is_pseudo and not i.unavailable]
+    private = description.active("PrivateRegister") + description.active("PrivateArray")
+    arithmetic = description.last("Arithmetic")
+    context = Context(
+        description,
+        node_operations(description),
+        _storage(description, real, private),
+        {record: number for number, record in enumerate(private)},
+        arithmetic is not None and arithmetic.get_bool("ShiftAmountsWrap"),
+    )
+    sides = {side.get_record("Instr"): side for side in description.active("InstructionSemantics")}
+    meanings: dict[int, Meaning] = {}
+    missing: dict[int, Note] = {}
+    for instruction in real:
+        record = description.instruction_records[instruction.number]
+        declaration = sides.get(record, record if record.is_a("Semantics") else None)
+        reader = EffectReader(context, instruction)
+        try:
+            if declaration is None:
+                meanings[instruction.number] = Meaning(_derived(reader, record), False)
+            else:
+                meanings[instruction.number] = Meaning(
+                    _written(reader, declaration, "Effects"), True
+                )
+        except (Mistake, InputError) as error:
+            reason = error.message if isinstance(error, InputError) else str(error)
+            if declaration is not None and not isinstance(error, Unsupported):
+                message = f"in the semantics of '{instruction.name}': {reason}"
+                raise declaration.error(message) from None
+            missing[instruction.number] = Note(reason, (declaration or record).place)
+    quotient = None if arithmetic is None else arithmetic.optional_int("QuotientByZero")
+    return Semantics(meanings, missing, context.storage, quotient)
+
+
+def _written(reader: EffectReader, record: Record, field: str) -> tuple[Effect, ...]:
+    trees: list[Tree] = []
+    for dag in record.get_dags(field):
+        forms = read_trees(dag, record)
+        if not forms:
+            raise Mistake("null_frag does not say what happens")
+        trees.append(forms[0])
+    return reader.effects(tuple(trees))
+
+
+def _derived(reader: EffectReader, record: Record) -> tuple[Effect, ...]:
+    if record.is_set("Pattern") and record.get_dags("Pattern"):
+        return _written(reader, record, "Pattern")
+    if record.get_bool("isMoveReg"):
+        return reader.copy()
+    for class_name, effects in (("HostCalls", (Effect(form.HOST_CALL),)), ("Nop", ())):
+        role = reader.description.last(class_name)
+        is_named = role is not None and role.get_dag("Instr").operator is record
+        if is_named and (effects or not reader.instruction.operands):
+            return effects
+    raise Mistake("it has neither Semantics nor a Pattern")
+
+
+def _storage(description: Description, real: list[Instruction], private: list[Record]) -> Storage:
+    classes = {o.register_class for i in real for o in i.operands if o.immediate is None}
+    states: list[tuple[str, int, int]] = []
+    cells = 0
+    for record in private:
+        bits = record.get_int("Bits")
+        length = record.get_int("Length") if record.is_a("PrivateArray") else 1
+        if not 1 <= bits <= MAX_BITS or length < 1:
+            raise record.error(f"'{record.name}' needs 1 to {MAX_BITS} bits, and a positive length")
+        cells += length * cells_per_element(bits)
+        if cells > MAX_STATE_CELLS:
+            raise record.error(f"private state is limited to {MAX_STATE_CELLS:,} words of 64 bits")
+        states.append((record.name, bits, length))
+    groups = [description.classes[number].members for number in sorted(classes)]
+    return lay_out_storage(description.registers, groups, states)
