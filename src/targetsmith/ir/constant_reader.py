@@ -302,6 +302,9 @@ class ConstantReader:
             operands.append(self.read_typed())
             lexer.expect("to")
             instruction.type = self._types.read()
+            source = operands[0].type
+            if opcode == op.BITCAST and source.kind == POINTER and source is not instruction.type:
+                instruction.opcode = op.ADDRSPACECAST  # clang misspells this cast of a label
         else:
             for _ in range(OPERAND_COUNTS.get(opcode, 2)):
                 if operands:

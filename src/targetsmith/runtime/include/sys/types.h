@@ -1,0 +1,8 @@
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+typedef __PTRDIFF_TYPE__ ssize_t;
+typedef long off_t;
+typedef long clock_t;
+typedef __INT64_TYPE__ time_t;

@@ -1,0 +1,21 @@
+/* The functions of <math.h> whose results are exact or correctly rounded, for each float type. */
+#include "../helpers/formats.h"
+#include <limits.h>
+#include <math.h>
+
+typedef enum { TOWARD_ZERO, DOWN, UP, TIES_AWAY, TIES_TO_EVEN } Rounding;
+
+#define Float float
+#define SUFFIX f
+#define FORMAT sf
+#include "exact.h"
+
+#define Float double
+#define SUFFIX
+#define FORMAT DOUBLE_FORMAT
+#include "exact.h"
+
+#define Float long double
+#define SUFFIX l
+#define FORMAT LONG_DOUBLE_FORMAT
+#include "exact.h"
