@@ -7,7 +7,8 @@ assembler         assemble(source: Source, target, streamer) -> None; the caller
 objects           ObjectFile (defined_names, undefined_names), freeze_object and thaw_object for
                   caches, and load_program(executable: ObjectFile) -> Program
 elf_writer        write_elf(file: ObjectFile, target) -> bytes, for objects and executables
-elf_reader        read_elf(data: bytes, path: str, target) -> ObjectFile; is_elf(data)
+elf_reader        read_elf(data: bytes, path: str, target) -> ObjectFile
+elf               is_elf(data)
 linker            link(objects: Sequence[ObjectFile], target, entry="_start") -> ObjectFile
 decoder           Decoder(target).decode(data: bytes, offset: int) -> MCInstruction | None
 encoder           Encoder(target).encode(instruction: MCInstruction) -> bytes, for numbers only

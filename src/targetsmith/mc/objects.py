@@ -17,6 +17,9 @@ from targetsmith.mc.streamer import (
     SectionHeader,
 )
 
+MAX_SECTION_BYTES: Final = 1 << 28
+MAX_ALIGNMENT: Final = 1 << 24
+
 # Where a symbol is defined
 UNDEFINED: Final = 0
 IN_SECTION: Final = 1

@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 from typing import Final, NamedTuple
 
 from targetsmith.mc.instruction import Expression, MCInstruction
+from targetsmith.support.source import Source
 
 # Flags of a section
 WRITE: Final = 0x1
@@ -45,6 +46,22 @@ OBJECT: Final = 1
 FUNCTION: Final = 2
 SECTION: Final = 3
 THREAD_OBJECT: Final = 6
+
+# How assembly spells them. The first name of a value is the one that is printed.
+FLAG_LETTERS: Final = {
+    "a": ALLOCATE, "x": EXECUTE, "w": WRITE, "M": MERGE, "S": STRINGS, "T": THREAD_LOCAL,
+    "R": RETAIN,
+}  # fmt: skip
+SECTION_TYPES: Final = {
+    "progbits": PROGBITS, "nobits": NOBITS, "note": NOTE, "init_array": INIT_ARRAY,
+    "fini_array": FINI_ARRAY, "preinit_array": PREINIT_ARRAY,
+}  # fmt: skip
+BINDINGS: Final = {".globl": GLOBAL, ".global": GLOBAL, ".weak": WEAK, ".local": LOCAL}
+VISIBILITIES: Final = {".hidden": HIDDEN, ".protected": PROTECTED, ".internal": INTERNAL}
+SYMBOL_TYPES: Final = {
+    "function": FUNCTION, "object": OBJECT, "notype": NO_TYPE, "tls_object": THREAD_OBJECT,
+    "STT_FUNC": FUNCTION, "STT_OBJECT": OBJECT, "STT_NOTYPE": NO_TYPE, "STT_TLS": THREAD_OBJECT,
+}  # fmt: skip
 
 
 class SectionHeader(NamedTuple):
@@ -99,6 +116,11 @@ class FrameSummary(NamedTuple):
 class Streamer(ABC):
     """Bad input, such as a value that does not fit or a label defined twice, raises InputError."""
 
+    def __init__(self) -> None:
+        self.source: Source | None = None
+        self.origin = 0
+        """The place in `source` that is being emitted, for errors that show only at the end."""
+
     @abstractmethod
     def source_file(self, name: str) -> None: ...
 
@@ -147,6 +169,10 @@ class Streamer(ABC):
 
     @abstractmethod
     def zeros(self, count: int) -> None: ...
+
+    @abstractmethod
+    def directive(self, text: str) -> None:
+        """A directive that means something only to a reader of the text."""
 
     @abstractmethod
     def begin_function(self, name: str, frame: FrameSummary) -> None:

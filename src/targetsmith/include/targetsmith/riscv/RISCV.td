@@ -10,6 +10,7 @@ include "targetsmith/riscv/Formats.td"
 include "targetsmith/riscv/Base.td"
 include "targetsmith/riscv/Pseudos.td"
 include "targetsmith/riscv/Patterns.td"
+include "targetsmith/riscv/Macros.td"
 include "targetsmith/riscv/Multiply.td"
 include "targetsmith/riscv/ABI.td"
 

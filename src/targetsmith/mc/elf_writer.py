@@ -1,0 +1,221 @@
+"""An object or an executable to the bytes of an ELF file, of either class and byte order."""
+
+from struct import Struct, calcsize, pack
+from typing import Final, NamedTuple, final
+
+from targetsmith.mc import elf, streamer
+from targetsmith.mc.objects import ABSOLUTE, COMMON, ObjectFile, Relocation, Section, Symbol
+from targetsmith.mc.patching import Patcher
+from targetsmith.support.errors import InputError, Place
+from targetsmith.support.source import encode
+from targetsmith.target.model import NONE
+from targetsmith.target.target import Target
+from targetsmith.target.types import signed, unsigned
+
+_INFO_IS_LINK: Final = 0x40
+_MAX_FILE_ALIGNMENT: Final = 64
+
+
+class _Header(NamedTuple):
+    name: int
+    type: int
+    flags: int
+    address: int
+    offset: int
+    size: int
+    link: int
+    info: int
+    alignment: int
+    entry_size: int
+
+
+def write_elf(file: ObjectFile, target: Target) -> bytes:
+    return _Writer(file, target).write()
+
+
+@final
+class _Writer:
+    def __init__(self, file: ObjectFile, target: Target) -> None:
+        self.file = file
+        self.assembly = target.assembly
+        self.patcher = Patcher(target)
+        self.bits = elf.elf_class(target)
+        self.order = ">" if target.big_endian else "<"
+        self.word = "Q" if self.bits == 64 else "I"
+        self.file_format = f"{self.order}16sHHI3{self.word}I6H"
+        self.section_format = f"{self.order}II4{self.word}II2{self.word}"
+        self.segment_format = self.order + ("II6Q" if self.bits == 64 else "8I")
+        segments_size = len(file.segments) * calcsize(self.segment_format)
+        self.output = bytearray(calcsize(self.file_format) + segments_size)
+        self.strings = bytearray(1)
+        self.headers = [_Header(0, 0, 0, 0, 0, 0, 0, 0, 0, 0)]
+        self.segment_offsets: list[int] = []
+        self.symbols = [s for s in file.symbols if s.binding == streamer.LOCAL]
+        self.first_symbol = 2 if file.source_file else 1
+        self.first_global = self.first_symbol + len(self.symbols)
+        self.symbols += [s for s in file.symbols if s.binding != streamer.LOCAL]
+
+    def write(self) -> bytes:
+        sections = self.file.sections
+        relocated = [n for n, section in enumerate(sections) if section.relocations]
+        symbol_table = 1 + len(sections) + len(relocated)
+        if symbol_table + 2 > elf.FIRST_RESERVED_INDEX:
+            message = f"an ELF file holds fewer than {elf.FIRST_RESERVED_INDEX} sections"
+            raise InputError(message, Place(self.file.path))
+        segment_headers = self._add_segments()
+        for section in sections:
+            self._add_section(section)
+        indices = {symbol: self.first_symbol + n for n, symbol in enumerate(self.symbols)}
+        for index in relocated:
+            self._add_relocations(sections[index], index + 1, symbol_table, indices)
+        self._add_symbols(symbol_table + 1)
+        name = self._string(".strtab")
+        offset = self._append(bytes(self.strings), 1)
+        size = len(self.strings)
+        self.headers.append(_Header(name, elf.STRING_TABLE, 0, 0, offset, size, 0, 0, 1, 0))
+        table = b"".join([pack(self.section_format, *header) for header in self.headers])
+        start = self._file_header(self._append(table, self.bits // 8)) + segment_headers
+        self.output[: len(start)] = start
+        return bytes(self.output)
+
+    def _file_header(self, sections_offset: int) -> bytes:
+        file, layout = self.file, self.assembly.object_format
+        size = calcsize(self.file_format)
+        return pack(
+            self.file_format,
+            elf.MAGIC + bytes([self.bits // 32, 2 if self.order == ">" else 1, 1]),
+            elf.EXECUTABLE if file.is_executable else elf.RELOCATABLE,
+            layout.machine,
+            1,
+            file.entry,
+            size if file.segments else 0,
+            sections_offset,
+            layout.flags,
+            size,
+            calcsize(self.segment_format) if file.segments else 0,
+            len(file.segments),
+            calcsize(self.section_format),
+            len(self.headers),
+            len(self.headers) - 1,
+        )
+
+    def _append(self, data: bytes, alignment: int) -> int:
+        self.output += bytes(-len(self.output) % alignment)
+        self.output += data
+        return len(self.output) - len(data)
+
+    def _string(self, text: str) -> int:
+        if not text:
+            return 0
+        offset = len(self.strings)
+        self.strings += encode(text) + b"\0"
+        return offset
+
+    def _add_segments(self) -> bytes:
+        headers = b""
+        for segment in self.file.segments:
+            self.output += bytes((segment.address - len(self.output)) % elf.PAGE_SIZE)
+            offset = self._append(segment.data, 1)
+            self.segment_offsets.append(offset)
+            flags = elf.CAN_READ | (elf.CAN_WRITE if segment.writable else 0)
+            flags |= elf.CAN_EXECUTE if segment.executable else 0
+            fields = [offset, segment.address, segment.address, len(segment.data), segment.size]
+            fields.insert(0 if self.bits == 64 else len(fields), flags)
+            headers += pack(self.segment_format, elf.LOAD, *fields, elf.PAGE_SIZE)
+        return headers
+
+    def _add_section(self, section: Section) -> None:
+        offset = NONE
+        for segment, start in zip(self.file.segments, self.segment_offsets, strict=True):
+            if 0 <= section.address - segment.address < segment.size:
+                offset = start + min(section.address - segment.address, len(segment.data))
+        if offset == NONE:
+            alignment = min(section.alignment, _MAX_FILE_ALIGNMENT)
+            offset = self._append(self._contents(section), alignment)
+        self.headers.append(
+            _Header(
+                self._string(section.name), section.type, section.flags, section.address, offset,
+                section.size(), 0, 0, section.alignment, section.entry_size,
+            )
+        )  # fmt: skip
+
+    def _contents(self, section: Section) -> bytes:
+        if self.assembly.object_format.has_addends or not section.relocations:
+            return section.data
+        buffer = bytearray(section.data)
+        for relocation in section.relocations:
+            kind = self.assembly.relocations[relocation.number]
+            try:
+                self.patcher.keep_addend(buffer, relocation.offset, kind, relocation.addend)
+            except InputError as error:
+                message = f"the offset from '{relocation.symbol.name}' {error.message}"
+                raise InputError(message, Place(self.file.path)) from None
+        return bytes(buffer)
+
+    def _add_table(self, name: str, kind: int, rows: list[bytes], link: int, info: int) -> None:
+        data, alignment = b"".join(rows), self.bits // 8
+        offset = self._append(data, alignment)
+        flags = 0 if kind == elf.SYMBOL_TABLE else _INFO_IS_LINK
+        self.headers.append(
+            _Header(
+                self._string(name), kind, flags, 0, offset, len(data), link, info, alignment,
+                len(rows[0]),
+            )
+        )  # fmt: skip
+
+    def _add_relocations(
+        self, section: Section, index: int, symbol_table: int, symbols: dict[Symbol, int]
+    ) -> None:
+        has_addends = self.assembly.object_format.has_addends
+        row = Struct(self.order + elf.relocation_format(self.bits, has_addends)).pack
+        shift = 32 if self.bits == 64 else 8
+        if has_addends:
+            rows = [
+                row(r.offset, symbols[r.symbol] << shift | r.number, signed(r.addend, self.bits))
+                for r in section.relocations
+            ]
+        else:
+            paired = self._paired(section.relocations)
+            rows = [row(r.offset, symbols[r.symbol] << shift | r.number) for r in paired]
+        name = (".rela" if has_addends else ".rel") + section.name
+        self._add_table(name, elf.RELA if has_addends else elf.REL, rows, symbol_table, index)
+
+    def _paired(self, relocations: list[Relocation]) -> list[Relocation]:
+        """Move each relocation that holds part of an addend before one that holds the rest."""
+        exact: dict[tuple[int, Symbol, int], Relocation] = {}
+        similar: dict[tuple[int, Symbol], Relocation] = {}
+        for relocation in relocations:
+            exact.setdefault((relocation.number, relocation.symbol, relocation.addend), relocation)
+            similar.setdefault((relocation.number, relocation.symbol), relocation)
+        leaders: dict[Relocation, list[Relocation]] = {}
+        others: list[Relocation] = []
+        for relocation in relocations:
+            wanted = self.assembly.relocations[relocation.number].completed_by
+            partner = exact.get((wanted, relocation.symbol, relocation.addend))
+            partner = partner or similar.get((wanted, relocation.symbol))
+            if partner is None:
+                others.append(relocation)
+            else:
+                leaders.setdefault(partner, []).append(relocation)
+        return [r for other in others for r in [*leaders.get(other, []), other]]
+
+    def _add_symbols(self, string_table: int) -> None:
+        row = Struct(self.order + elf.symbol_format(self.bits))
+        homes = {section: n + 1 for n, section in enumerate(self.file.sections)}
+        symbols = self.symbols
+        if self.file.source_file:
+            source = Symbol(self.file.source_file)
+            source.state, source.type = ABSOLUTE, elf.FILE_SYMBOL
+            symbols = [source, *symbols]
+        rows = [bytes(row.size)]
+        for symbol in symbols:
+            home = 0 if symbol.section is None else homes[symbol.section]
+            if symbol.state in (ABSOLUTE, COMMON):
+                home = elf.ABSOLUTE_INDEX if symbol.state == ABSOLUTE else elf.COMMON_INDEX
+            name, info = self._string(symbol.name), symbol.binding << 4 | symbol.type
+            value, size = unsigned(symbol.address(), self.bits), unsigned(symbol.size, self.bits)
+            if self.bits == 64:
+                rows.append(row.pack(name, info, symbol.visibility, home, value, size))
+            else:
+                rows.append(row.pack(name, value, size, info, symbol.visibility, home))
+        self._add_table(".symtab", elf.SYMBOL_TABLE, rows, string_table, self.first_global)

@@ -1,0 +1,36 @@
+"""Read the section of the model that assembler, printer, decoder and linker work from."""
+
+from targetsmith.support.errors import InputError
+from targetsmith.target.assembly import Assembly
+from targetsmith.target.description import Description
+from targetsmith.target.reader.assembly.encodings import (
+    read_decode_tables,
+    read_sums,
+    read_word_order,
+)
+from targetsmith.target.reader.assembly.forms import Forms, read_cases
+from targetsmith.target.reader.assembly.relocations import Relocations
+from targetsmith.target.reader.assembly.syntax import read_directives, read_syntax
+
+
+def read_assembly(description: Description) -> Assembly:
+    if any(space.unit_bits != 8 for space in description.spaces):
+        message = "machine code for memory that is not addressed in bytes is not supported"
+        raise InputError(message, description.place)
+    forms = Forms(description)
+    relocations = Relocations(description)
+    return Assembly(
+        syntax=read_syntax(description, forms.owners),
+        directives=read_directives(description),
+        printed_forms=forms.printed,
+        mnemonics=forms.mnemonics(),
+        cases=read_cases(description),
+        word_order=read_word_order(description),
+        decode_tables=read_decode_tables(description),
+        sums=read_sums(description),
+        object_format=relocations.object_format(),
+        relocations=relocations.types,
+        operand_relocations=relocations.of_operands,
+        data_relocations=relocations.of_data,
+        spans=relocations.spans,
+    )

@@ -1,0 +1,1 @@
+"""The parts of `assembly_reader`: forms, directives, encodings and relocations."""

@@ -1,0 +1,71 @@
+"""How instructions lie in memory, and the tables that decode them."""
+
+from math import gcd
+
+from targetsmith.target.assembly import DecodeTable, WordOrder
+from targetsmith.target.description import Description
+from targetsmith.target.model import Instruction
+
+
+def _encoded(description: Description) -> list[Instruction]:
+    return [each for each in description.instructions if each.width and not each.is_pseudo]
+
+
+def read_word_order(description: Description) -> WordOrder:
+    instructions = _encoded(description)
+    for instruction in instructions:
+        if instruction.width > instruction.size * 8:
+            record = description.instruction_records[instruction.number]
+            raise record.error(f"{instruction.width} bits do not fit in {instruction.size} bytes")
+    size = gcd(*[instruction.size for instruction in instructions]) or 1
+    declared = description.last("InstructionWords")
+    if declared is not None:
+        bits = declared.get_int("WordBits")
+        if bits <= 0 or bits % 8 or (instructions and size * 8 % bits):
+            raise declared.error(f"instructions are not made of whole bytes and {bits}-bit words")
+        return WordOrder(bits // 8, declared.get_bool("HighWordFirst"))
+    mask = (1 << size * 8) - 1
+    low = all(each.fixed_mask & mask for each in instructions)
+    high = all(each.fixed_mask >> (each.size - size) * 8 for each in instructions)
+    return WordOrder(size, description.big_endian if low == high else high)
+
+
+def read_decode_tables(description: Description) -> tuple[DecodeTable, ...]:
+    def preference(instruction: Instruction) -> tuple[int, bool]:
+        record = description.instruction_records[instruction.number]
+        is_twin = record.optional_bool("isCodeGenOnly") or record.optional_bool("isAsmParserOnly")
+        return -instruction.fixed_mask.bit_count(), bool(is_twin)
+
+    available = sorted([i for i in _encoded(description) if not i.unavailable], key=preference)
+    tables = []
+    for size in sorted({instruction.size for instruction in available}):
+        members = [instruction for instruction in available if instruction.size == size]
+        mask = -1
+        for instruction in members:
+            mask &= instruction.fixed_mask
+        candidates: dict[int, list[int]] = {}
+        for instruction in members:
+            candidates.setdefault(instruction.fixed_bits & mask, []).append(instruction.number)
+        tables.append(DecodeTable(size, mask, {bits: tuple(n) for bits, n in candidates.items()}))
+    return tuple(tables)
+
+
+def read_sums(description: Description) -> dict[tuple[int, int], int]:
+    sums: dict[tuple[int, int], int] = {}
+    for instruction in description.instructions:
+        groups = description.operand_groups[instruction.number]
+        parts = [part for group in groups for part in group.parts]
+        for index, part in enumerate(parts):
+            if not part.is_a("EncodedPlus"):
+                continue
+            name = part.get_str("PlusOperand")
+            others = [
+                number
+                for number, operand in enumerate(instruction.operands)
+                if operand.name == name and operand.immediate is not None
+            ]
+            if not others or parts[others[0]].is_a("EncodedPlus"):
+                record = description.instruction_records[instruction.number]
+                raise record.error(f"'{part.name}' adds ${name}, which is no plain immediate here")
+            sums[instruction.number, index] = others[0]
+    return sums

@@ -1,0 +1,224 @@
+"""Relocation types, from the records or made up, and which operands each of them serves.
+
+Operands that are encoded alike have the same *shape*, and share their relocations.
+"""
+
+from typing import Final, NamedTuple, final
+from zlib import crc32
+
+from targetsmith.support.source import encode
+from targetsmith.tablegen import Record
+from targetsmith.target.assembly import Hole, ObjectFormat, RelocationType
+from targetsmith.target.description import MAX_NESTING, Description
+from targetsmith.target.model import FROM_VARIABLE, NONE, Instruction
+
+_HIGHEST_NUMBER: Final = 255
+_FIRST_OWN_MACHINE: Final = 0xC000
+_OWN_MACHINES: Final = 0x3000
+
+
+class _Site(NamedTuple):
+    """An operand that may hold an address, or this part of one."""
+
+    instruction: Instruction
+    operand: int
+    transform: int
+    holes: tuple[Hole, ...]
+    pc_relative: bool
+
+
+@final
+class Relocations:
+    def __init__(self, description: Description) -> None:
+        self.description = description
+        self.types: dict[int, RelocationType] = {}
+        self.of_operands: dict[tuple[int, int, int], int] = {}
+        self.of_data: dict[tuple[int, bool], int] = {}
+        self.spans: dict[tuple[int, int], tuple[Hole, ...]] = {}
+        self.format_record = description.last("ObjectFormat")
+        self.has_addends = self.format_record is None or self.format_record.get_bool("HasAddends")
+        self.is_made_up = not description.records.derived_in_order("Relocation")
+        self.by_shape: dict[object, int] = {}
+        for record in description.active("IgnoredRelocation"):
+            self._add(record, RelocationType(record.get_int("Number"), record.name, 0))
+        for record in description.active("DataRelocation"):
+            self._read_data(record)
+        for record in description.active("Relocation"):
+            self._read(record)
+        if not description.records.derived_in_order("DataRelocation"):
+            self._make_up_data()
+        self._serve_operands()
+
+    def object_format(self) -> ObjectFormat:
+        record = self.format_record
+        name = f"{'big' if self.description.big_endian else 'little'}-{self.description.name}"
+        if record is None:
+            # Objects that another version of the description would misread get another number.
+            checksum = crc32(encode(repr((name, list(self.by_shape)))))
+            return ObjectFormat(_FIRST_OWN_MACHINE + checksum % _OWN_MACHINES, 0, True, name, False)
+        machine, flags = record.get_int("ElfMachine"), record.get_int("ElfFlags")
+        if machine >> 16 or flags >> 32:
+            raise record.error("an ELF machine has 16 bits, and its flags have 32")
+        name = record.get_str("FormatName") or name
+        return ObjectFormat(machine, flags, self.has_addends, name, record.get_bool("DumpsWords"))
+
+    def _add(self, record: Record, kind: RelocationType) -> None:
+        if not 0 <= kind.number <= _HIGHEST_NUMBER:
+            raise record.error(f"a relocation's number is from 0 to {_HIGHEST_NUMBER}")
+        if kind.number in self.types:
+            raise record.error(f"'{self.types[kind.number].name}' has this number too")
+        self.types[kind.number] = kind
+
+    def _read_data(self, record: Record) -> None:
+        number, size = record.get_int("Number"), record.get_int("Size")
+        is_relative = record.get_bool("IsPCRelative")
+        if size not in (1, 2, 4, 8):
+            raise record.error("a relocation of data has 1, 2, 4 or 8 bytes")
+        self._add(record, RelocationType(number, record.name, size, (), is_relative))
+        self.of_data.setdefault((size, is_relative), number)
+
+    def _read(self, record: Record) -> None:
+        description, site = self.description, self._declared_site(record)
+        if not self.has_addends and len(site.holes) > 1:
+            raise record.error("without HasAddends, a relocation cannot span instructions")
+        reach, partner = record.optional_record("Reach"), record.optional_record("CompletedBy")
+        tests = () if reach is None else description.tests(reach, description.pointer_bits)
+        if partner is not None and partner.is_set("CompletedBy"):
+            raise record.error(f"'{partner.name}' is not complete itself", "CompletedBy")
+        if not 0 <= record.get_int("AddendShift") < 64:
+            raise record.error("the shift is from 0 to 63", "AddendShift")
+        kind = RelocationType(
+            record.get_int("Number"),
+            record.name,
+            site.instruction.size,
+            site.holes,
+            site.pc_relative or record.get_bool("IsPCRelative"),
+            record.get_bool("IsThreadRelative"),
+            record.get_bool("IsInRegion"),
+            tests[0] if tests else None,
+            record.get_int("AddendShift"),
+            NONE if partner is None else partner.get_int("Number"),
+            tuple(
+                [
+                    r.get_int("Number")
+                    for r in record.get_records("ValueFrom")
+                    if description.holds(r)
+                ]
+            ),
+        )
+        self._add(record, kind)
+        self.by_shape.setdefault(self._shape(site), kind.number)
+
+    def _declared_site(self, record: Record) -> _Site:
+        description = self.description
+        number = description.instruction_number(record.get_record("Instr"))
+        instruction, name = description.instructions[number], record.get_str("OperandName")
+        part = record.get_record("Part")
+        transform = NONE if part.name == "NOOP_SDNodeXForm" else description.transform_number(part)
+        if transform != NONE and not description.transforms[transform].syntax:
+            raise record.error(f"'{part.name}' is not an AddressPart")
+        for index in description.variables(number).get(name, []):
+            site = self._site(instruction, index, transform)
+            if site is not None:
+                return site
+        raise record.error(f"'{instruction.name}' encodes no immediate named ${name}")
+
+    def _site(self, instruction: Instruction, index: int, transform: int) -> _Site | None:
+        immediate = instruction.operands[index].immediate
+        if immediate is None or (instruction.is_pseudo and transform != NONE):
+            return None
+        holes = self._holes(instruction, index, 0, () if transform == NONE else (transform,), 0)
+        if not holes:
+            return None
+        return _Site(instruction, index, transform, tuple(holes), immediate.pc_relative)
+
+    def _holes(
+        self, instruction: Instruction, index: int, at: int, transforms: tuple[int, ...], depth: int
+    ) -> list[Hole]:
+        operand = instruction.operands[index]
+        if not instruction.is_pseudo or depth > MAX_NESTING:
+            is_encoded = operand.fields and operand.immediate is not None
+            return [Hole(at, instruction.size, operand, transforms)] if is_encoded else []
+        holes: list[Hole] = []
+        for step in instruction.expansion:
+            inner = self.description.instructions[step.instruction]
+            for number, argument in enumerate(step.arguments):
+                if argument.source == FROM_VARIABLE and argument.value == index:
+                    holes += self._holes(
+                        inner, number, at, transforms + argument.transforms, depth + 1
+                    )
+            at += inner.size
+        return holes
+
+    def _shape(self, site: _Site) -> object:
+        shape: list[object] = [site.pc_relative]
+        for hole in site.holes:
+            immediate = hole.operand.immediate
+            assert immediate is not None
+            shape += [hole.offset, hole.size, hole.operand.fields, hole.transforms]
+            shape += [immediate.shift, immediate.bias]
+            if self.is_made_up:
+                shape.append(immediate)
+            elif not hole.transforms and _width(hole) < hole.operand.type:
+                shape.append(immediate.signed)
+        return tuple(shape)
+
+    def _make_up(self, name: str, kind: RelocationType) -> int | None:
+        """Give a type the first free number, if there is one."""
+        for number in range(1, _HIGHEST_NUMBER + 1):
+            if number not in self.types:
+                name = f"R_{self.description.name}_{name}".upper()
+                self.types[number] = kind._replace(number=number, name=name)
+                return number
+        return None
+
+    def _make_up_data(self) -> None:
+        for is_relative in (False, True):
+            for size in (1, 2, 4, 8):
+                name = f"{size * 8}{'_PCREL' if is_relative else ''}"
+                number = self._make_up(name, RelocationType(0, "", size, (), is_relative))
+                if number is not None:
+                    self.of_data[size, is_relative] = number
+
+    def _sites(self) -> list[_Site]:
+        """The widest first, as they deserve the numbers if those run out."""
+        parts = [each.number for each in self.description.transforms if each.syntax]
+        sites = []
+        for instruction in self.description.instructions:
+            for index in range(len(instruction.operands)):
+                for transform in [NONE, *parts]:
+                    site = self._site(instruction, index, transform)
+                    if site is None or (site.pc_relative and transform != NONE):
+                        break
+                    sites.append(site)
+        return sorted(sites, key=lambda site: -sum([_width(hole) for hole in site.holes]))
+
+    def _serve_operands(self) -> None:
+        abis = self.description.active("ABI")
+        has_threads = any(abi.is_set("ThreadPointer") for abi in abis)
+        for site in self._sites():
+            instruction, shape = site.instruction, self._shape(site)
+            number = self.by_shape.get(shape)
+            if instruction.is_pseudo:
+                if number is None and not _needs_whole_distance(site):
+                    continue
+                self.spans[instruction.number, site.operand] = site.holes
+            if number is None and self.is_made_up:
+                name = f"{instruction.name}_{instruction.operands[site.operand].name}"
+                if site.transform != NONE:
+                    name += "_" + self.description.transforms[site.transform].name
+                kind = RelocationType(0, "", instruction.size, site.holes, site.pc_relative)
+                number = self._make_up(name, kind._replace(relative_if_thread_local=has_threads))
+            if number is not None:
+                self.by_shape[shape] = number
+                self.of_operands[instruction.number, site.operand, site.transform] = number
+
+
+def _width(hole: Hole) -> int:
+    return sum([field.width for field in hole.operand.fields])
+
+
+def _needs_whole_distance(site: _Site) -> bool:
+    """Whether the steps of a pseudo instruction take parts of a distance from its start."""
+    immediates = [hole.operand.immediate for hole in site.holes]
+    return site.pc_relative and not any(each and each.pc_relative for each in immediates)
