@@ -28,7 +28,7 @@ from targetsmith.ir.values import (
 )
 from targetsmith.ir.verifier import verify_function, verify_symbols
 from targetsmith.support.errors import InputError, Place
-from targetsmith.support.source import Source
+from targetsmith.support.source import Source, encode
 
 _NAME: Final = rf'(?:{BARE_NAME}|"[^"\n]*")'
 _ENTITY: Final = re.compile(
@@ -48,6 +48,7 @@ _BLOCK_ADDRESS: Final = re.compile(
     rf'"[^"]*"|;.*|blockaddress\s*\(\s*(@{_NAME})\s*,\s*(%{_NAME})', re.ASCII
 )
 
+_BITCODE_MAGIC: Final = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 _DECLARING_LINKAGES: Final = frozenset(["external", "extern_weak"])
 _LOCAL_LINKAGES: Final = frozenset(["private", "internal"])
 _LINKAGES: Final = frozenset(
@@ -79,7 +80,7 @@ class ModuleReader:
     """Reads and verifies all but the function bodies, which `load` reads one at a time."""
 
     def __init__(self, source: Source) -> None:
-        if source.text.startswith(("BC\udcc0\udcde", "\udcde\udcc0\x17\x0b")):
+        if encode(source.text[:4]).startswith(_BITCODE_MAGIC):
             raise InputError("this is LLVM bitcode, not textual IR", Place(source.path))
         self.module = Module(source)
         self._lexer = Lexer(source)
