@@ -1,0 +1,76 @@
+"""Run C programs on our runtime and on glibc, and compare what they print.
+
+RUNTIME_ROUNDS in the environment asks for more random cases.
+"""
+
+import os
+import struct
+import subprocess
+
+import pytest
+from elftools.elf.elffile import ELFFile
+from oracles import call
+
+ROUNDS = int(os.environ.get("RUNTIME_ROUNDS", "300"))
+INPUT = "-9876543210123 -5 0.1 1e-320-0x1.8p1\nINF rest of the line\nlast"
+
+
+def lines(command, rounds):
+    environment = {"GREETING": "hello", "TZ": "UTC"}
+    return call(*command, rounds, input=INPUT, env=environment, encoding="latin-1").split("\n")
+
+
+def compared(builder, machine, program, rounds):
+    ours = lines(builder.ours(machine, program), rounds)
+    theirs = lines(builder.reference(program), rounds)
+    if machine == "mips":  # its long double is a double
+        theirs = [line for line in theirs if not line.startswith("tf")]
+    assert len(theirs) > rounds
+    return list(zip(ours, theirs, strict=True))
+
+
+@pytest.mark.parametrize("program", ["integers", "floats", "text", "library"])
+def test_prints_what_glibc_prints(builder, machine, program):
+    pairs = compared(builder, machine, program, ROUNDS)
+    assert [pair for pair in pairs if pair[0] != pair[1]][:5] == []
+
+
+def test_transcendental_functions_are_nearly_always_correctly_rounded(builder, machine):
+    pairs = compared(builder, machine, "transcendental", ROUNDS // 5)
+    differing = [(ours.split(), theirs.split()) for ours, theirs in pairs if ours != theirs]
+    for ours, theirs in differing:
+        assert ours[:-1] == theirs[:-1]
+        assert abs(int(ours[-1], 16) - int(theirs[-1], 16)) == 1, (ours, theirs)
+    assert len(differing) < len(pairs) / 100
+
+
+def test_half_floats_convert_as_in_python(builder, machine):
+    def narrowed(text):
+        value = float.fromhex(text)
+        overflows = abs(value) >= 65520
+        return int.from_bytes(struct.pack(">e", value * float("inf") if overflows else value))
+
+    for line in lines(builder.ours(machine, "halves"), ROUNDS)[:-1]:
+        half, single, double, near_double, from_double, near_single, from_single = line.split()
+        (value,) = struct.unpack(">e", int(half).to_bytes(2))
+        assert float.fromhex(single).hex() == float.fromhex(double).hex() == value.hex()
+        if "nan" not in near_double:
+            assert int(from_double) == narrowed(near_double), line
+            assert int(from_single) == narrowed(near_single), line
+
+
+def test_hello_world_is_small(builder):
+    command = builder.ours("riscv32", "hello", without=("format_float",))
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.stdout, done.returncode) == ("hello 42\n", 3)
+    with open(command[1], "rb") as file:
+        elf = ELFFile(file)
+        assert sum(elf.get_section_by_name(name).data_size for name in [".text", ".rodata"]) < 4096
+        names = {symbol.name for symbol in elf.get_section_by_name(".symtab").iter_symbols()}
+    assert not names & {"__udivdi3", "__umoddi3", "__muldi3", "malloc"}
+
+
+def test_a_failed_assertion_aborts(builder, machine):
+    done = subprocess.run(builder.ours(machine, "failure"), capture_output=True, text=True)
+    assert (done.stdout, done.returncode) == ("before\n", 134)
+    assert done.stderr.endswith("failure.c:6: main: Assertion `argc == 12' failed.\n")
