@@ -1,16 +1,29 @@
 """Machine code: print, parse, encode, decode, stream, write ELF and link.
 
-streamer          Streamer, the interface
-assembly_streamer AssemblyStreamer(target, show_encoding=False)
-object_streamer   ObjectStreamer(target, path=""), with finish_object() -> ObjectFile
-assembler         assemble(source: Source, target, streamer) -> None; the caller finishes
-objects           ObjectFile (defined_names, undefined_names), freeze_object and thaw_object for
-                  caches, and load_program(executable: ObjectFile) -> Program
-elf_writer        write_elf(file: ObjectFile, target) -> bytes, for objects and executables
-elf_reader        read_elf(data: bytes, path: str, target) -> ObjectFile
-elf               is_elf(data)
-linker            link(objects: Sequence[ObjectFile], target, entry="_start") -> ObjectFile
-decoder           Decoder(target).decode(data: bytes, offset: int) -> MCInstruction | None
-encoder           Encoder(target).encode(instruction: MCInstruction) -> bytes, for numbers only
-printer           Printer(target).text(instruction: MCInstruction) -> str, as `mnemonic\\toperands`
+docs/assembly.md describes the calls below, and the layers beneath them. They are imported on first
+use, as the compiler needs only the streamers.
 """
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from targetsmith.mc.commands import assemble_to_object, assemble_to_text, disassemble, objdump
+    from targetsmith.mc.hooks import FunctionView, OperandView, SavedRegisterView
+
+__all__ = [
+    "FunctionView",
+    "OperandView",
+    "SavedRegisterView",
+    "assemble_to_object",
+    "assemble_to_text",
+    "disassemble",
+    "objdump",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    module = "hooks" if name.endswith("View") else "commands"
+    return getattr(import_module(f"{__name__}.{module}"), name)

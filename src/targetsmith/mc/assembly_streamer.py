@@ -21,16 +21,19 @@ _PLAIN_SECTION: Final = re.compile(r"[A-Za-z0-9_.]+\Z")
 
 @final
 class AssemblyStreamer(Streamer):
-    """With `show_encoding`, a comment after each instruction gives its bytes and its fixups."""
+    """With `show_encoding`, a comment after each instruction gives its bytes and its fixups.
 
-    def __init__(self, target: Target, show_encoding: bool = False) -> None:
+    What is not a whole file gets none of the target's opening directives.
+    """
+
+    def __init__(self, target: Target, show_encoding: bool = False, is_file: bool = True) -> None:
         super().__init__()
         self._target = target
         self._syntax = target.assembly.syntax
         self._directives = target.assembly.directives
         self._printer = Printer(target)
         self._encoder = Encoder(target) if show_encoding else None
-        self._lines = ["\t" + line for line in self._directives.file_start]
+        self._lines = ["\t" + line for line in self._directives.file_start if is_file]
         self._section = ".text"
         self._type_mark = "%" if self._syntax.comment == "@" else "@"
         self._function: FunctionView | None = None

@@ -168,7 +168,6 @@ class Encoder:
         data = b""
         for step in instruction.expansion:
             part = instantiate(self.target, step, values)
-            _rebase_distances(instruction, step, part, len(data))
             data += self.encode_at(part, offset + len(data), fixups)
         return data
 
@@ -191,16 +190,6 @@ def _place_number(instruction: MCInstruction, coder: _Coder, value: int) -> int:
             )
         fitted += other
     return place_immediate(operand, fitted)
-
-
-def _rebase_distances(pseudo: Instruction, step: Step, part: MCInstruction, offset: int) -> None:
-    """Make a distance from the start of a pseudo instruction count from this step of it."""
-    for index, argument in enumerate(step.arguments):
-        inner, value = part.instruction.operands[index].immediate, part.operands[index]
-        if argument.source == FROM_VARIABLE and inner is not None and inner.pc_relative:
-            outer = pseudo.operands[argument.value].immediate
-            if isinstance(value, int) and outer is not None and outer.pc_relative:
-                part.operands[index] = value + outer.pc_offset - offset - inner.pc_offset
 
 
 def transform_number(target: Target, transform: int, value: int) -> int:

@@ -231,9 +231,9 @@ class _Linker:
                 self.anchors[home] = {(r.offset, r.number): r for r in home.relocations}
             for number in kind.anchors:
                 anchor = self.anchors[home].get((label.value + relocation.addend, number))
-                if anchor is not None:
+                if anchor is not None and number in self.kinds:
                     return self._value(home, anchor, self.kinds[number])
-        raise InputError(f"does not mark an instruction with {self.kinds[kind.anchors[0]].name}")
+        raise InputError(f"does not mark the instruction that {kind.name} takes its value from")
 
     def _address(self, reference: Symbol) -> int:
         symbol = _definition(reference, self.definitions)

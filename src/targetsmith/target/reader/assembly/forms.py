@@ -27,11 +27,12 @@ class Forms:
         self.owners: list[tuple[Form, Record]] = []
         self.printed: dict[int, tuple[Form, ...]] = {}
         for instruction in description.instructions:
-            if instruction.has_syntax:
+            if instruction.has_syntax and not _is_unread(description, instruction):
                 self.printed[instruction.number] = (self._own_form(instruction),)
         aliases = [
             (record.get_int("EmitPriority"), self._alias(record))
             for record in description.records.derived_in_order("InstAlias")
+            if not _names_unread(description, [record.get_dag("ResultInst")])
         ]
         for priority, form in sorted(aliases[::-1], key=lambda alias: alias[0]):
             if priority > 0 and not form.unavailable and form.instruction in self.printed:
@@ -153,6 +154,23 @@ class Forms:
         return piece._replace(tests=self.description.tests(kind, operand.type))
 
 
+def _is_unread(description: Description, instruction: Instruction) -> bool:
+    """Whether the loader gave up on its operands, so that nothing about them can be read."""
+    record = description.instruction_records[instruction.number]
+    lists = [record.optional_dag(field) for field in ("OutOperandList", "InOperandList")]
+    declares_some = any(each is not None and each.names for each in lists)
+    return bool(instruction.unavailable) and declares_some and not instruction.operands
+
+
+def _names_unread(description: Description, dags: list[Dag]) -> bool:
+    heads = [dag.operator for dag in dags]
+    return any(
+        _is_unread(description, description.instructions[description.instruction_number(head)])
+        for head in heads
+        if isinstance(head, Record) and head.is_a("Instruction")
+    )
+
+
 def _writer_variant(description: Description) -> int:
     for target in description.records.derived_in_order("Target"):
         for writer in target.get_records("AssemblyWriters"):
@@ -222,6 +240,8 @@ def read_cases(description: Description) -> dict[int, tuple[Case, ...]]:
     cases: dict[int, tuple[Case, ...]] = {}
     for record in description.active("AssemblerExpansion"):
         match = record.get_dag("Match")
+        if _names_unread(description, [match, *record.get_dags("ResultInsts")]):
+            continue
         head = match.operator
         if not isinstance(head, Record) or head not in description.numbers:
             raise record.error(f"'{match.head.text()}' is not an instruction of this CPU")

@@ -79,6 +79,8 @@ class Relocations:
 
     def _read(self, record: Record) -> None:
         description, site = self.description, self._declared_site(record)
+        if site is None:
+            return
         if not self.has_addends and len(site.holes) > 1:
             raise record.error("without HasAddends, a relocation cannot span instructions")
         reach, partner = record.optional_record("Reach"), record.optional_record("CompletedBy")
@@ -109,7 +111,7 @@ class Relocations:
         self._add(record, kind)
         self.by_shape.setdefault(self._shape(site), kind.number)
 
-    def _declared_site(self, record: Record) -> _Site:
+    def _declared_site(self, record: Record) -> _Site | None:
         description = self.description
         number = description.instruction_number(record.get_record("Instr"))
         instruction, name = description.instructions[number], record.get_str("OperandName")
@@ -121,6 +123,8 @@ class Relocations:
             site = self._site(instruction, index, transform)
             if site is not None:
                 return site
+        if instruction.unavailable:
+            return None
         raise record.error(f"'{instruction.name}' encodes no immediate named ${name}")
 
     def _site(self, instruction: Instruction, index: int, transform: int) -> _Site | None:

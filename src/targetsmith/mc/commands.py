@@ -1,0 +1,107 @@
+"""What `targetsmith mc` and `targetsmith objdump` do, as Python calls."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import Final
+
+from targetsmith.mc.assembler import assemble
+from targetsmith.mc.assembler.statements import split_statements
+from targetsmith.mc.assembly_streamer import AssemblyStreamer
+from targetsmith.mc.decoder import Decoder
+from targetsmith.mc.elf_reader import file_identity, read_elf, target_identity
+from targetsmith.mc.listing import Listing
+from targetsmith.mc.object_streamer import ObjectStreamer
+from targetsmith.support.cache import PACKAGE_FOLDER
+from targetsmith.support.errors import InputError, Note, Place
+from targetsmith.support.files import read_bytes
+from targetsmith.support.source import Source, decode
+from targetsmith.target.plugins import registered_targets
+from targetsmith.target.registry import load_target
+from targetsmith.target.target import Target
+
+_ITEM: Final = re.compile(r"[^\s,\[\]]+")
+_BYTE: Final = re.compile(r"0[xX][0-9a-fA-F]{1,2}|0[bB][01]{1,8}|0|[1-9][0-9]{0,2}")
+
+
+def _source(text: str | Source) -> Source:
+    return Source("<text>", text) if isinstance(text, str) else text
+
+
+def assemble_to_object(text: str | Source, target: Target) -> bytes:
+    """An ELF object, as `mc -filetype=obj` writes."""
+    source = _source(text)
+    streamer = ObjectStreamer(target, source.path)
+    assemble(source, target, streamer)
+    return streamer.finish()
+
+
+def assemble_to_text(text: str | Source, target: Target, show_encoding: bool = False) -> str:
+    """The same assembly in its canonical spelling, as `mc` prints it."""
+    streamer = AssemblyStreamer(target, show_encoding)
+    assemble(_source(text), target, streamer)
+    return decode(streamer.finish())
+
+
+def disassemble(code: bytes | Source, target: Target, show_encoding: bool = False) -> str:
+    """The instructions in some bytes, or in a text that lists them as `0x13 0x05 ...`."""
+    data, offsets = (code, []) if isinstance(code, bytes) else _read_bytes(code)
+    decoder, streamer = Decoder(target), AssemblyStreamer(target, show_encoding, is_file=False)
+    position = 0
+    while position < len(data):
+        instruction = decoder.decode(data, position)
+        if instruction is None:
+            place = None if isinstance(code, bytes) else code.place(offsets[position])
+            shown = data[position : position + decoder.largest_size].hex(" ")
+            raise InputError(f"invalid instruction encoding at byte {position}: {shown}", place)
+        streamer.instruction(instruction)
+        position += instruction.instruction.size
+    return decode(streamer.finish())
+
+
+def _read_bytes(source: Source) -> tuple[bytes, list[int]]:
+    data, offsets = bytearray(), []
+    for statement in split_statements(source, "#"):
+        for item in _ITEM.finditer(statement.text):
+            if not _BYTE.fullmatch(item[0]) or int(item[0], 0) > 255:
+                raise statement.error("expected a byte, such as 0x1f", item.start())
+            data.append(int(item[0], 0))
+            offsets.append(statement.offset + item.start())
+    return bytes(data), offsets
+
+
+def objdump(
+    path: str | os.PathLike[str],
+    target: Target | None = None,
+    *,
+    disassembly: bool = True,
+    relocations: bool = False,
+    aliases: bool = True,
+    features: Sequence[str] = (),
+) -> str:
+    """The listing of an ELF file. Without a target, the registered one that fits has `features`."""
+    name = os.fspath(path)
+    data = read_bytes(name)
+    target = target or _target_of(data, name, features)
+    listing = Listing(read_elf(data, name, target), target, aliases)
+    lines = listing.heading()
+    if disassembly:
+        lines += listing.disassembly(relocations)
+    elif relocations:
+        lines += listing.relocation_tables()
+    return "\n".join(lines) + "\n"
+
+
+def _target_of(data: bytes, path: str, features: Sequence[str]) -> Target:
+    """Of several that fit, the first: bundled targets come before those of plug-ins."""
+    identity = file_identity(data, path)
+    entries, _ = registered_targets()
+    for entry in sorted(entries, key=lambda entry: not str(entry.path).startswith(PACKAGE_FOLDER)):
+        try:
+            is_suited = target_identity(load_target(entry.name)) == identity
+        except InputError:
+            continue
+        if is_suited:
+            return load_target(entry.name, features=features)
+    note = Note("give its description with --target")
+    raise InputError(f"no registered target is for {identity}", Place(path), [note])
