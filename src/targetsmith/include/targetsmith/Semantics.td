@@ -27,11 +27,11 @@ def pc;
 def next_pc;
 
 // A register that only semantics see, and an array of them. They start as zero.
-class PrivateRegister<int bits> {
-  int Bits = bits;
+class PrivateRegister<int width> {
+  int Bits = width;
 }
-class PrivateArray<int bits, int length> {
-  int Bits = bits;
+class PrivateArray<int width, int length> {
+  int Bits = width;
   int Length = length;
 }
 
