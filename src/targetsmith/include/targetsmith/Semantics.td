@@ -56,7 +56,7 @@ def bit_at;
 def bit_range;
 // (concat highest, ..., lowest)
 def concat;
-// (of_width bits, value) is a cast, like (i32 value), to any width.
+// (of_width width, value) is a cast, like (i32 value), to any width.
 def of_width;
 
 // One bit each, of a + b + c or a - b - c. The last operand is optional and counts as one bit.
