@@ -14,7 +14,6 @@ from targetsmith.target.model import (
     FROM_VARIABLE,
     NONE,
     Argument,
-    Immediate,
     Instruction,
     MemorySpace,
     Operand,
@@ -22,6 +21,7 @@ from targetsmith.target.model import (
     RegisterClass,
     Step,
     Transform,
+    takes,
 )
 from targetsmith.target.reader.cpp.compiler import Context, compile_body
 from targetsmith.target.reader.errors import Unsupported
@@ -235,10 +235,12 @@ class Description:
         elif operand.immediate is None:
             if argument.source == FROM_NUMBER or argument.transforms:
                 raise owner.error(f"{where} takes a register, not a number")
-        elif argument.source == FROM_NUMBER and not _takes(operand.immediate, argument.value):
+        elif argument.source == FROM_NUMBER and not takes(operand.immediate, argument.value):
             raise owner.error(f"{where} does not take the value {argument.value}")
 
-    def _check_tie(self, first: Argument, second: Argument, operand: Operand, owner: Record) -> None:
+    def _check_tie(
+        self, first: Argument, second: Argument, operand: Operand, owner: Record
+    ) -> None:
         if first.source == FROM_REGISTER and second.source == FROM_REGISTER:
             raise owner.error(f"${operand.name} is tied to an output, but is another register")
 
@@ -284,11 +286,3 @@ class Description:
         if argument.source != FROM_VARIABLE:
             raise owner.error(f"'{transform.name}' applies to a number, not to a register")
         return Argument(FROM_VARIABLE, argument.value, (*argument.transforms, number))
-
-
-def _takes(immediate: Immediate, value: int) -> bool:
-    return (
-        immediate.minimum <= value <= immediate.maximum
-        and (value - immediate.bias) % immediate.step == 0
-        and all(evaluate(test, value) for test in immediate.tests)
-    )

@@ -7,7 +7,7 @@ index into the matching tuple of the `Target`.
 from typing import Final, NamedTuple
 
 from targetsmith.support.errors import Place
-from targetsmith.target.snippets import Snippet
+from targetsmith.target.snippets import Snippet, evaluate
 
 NONE: Final = -1
 """In place of a number: no register, class, operand or slot."""
@@ -74,6 +74,15 @@ class Immediate(NamedTuple):
     """A relative operand counts from the instruction's address plus this."""
     tests: tuple[Snippet, ...]
     """What else a value must satisfy."""
+
+
+def takes(immediate: Immediate, value: int) -> bool:
+    if value < immediate.minimum or value > immediate.maximum:
+        return False
+    for test in immediate.tests:
+        if not evaluate(test, value):
+            return False
+    return (value - immediate.bias) % immediate.step == 0
 
 
 class Operand(NamedTuple):

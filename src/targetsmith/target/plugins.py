@@ -97,7 +97,7 @@ def resolve(points: list[EntryPoint]) -> TargetEntry:
     if not isinstance(entry, TargetEntry):
         raise _broken(point, f"{point.reference} is not a TargetEntry")
     fields: list[object] = list(entry)
-    kinds = (str, str, (str, os.PathLike), str, tuple, Mapping)
+    kinds: list[type | tuple[type, type]] = [str, str, (str, os.PathLike), str, tuple, Mapping]
     for field, value, kind in zip(TargetEntry._fields, fields, kinds, strict=True):
         if not isinstance(value, kind):
             raise _broken(point, f"its {field} cannot be of the type {type(value).__name__}")

@@ -7,7 +7,7 @@ from targetsmith.target import operations as op
 from targetsmith.target.description import Description
 from targetsmith.target.model import NONE
 from targetsmith.target.reader.trees import Tree
-from targetsmith.target.types import bit_width
+from targetsmith.target.types import VOID, bit_width
 
 # Nodes that have no operation of their own
 SELECT: Final = -2
@@ -50,6 +50,7 @@ class Access(NamedTuple):
     bits: int
     """In memory; 0 if they do not say."""
     is_narrow: bool
+    is_float: bool
     indexing: str
     """For a store that also gives its base plus an offset, "pre" or "post"."""
 
@@ -91,7 +92,7 @@ def condition(code: Record, is_float: bool) -> int:
 
 def access(description: Description, tree: Tree, operation: int) -> Access:
     """For a tree whose operation is LOAD or STORE."""
-    bits, is_narrow, indexing = 0, False, ""
+    memory_type, is_narrow, indexing = VOID, False, ""
     for fragment in tree.fragments:
         if fragment.optional_bool("IsSignExtLoad"):
             operation, is_narrow = op.SEXTLOAD, True
@@ -100,7 +101,7 @@ def access(description: Description, tree: Tree, operation: int) -> Access:
         if fragment.optional_bool("IsAnyExtLoad") or fragment.optional_bool("IsTruncStore"):
             is_narrow = True
         if fragment.is_set("MemoryVT"):
-            bits = bit_width(description.value_type(fragment.get_record("MemoryVT")))
+            memory_type = description.value_type(fragment.get_record("MemoryVT"))
         if fragment.name in INDEXING_FRAGMENTS:
             indexing = fragment.name.partition("_")[0]
-    return Access(operation, bits, is_narrow, indexing)
+    return Access(operation, bit_width(memory_type), is_narrow, memory_type < 0, indexing)

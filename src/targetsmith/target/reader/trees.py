@@ -77,7 +77,9 @@ class _Expander:
             return self.operation(value, name or value.name or "", bound, depth)
         if isinstance(value, int):
             return [Tree(None, number=value, name=name)]
-        is_bare = value is None or (isinstance(value, Record) and value.name in ("node", "srcvalue"))
+        is_bare = value is None or (
+            isinstance(value, Record) and value.name in ("node", "srcvalue")
+        )
         if name in bound:
             self.spend(len(walk(bound[name])))
             self.check_depth(depth + _height(bound[name]))
@@ -123,7 +125,9 @@ class _Expander:
     ) -> list[Tree]:
         names = [each or "" for each in record.get_dag("Operands").names]
         if len(names) != len(operands):
-            raise self.owner.error(f"'{record.name}' takes {len(names)} operands, not {len(operands)}")
+            raise self.owner.error(
+                f"'{record.name}' takes {len(names)} operands, not {len(operands)}"
+            )
         bound = dict(zip(names, operands, strict=True))
         return [
             _marked(tree, name, (), (record,))

@@ -78,7 +78,9 @@ def _listed(variant: Record | None, field: str) -> list[Record]:
 
 def _is_meant(variant: Record | None, triple: str) -> bool:
     """Whether a triple names this CPU, and not one that stands in for it in clang."""
-    return variant is None or not triple or architecture(triple) in variant.get_strs("Architectures")
+    return (
+        variant is None or not triple or architecture(triple) in variant.get_strs("Architectures")
+    )
 
 
 def _choose_variant(records: Records, request: Request) -> Record | None:

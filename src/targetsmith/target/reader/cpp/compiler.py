@@ -21,7 +21,9 @@ _TOKEN: Final = re.compile(
     |("(?:[^"\\]|\\.)*"|\d[\w']*|\w+(?:::\w+)*|->|&&|\|\||<<=?|>>=?|[-+*/%&|^!=<>]=|\S)""",
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
-_NUMBER: Final = re.compile(r"(0x[0-9a-f]{1,32}|0b[01]{1,64}|0[0-7]{0,32}|[1-9]\d{0,32})([ul]{0,3})")
+_NUMBER: Final = re.compile(
+    r"(0x[0-9a-f]{1,32}|0b[01]{1,64}|0[0-7]{0,32}|[1-9]\d{0,32})([ul]{0,3})"
+)
 _PRECEDENCE: Final = {
     "||": 1, "&&": 2, "|": 3, "^": 4, "&": 5, "==": 6, "!=": 6, "<": 7, ">": 7, "<=": 7, ">=": 7,
     "<<": 8, ">>": 8, "+": 9, "-": 9, "*": 10, "/": 10, "%": 10,
@@ -385,7 +387,9 @@ class _Compiler:
         elif kind == "CurDAG" and _CONSTANT_MAKER.fullmatch(name) and len(values) >= 3:
             value_type = values[2]
             if isinstance(value_type, _Object) and value_type.bits:
-                result = terms.convert(self.integer(values[0]), value_type.bits, value_type.bits > 1)
+                result = terms.convert(
+                    self.integer(values[0]), value_type.bits, value_type.bits > 1
+                )
         elif kind == "N" and name in ("getValueType", "getSimpleValueType"):
             result = _Object("type", context.bits)
         elif kind == "N" and name == "getAPIntValue":

@@ -133,7 +133,9 @@ class Terms:
         return self.convert(left, bits, signed), self.convert(right, bits, signed)
 
     def _wrap(self, node: int, bits: int, signed: bool) -> Term:
-        return Term(self._fold(op.AS_SIGNED if signed else op.AS_UNSIGNED, node, bits), bits, signed)
+        return Term(
+            self._fold(op.AS_SIGNED if signed else op.AS_UNSIGNED, node, bits), bits, signed
+        )
 
     def _fold(self, opcode: int, child: int, detail: int) -> int:
         kind, value, _, _ = self._nodes[child]

@@ -1,0 +1,75 @@
+"""Build the model of one variant: the core, and then each section from it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from targetsmith import tablegen
+from targetsmith.support.errors import InputError, Note, Place
+from targetsmith.support.source import Source
+from targetsmith.target.assembly_reader import read_assembly
+from targetsmith.target.description import Description
+from targetsmith.target.reader import machine
+from targetsmith.target.reader.conventions import choose_abi, read_abi
+from targetsmith.target.reader.front_end import read_front_end
+from targetsmith.target.reader.instructions import read_instructions
+from targetsmith.target.reader.patterns.importer import read_selection
+from targetsmith.target.reader.registers import read_registers
+from targetsmith.target.reader.variants import configure
+from targetsmith.target.registers import RegisterBank
+from targetsmith.target.request import Request
+from targetsmith.target.semantics_reader import read_semantics
+from targetsmith.target.target import Core, Failure
+
+
+class Model(NamedTuple):
+    core: Core
+    sections: dict[str, object]
+    sources: list[Source]
+    absent: tuple[str, ...]
+    """Where an include was looked for in vain."""
+
+
+def read_description(request: Request) -> Model:
+    records = tablegen.load(request.path, request.include_dirs, request.defines)
+    if "Instruction" not in records.classes or "RegisterClass" not in records.classes:
+        note = Note('start it with: include "llvm/Target/Target.td"')
+        raise InputError("this file does not describe a CPU", Place(records.path), [note])
+    description = Description(records, configure(records, request))
+    bank = RegisterBank(records)
+    machine.read_spaces(description)
+    read_registers(description, bank)
+    machine.read_transforms(description)
+    read_instructions(description)
+    abi = choose_abi(description, request.abi, request.module.abi)
+    core = Core(
+        name=description.name,
+        place=description.place,
+        big_endian=description.big_endian,
+        features=description.features,
+        abi_name="" if abi is None else abi.get_str("Name"),
+        pointer_bits=description.pointer_bits,
+        registers=description.registers,
+        classes=description.classes,
+        instructions=description.instructions,
+        transforms=description.transforms,
+        spaces=description.spaces,
+        pipeline=machine.read_pipeline(description),
+        nop=machine.read_nop(description),
+        host_calls=machine.read_host_calls(description),
+    )
+    sections = {
+        "selection": _attempt(lambda: read_selection(description)),
+        "abi": _attempt(lambda: read_abi(description, abi, bank)),
+        "front_end": _attempt(lambda: read_front_end(description, abi)),
+        "assembly": _attempt(lambda: read_assembly(description)),
+        "semantics": _attempt(lambda: read_semantics(description)),
+    }
+    sources = list(records.tokens.sources.values())
+    return Model(core, sections, sources, tuple(records.absent_files))
+
+
+def _attempt(read: Callable[[], object]) -> object:
+    try:
+        return read()
+    except InputError as error:
+        return Failure(error.message, error.place, error.notes)
