@@ -37,8 +37,8 @@ _TEMPLATES: Final = {
     op.SHL: "{r} = {1} < {width} ? {0} << {1} : 0;",
     op.SRL: "{r} = {1} < {width} ? {0} >> {1} : 0;",
     op.SRA: "{r} = {signed} >> ({1} < {width} ? (int){1} : {width} - 1);",
-    op.UDIV: "{r} = (U({dividing})){0} / {1};",
-    op.UREM: "{r} = (U({dividing})){0} % {1};",
+    op.UDIV: "{r} = {0} / {1};",
+    op.UREM: "{r} = {0} % {1};",
     op.CTLZ: "{r} = __builtin_clzg({0}, {width});",
     op.CTPOP: "{r} = __builtin_popcountg({0});",
     op.SEXT: "{r} = {signed};",
@@ -177,6 +177,5 @@ def _statement(step: Micro) -> str:
         signed=_signed(arguments[0]) if arguments else "",
         width=width,
         size=width // 8,
-        dividing=width if width <= 64 else max(width, 129),  # 65 to 128 bits would need a library
     )
     return _guarded(step.guard, text)

@@ -57,6 +57,18 @@ struct machine {
 #define HAND_OVER() { m->stopped = op; m->handed_over = 1; return budget; }
 #define LEAVE(address) { m->stopped = op; m->pc = address; return budget; }
 
+/* The C compiler calls these two for a division of 65 to 128 bits. */
+typedef unsigned __int128 u128;
+u128 __udivti3(u128 rest, u128 divisor) {
+  u128 quotient = 0;
+  for (int bit = 127; bit >= 0; bit--)
+    if (rest >> bit >= divisor) rest -= divisor << bit, quotient |= (u128)1 << bit;
+  return quotient;
+}
+u128 __umodti3(u128 dividend, u128 divisor) {
+  return dividend - __udivti3(dividend, divisor) * divisor;
+}
+
 /*--- Memory ------------------------------------------------------------------------------------*/
 
 static __attribute__((noinline, cold, preserve_most)) _Bool

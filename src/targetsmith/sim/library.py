@@ -29,14 +29,14 @@ class Library:
     """A shared object, loaded from memory."""
 
     def __init__(self, image: bytes) -> None:
-        self._file = os.fdopen(os.memfd_create("simulator"), "wb")
+        # The loader knows a library by its path, so the file stays open while it is loaded.
+        self._descriptor = os.memfd_create("simulator")
         try:
-            self._file.write(image)
-            self._file.flush()
-            # The loader knows a library by its path, so the file stays open while it is loaded.
-            self.symbols = ctypes.CDLL(f"/proc/self/fd/{self._file.fileno()}")
+            with open(self._descriptor, "wb", closefd=False) as file:
+                file.write(image)
+            self.symbols = ctypes.CDLL(f"/proc/self/fd/{self._descriptor}")
         except OSError:
-            self._file.close()
+            os.close(self._descriptor)
             raise
 
     def handlers(self, count: int) -> list[int]:
@@ -44,7 +44,7 @@ class Library:
 
     def close(self) -> None:
         _ctypes.dlclose(self.symbols._handle)
-        self._file.close()
+        os.close(self._descriptor)
 
 
 @final

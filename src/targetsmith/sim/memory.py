@@ -42,10 +42,10 @@ class Memory:
         self.read_low, self.read_high = _largest(self.readable)
         self.write_low, self.write_high = _largest(self.writable)
 
-        ends = [s.address + s.size for s in used if space.start <= s.address < self.top]
-        program_end = max(ends, default=space.start)
-        self.stack_limit = max(self.top - space.stack_size, program_end)
-        self.guard_low = max(self.stack_limit - space.stack_size, program_end)
+        within = [segment for segment in used if space.start <= segment.address < self.top]
+        self.stack_limit = max([self.top - space.stack_size] + [_range(s)[1] for s in within])
+        filled = max([space.start] + [s.address + len(s.data) for s in within])
+        self.guard_low = max(self.stack_limit - space.stack_size, filled)
         self.guard_high = self.stack_limit
         self.stack_pointer: Callable[[], int] | None = None
         self.on_overwrite: Callable[[int, int], None] | None = None

@@ -93,8 +93,9 @@ class NativeEngine:
             block = self._blocks.get(machine.pc) if machine.slot == NO_SLOT else None
             if block is None or len(block.instructions) > budget or self._run_slice(budget):
                 self._interpreter.run(machine.steps + 1)
-            if machine.steps >= next_look:
-                self._tend_hot_blocks()
+            if machine.steps >= next_look and (self._build is None or self._build.is_done()):
+                self.install_compiled()
+                self.compile_hottest(HOT_COUNT)
                 next_look = machine.steps + SLICE // 2
 
     def close(self) -> None:
@@ -146,14 +147,9 @@ class NativeEngine:
         for index, word in enumerate(words):
             self._state[start + index] = word
 
-    def _tend_hot_blocks(self) -> None:
-        if self._build is not None:
-            if not self._build.is_done():
-                return
-            library, self._build = self._build.finish(), None
-            if library is not None:
-                self._install(library)
-        self._building = [(block, block.instructions) for block in self._take_hottest()]
+    def compile_hottest(self, least_count: int) -> None:
+        """Start a build of the most used blocks that are not compiled yet, if there are any."""
+        self._building = [(block, block.instructions) for block in self._take_hottest(least_count)]
         if self._building:
             blocks = [
                 ([(d.routine, d.fields, d.has_delay_slot) for d in instructions], block.ending)
@@ -161,18 +157,24 @@ class NativeEngine:
             ]
             self._build = Build(c_source.hot_source(self._machine.target, blocks), True)
 
-    def _install(self, library: Library) -> None:
+    def install_compiled(self) -> int:
+        """Wait for the build, use its functions, and tell how many there are."""
+        library = None if self._build is None else self._build.finish()
+        self._build = None
+        if library is None:
+            return 0
         self._libraries.append(library)
         handlers = library.handlers(len(self._building))
         for (block, instructions), handler in zip(self._building, handlers, strict=True):
             if block.instructions is instructions:  # or else it has been overwritten meanwhile
                 block.start_with(handler)
+        return len(handlers)
 
-    def _take_hottest(self) -> list[Block]:
+    def _take_hottest(self, least_count: int) -> list[Block]:
         candidates = [
             block
             for block in self._blocks.by_address.values()
-            if block.may_get_hot and block.count() >= HOT_COUNT
+            if block.may_get_hot and block.count() >= least_count
         ]
         candidates.sort(key=lambda block: -block.count())
         taken: list[Block] = []

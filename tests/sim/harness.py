@@ -1,0 +1,79 @@
+"""Build small programs, and run them in both engines."""
+
+import io
+from contextlib import contextmanager
+from pathlib import Path
+
+from oracles import ZIG, call
+
+from targetsmith.mc.assembler import assemble
+from targetsmith.mc.elf_reader import read_elf
+from targetsmith.mc.linker import link
+from targetsmith.mc.object_streamer import ObjectStreamer
+from targetsmith.mc.objects import load_program
+from targetsmith.sim.host import Streams
+from targetsmith.sim.interpreter import Interpreter
+from targetsmith.sim.native import start_engine
+from targetsmith.sim.simulator import simulate
+from targetsmith.support.source import Source
+from targetsmith.target.registry import load_target
+
+HERE = Path(__file__).parent
+ENGINES = ["interpreter", "native"]
+
+
+def toy(*defines):
+    return load_target(HERE / "toy.td", defines=defines)
+
+
+def extended_toy(folder, text, *defines):
+    path = folder / "extended.td"
+    path.write_text('include "toy.td"\n' + text)
+    return load_target(path, include_dirs=[HERE], defines=defines)
+
+
+def assembled(target, text):
+    streamer = ObjectStreamer(target)
+    heading = ".globl _start\n.type _start, @function\n_start:\n"
+    assemble(Source("test.s", heading + text.replace(";", "\n") + "\n"), target, streamer)
+    return load_program(link([streamer.finish_object()], target))
+
+
+def compiled_by_clang(target, source, folder):
+    """The path of the ELF file, and the program in it."""
+    machine = [f"--target={target.name}", f"-march=rv{target.pointer_bits}im"]
+    call(ZIG, "clang", *machine, "-O2", "-ffreestanding", "-c", source, "-o", folder / "a.o")
+    call(ZIG, "ld.lld", folder / "a.o", "-o", folder / "a.elf")
+    path = folder / "a.elf"
+    return path, load_program(read_elf(path.read_bytes(), str(path), target))
+
+
+def run_both(program, target, arguments=(), stdin=b"", **options):
+    """The result and the output, on which the two engines must agree."""
+    outcomes = []
+    for engine in ENGINES:
+        output = io.BytesIO()
+        streams = {"stdin": io.BytesIO(stdin), "stdout": output, "stderr": io.BytesIO()}
+        result = simulate(program, target, arguments, engine=engine, **streams, **options)
+        outcomes.append((result, output.getvalue()))
+    assert outcomes[0] == outcomes[1]
+    return outcomes[0]
+
+
+def run(target, text, **options):
+    return run_both(assembled(target, text), target, **{"max_steps": 200_000, **options})[0]
+
+
+@contextmanager
+def running(machine, engine):
+    """One engine by itself. Unlike `simulate`, this does not go on without native code."""
+    interpreter = Interpreter(machine, Streams(None, None, None), None)
+    if engine == "interpreter":
+        yield interpreter
+        return
+    native = start_engine(interpreter, True)
+    assert native is not None, "the native engine was not built"
+    try:
+        yield native
+    finally:
+        native.close()

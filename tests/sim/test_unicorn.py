@@ -1,0 +1,139 @@
+"""The effect of every instruction of the real ISAs, in both engines, against Unicorn's."""
+
+import random
+from contextlib import suppress
+from typing import NamedTuple
+
+import pytest
+import unicorn
+from sim.harness import ENGINES, running
+from unicorn import riscv_const
+
+from targetsmith.mc.encoder import Encoder
+from targetsmith.mc.instruction import MCInstruction
+from targetsmith.mc.objects import Program, Segment
+from targetsmith.sim import micro
+from targetsmith.sim.lowering import lower
+from targetsmith.sim.machine import Machine
+from targetsmith.target import operations as op
+from targetsmith.target.registry import load_target
+from targetsmith.target.snippets import evaluate
+
+CASES = 40
+CODE, DATA, SIZE = 0x400000, 0x800000, 0x40000
+SPACING = 16
+
+
+class ISA(NamedTuple):
+    architecture: int
+    mode: int
+    pc: int
+    registers: dict
+    """Unicorn's number for each of our names."""
+    slot: bytes = b""
+    """What fills a delay slot."""
+    alignment: int = 1
+    """Of the addresses of loads and stores."""
+
+
+RISCV_REGISTERS = {f"X{n}": riscv_const.UC_RISCV_REG_X0 + n for n in range(1, 32)}
+ISAS = {
+    name: ISA(unicorn.UC_ARCH_RISCV, mode, riscv_const.UC_RISCV_REG_PC, RISCV_REGISTERS)
+    for name, mode in [("riscv32", unicorn.UC_MODE_RISCV32), ("riscv64", unicorn.UC_MODE_RISCV64)]
+}
+
+
+class Case(NamedTuple):
+    form: MCInstruction
+    registers: dict
+    touched: int
+    """An address near which memory may change."""
+
+
+def interesting(generator, bits):
+    edge = generator.choice([0, 1 << 5, 1 << 6, 1 << 15, 1 << 31, 1 << 32, 1 << (bits - 1)])
+    near = edge + generator.choice([-1, 0, 0, 1])
+    return generator.choice([near, near, -near, generator.getrandbits(bits)]) % (1 << bits)
+
+
+def random_operands(generator, target, instruction):
+    values = []
+    for operand in instruction.operands:
+        immediate = operand.immediate
+        if operand.tied_to >= 0:
+            values.append(values[operand.tied_to])
+        elif immediate is None:
+            members = target.classes[operand.register_class].members
+            values.append(generator.choice(generator.choice([members, sorted(members)[:3]])))
+        else:
+            allowed = range(immediate.minimum, immediate.maximum + 1, immediate.step)
+            choices = [allowed[0], allowed[-1], *generator.choices(allowed, k=6)]
+            passing = [n for n in choices if all(evaluate(test, n) for test in immediate.tests)]
+            values.append(generator.choice(passing))
+    return values
+
+
+def random_case(generator, target, isa, instruction, routine):
+    """The base of an address is an instruction's last register, and its offset the last operand."""
+    numbers = [register.number for register in target.registers if register.name in isa.registers]
+    registers = {number: interesting(generator, target.pointer_bits) for number in numbers}
+    operands = random_operands(generator, target, instruction)
+    touched = DATA + SIZE // 2 + generator.randrange(0, 4096, isa.alignment)
+    if routine.stores or any(step.operation == op.LOAD for step in routine.steps):
+        while operands[-2] not in registers:
+            operands = random_operands(generator, target, instruction)
+        registers[operands[-2]] = touched - operands[-1]
+    return Case(MCInstruction(instruction, operands), registers, touched)
+
+
+def always_stops(routine):
+    stops = [step.guard for step in routine.steps if step.operation == micro.STOP]
+    return micro.ALWAYS in [*stops, routine.host_call]
+
+
+def unicorn_effects(isa, target, cases, code, data):
+    emulator = unicorn.Uc(isa.architecture, isa.mode)
+    for address, content in [(CODE, code), (DATA, data)]:
+        emulator.mem_map(address, SIZE)
+        emulator.mem_write(address, content)
+    for index, case in enumerate(cases):
+        numbers = [isa.registers[target.registers[number].name] for number in case.registers]
+        for number, value in zip(numbers, case.registers.values(), strict=True):
+            emulator.reg_write(number, value)
+        with suppress(unicorn.UcError):  # it may fail to fetch from where it has jumped to
+            emulator.emu_start(CODE + SPACING * index, 0, count=1)
+        registers = [emulator.reg_read(number) for number in numbers]
+        yield emulator.reg_read(isa.pc), registers, emulator.mem_read(case.touched - 16, 32)
+
+
+@pytest.mark.parametrize("name", ISAS)
+def test_every_instruction_against_unicorn(name):
+    isa, target, generator = ISAS[name], load_target(name), random.Random(name)
+    assert not target.semantics.missing
+    cases, left_out = [], []
+    for instruction in [target.instructions[number] for number in target.semantics.meanings]:
+        routine = lower(target, instruction)
+        if always_stops(routine):
+            left_out.append(instruction.name)
+        else:
+            cases += [
+                random_case(generator, target, isa, instruction, routine) for _ in range(CASES)
+            ]
+    assert len(left_out) <= 3
+
+    encoder, data = Encoder(target), generator.randbytes(SIZE)
+    words = [encoder.encode(c.form) + isa.slot * c.form.instruction.has_delay_slot for c in cases]
+    code = b"".join(word.ljust(SPACING, b"\xff") for word in words)
+    expected = list(unicorn_effects(isa, target, cases, code, data))
+    segments = (Segment(CODE, SIZE, code, False, True), Segment(DATA, SIZE, data, True, False))
+    for engine in ENGINES:
+        machine = Machine(Program(segments, CODE, (), {}), target, [])
+        with running(machine, engine) as runner:
+            for index, case in enumerate(cases):
+                for number, value in case.registers.items():
+                    machine.write_register(number, value)
+                machine.pc = CODE + SPACING * index
+                runner.run(machine.steps + 1 + case.form.instruction.has_delay_slot)
+                registers = [machine.read_register(number) for number in case.registers]
+                found = (machine.pc, registers, machine.memory.read(case.touched - 16, 32))
+                assert found == expected[index], (case.form.instruction.name, case.form.operands)
