@@ -41,7 +41,7 @@ def coerce(value: Value, type: Type) -> Value | None:
 
 def find_record(name: str, resolver: Resolver) -> Record | None:
     """A finished record, or at the last the one that is being finished."""
-    found = resolver.records.defs.get(name)
+    found = resolver.records.find(name)
     if found is None and resolver.is_final:
         own = resolver.record
         if own is not None and own.name == name:

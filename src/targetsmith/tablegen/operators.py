@@ -526,9 +526,10 @@ def _exists(operator: Operator, operands: list[Value], resolver: Resolver) -> Va
     if not isinstance(name, String) or wanted is None:
         return None
     record = find_record(name.string, resolver)
-    if record is None:
-        return _truth(False) if resolver.is_final else None
-    return _truth(record.type.is_a(wanted))
+    if record is not None:
+        return _truth(record.type.is_a(wanted))
+    resolver.records.history_matters_at = resolver.records.statement
+    return _truth(False) if resolver.is_final else None
 
 
 def _instances(operator: Operator, operands: list[Value], resolver: Resolver) -> Value | None:

@@ -41,8 +41,10 @@ _NEVER: Final = List([], BIT)
 
 @final
 class Parser(ValueParser):
-    def __init__(self, records: Records, warn_unused: bool) -> None:
+    def __init__(self, records: Records, warn_unused: bool, skips: dict[int, int]) -> None:
+        """`skips` leads from the start of a statement that is not wanted to its end."""
         super().__init__(records)
+        self._skips = skips
         self._warn_unused = warn_unused
         self._multiclasses: dict[str, Multiclass] = {}
         self._multiclass: Multiclass | None = None
@@ -62,6 +64,10 @@ class Parser(ValueParser):
             raise self.records.tokens.failure
 
     def _statement(self) -> None:
+        if self._skips and self.at in self._skips:
+            self.jump(self._skips[self.at])
+            return
+        self.records.statement = self.at
         self.enter()
         token = self.token
         if token == "def":

@@ -41,7 +41,13 @@ class Records:
         self.no_parents = Lineage(tokens, [])
         self.depth = 0
         self.resolvers = 0
-        self._anonymous_names = 0
+        self.statement = 0
+        """Where the statement that is being read starts. Lazy loading needs this and the next."""
+        self.anonymous_origins: list[int] = []
+        self.missing_name = ""
+        """The last name that was looked for in vain."""
+        self.history_matters_at = -1
+        """The last statement whose outcome depends on all before it."""
         self._iterations = 0
         self._report = report
 
@@ -90,8 +96,17 @@ class Records:
         self.defs[record.name] = record
 
     def new_anonymous_name(self) -> AnonymousName:
-        self._anonymous_names += 1
-        return AnonymousName(self._anonymous_names - 1)
+        self.anonymous_origins.append(self.statement)
+        return AnonymousName(len(self.anonymous_origins) - 1)
+
+    def find(self, name: str) -> Record | None:
+        """`get`, for the description itself."""
+        found = self.defs.get(name)
+        if found is None:
+            self.missing_name = name
+        elif found.is_anonymous:
+            self.history_matters_at = self.statement
+        return found
 
     def count_iterations(self, count: int) -> None:
         self._iterations += count

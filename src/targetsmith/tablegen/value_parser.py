@@ -98,7 +98,7 @@ class ValueParser(OperatorParser):
             return found
         if is_name_part:
             return String(name)
-        found = self.records.defs.get(name)
+        found = self.records.find(name)
         if found is None:
             found = self.records.globals.get(name)
         if found is not None:

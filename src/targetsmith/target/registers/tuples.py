@@ -28,10 +28,10 @@ def register_records(records: Records, sets: Sets) -> list[Record]:
         groups.append(tuples)
     if defined and defined[0].is_a(_SORTED_WITH_TUPLES):
         groups = [[record for group in groups for record in group]]
-    return [record for group in groups for record in sorted(group, key=_position)]
+    return [record for group in groups for record in sorted(group, key=register_order)]
 
 
-def _position(record: Record) -> tuple[int, int, list[str], list[tuple[int, str]]]:
+def register_order(record: Record) -> tuple[int, int, list[str], list[tuple[int, str]]]:
     """By the number of runs of digits and of letters; then by the letters; then by the digits."""
     runs: list[str] = _RUNS.findall(record.name)
     numbers = [(len(run), run) for run in runs[1::2]]

@@ -1,0 +1,1 @@
+"""Tables for other compilers, made from a description."""
