@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Final, final
 
 from targetsmith.sim import c_source
-from targetsmith.sim.c_source import TABLE_SIZE
+from targetsmith.sim.c_source import TABLE_SIZE, HotBlock
 from targetsmith.sim.machine import Decoded, Machine
 from targetsmith.sim.micro import ALWAYS
 from targetsmith.target.model import NONE
@@ -43,9 +43,6 @@ class Block:
         self.ending = NONE
         """The handler that follows the instructions, if one does."""
         self.may_get_hot = False
-
-    def count(self) -> int:
-        return self.header[_COUNT]
 
     def start_with(self, handler: int) -> None:
         self.header[_START] = handler
@@ -90,6 +87,20 @@ class Blocks:
                     self.positions.pop(start + 8 * index, None)
                 block.header[_LENGTH] = _UNUSABLE
                 block.instructions = []
+
+    def take_hottest(self, least_count: int, room: int) -> list[Block]:
+        """The most used blocks that were not taken before, with up to so many instructions."""
+        blocks = self.by_address.values()
+        candidates = [b for b in blocks if b.may_get_hot and b.header[_COUNT] >= least_count]
+        candidates.sort(key=lambda block: -block.header[_COUNT])
+        taken: list[Block] = []
+        for block in candidates:
+            room -= len(block.instructions)
+            if room < 0:
+                break
+            block.may_get_hot = False
+            taken.append(block)
+        return sorted(taken, key=lambda block: block.header[0])
 
     def settle(self, block: Block) -> None:
         """Move a block's count into the machine's counters."""
@@ -152,6 +163,21 @@ class Blocks:
         header += set_to_words(last.loads, self._set_words)
         for index, word in enumerate(header):
             block.header[index] = word
+
+
+def hot_forms(blocks: list[Block]) -> list[HotBlock]:
+    """Blocks to compile together. One that cannot be overwritten is reached without its link."""
+    indices = {
+        address_of(block.header): index
+        for index, block in enumerate(blocks)
+        if not any(decoded.is_writable for decoded in block.instructions)
+    }
+    return [
+        HotBlock(
+            b.instructions, b.ending, indices.get(b.words[-3], NONE), indices.get(b.words[-2], NONE)
+        )
+        for b in blocks
+    ]
 
 
 def _ending(instructions: list[Decoded]) -> int:

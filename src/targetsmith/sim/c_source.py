@@ -6,15 +6,17 @@ made of engine.h, the templates here, numbers, and the numbered names of atoms.
 
 import os
 import sys
-from typing import Final
+from typing import Final, NamedTuple
 
 from targetsmith.sim import micro
 from targetsmith.sim.lowering import Routine
+from targetsmith.sim.machine import Decoded
 from targetsmith.sim.micro import ALWAYS, Atom, Micro
 from targetsmith.sim.python_source import RELATIONS
 from targetsmith.support.cache import PACKAGE_FOLDER
 from targetsmith.support.files import read_bytes
 from targetsmith.target import operations as op
+from targetsmith.target.model import NONE
 from targetsmith.target.semantics import SELECT
 from targetsmith.target.target import Target
 
@@ -58,71 +60,103 @@ _TEMPLATES: Final = {
 }
 
 
+class HotBlock(NamedTuple):
+    instructions: list[Decoded]
+    ending: int
+    taken: int
+    """The index of the block that it jumps to, if that is fixed and compiled with it; or NONE."""
+    onward: int
+
+
+class _Exits(NamedTuple):
+    offset: int
+    """Of the block's exits, from the current handler's word."""
+    taken: str = ""
+    """The statements that go straight to another hot block, where there is one."""
+    onward: str = ""
+
+
 def set_words(target: Target) -> int:
     """The size of a set of registers' cells, the spare one included."""
     return target.semantics.storage.register_cells // 64 + 1 if target.pipeline.load_use else 0
 
 
 def engine_source(target: Target, routines: list[tuple[Routine, bool]]) -> str:
-    """The table `handlers` and the function `enter`, for routines with or without a delay slot."""
-    bodies = [_ending(kind, 1) for kind in range(FIRST_HANDLER)]
+    """The table `handlers`, for routines with or without a delay slot."""
+    bodies = [_ending(kind, _Exits(1)) for kind in range(FIRST_HANDLER)]
     for routine, has_delay_slot in routines:
         size = 1 + len(routine.fields)
-        text = _instruction(routine, [f"op[{n}]" for n in range(1, size)], has_delay_slot)
-        bodies.append(text if ends_block(routine, has_delay_slot) else f"{text}\nNEXT({size});")
-    enter = "i64 enter(PARAMETERS) GO_TO(m->pc)\n"
-    return _library(target, bodies) + enter
+        fields = [f"op[{n}]" for n in range(1, size)]
+        text = _instruction(routine, fields, has_delay_slot, _Exits(size))
+        leaves = routine.taken is not None and not has_delay_slot
+        bodies.append(text if leaves else f"{text}\nNEXT({size});")
+    return _library(target, bodies, 0)
 
 
-def hot_source(
-    target: Target, blocks: list[tuple[list[tuple[Routine, list[int], bool]], int]]
-) -> str:
-    """The table `handlers`, with one for each block: its instructions, and how it ends if not so.
-
-    These functions take the same words as the block's own handlers, but have the fields built in.
-    """
+def hot_source(target: Target, blocks: list[HotBlock]) -> str:
+    """The table `handlers` with a function for each block, and `blocks`, for their headers."""
     bodies: list[str] = []
-    for instructions, ending in blocks:
-        lines: list[str] = []
-        for routine, fields, has_delay_slot in instructions:
-            text = _instruction(routine, [f"{field}u" for field in fields], has_delay_slot)
-            lines.append(f"{{ {text} }}\nop += {1 + len(fields)};")
-        bodies.append("\n".join(lines) + (_ending(ending, 1) if ending >= 0 else ""))
-    return _library(target, bodies)
+    for index, block in enumerate(blocks):
+        taken, onward = [_straight_to(blocks, index, to) for to in (block.taken, block.onward)]
+        lines = [f"enum {{ BLOCK = {index} }};", "again:;"]
+        offset = 0
+        for decoded in block.instructions:
+            size = 1 + len(decoded.fields)
+            fields = [f"{field}u" for field in decoded.fields]
+            exits = _Exits(size, taken, onward)
+            text = _instruction(decoded.routine, fields, decoded.has_delay_slot, exits)
+            lines.append(f"{{ enum {{ OFFSET = {offset} }};\n{text} }}")
+            offset += size
+        if block.ending != NONE:
+            lines.append(f"enum {{ OFFSET = {offset} }};")
+            lines.append(_ending(block.ending, _Exits(1, taken, onward)))
+        bodies.append("\n".join(lines))
+    return _library(target, bodies, len(blocks))
 
 
-def ends_block(routine: Routine, has_delay_slot: bool) -> bool:
-    """Whether this instruction's own handler leaves the block."""
-    return routine.taken is not None and not has_delay_slot
+def _straight_to(blocks: list[HotBlock], source: int, index: int) -> str:
+    if index == NONE:
+        return ""
+    going = "goto again;" if index == source else f"CALL(h{index}, op);"
+    return f"ARRIVE({index}, {len(blocks[index].instructions)}) {going}"
 
 
-def _library(target: Target, bodies: list[str]) -> str:
+def _library(target: Target, bodies: list[str], hot_blocks: int) -> str:
     settings = {
+        "HOT_BLOCKS": hot_blocks,
         "TABLE_SIZE": TABLE_SIZE,
         "SWAPS_BYTES": int(target.big_endian != (sys.byteorder == "big")),
         "COUNTS_TAKEN": int(target.pipeline.taken_branch != 0),
         "SET_WORDS": set_words(target),
     }
+    names = ", ".join([f"h{n}" for n in range(len(bodies))])
     lines = [f"#define {name} {value}" for name, value in settings.items()]
     lines.append(read_bytes(os.path.join(PACKAGE_FOLDER, "sim", "engine.h")).decode())
+    lines.append(f"static __attribute__((noinline)) handler {names};")
     lines += [f"static i64 h{n}(PARAMETERS) {{\n{body}\n}}" for n, body in enumerate(bodies)]
-    names = ", ".join([f"h{n}" for n in range(len(bodies))])
     lines.append(f"handler *const handlers[] = {{{names}}};\n")
     return "\n".join(lines)
 
 
-def _ending(kind: int, offset: int) -> str:
+def _ending(kind: int, exits: _Exits) -> str:
     if kind == END_PLAIN:
-        return f"GO_ON({offset})"
-    return _jump("m->taken", "m->destination", kind == END_FIXED_SLOT, offset, "")
+        return _go_on(exits)
+    jump = _jump("m->destination", kind == END_FIXED_SLOT, exits)
+    return f"if (m->taken) {{ {jump} }}\n{_go_on(exits)}"
 
 
-def _jump(taken: str, destination: str, is_fixed: bool, offset: int, counting: str) -> str:
-    going = f"FOLLOW(EXITS({offset})->taken, " if is_fixed else "GO_TO("
-    return f"if ({taken}) {{ {counting} {going}{destination}) }}\nGO_ON({offset})"
+def _jump(destination: str, is_fixed: bool, exits: _Exits) -> str:
+    if not is_fixed:
+        return f"GO_TO({destination})"
+    return exits.taken or f"FOLLOW(EXITS({exits.offset})->taken, {destination})"
 
 
-def _instruction(routine: Routine, fields: list[str], has_delay_slot: bool) -> str:
+def _go_on(exits: _Exits) -> str:
+    words = f"EXITS({exits.offset})"
+    return exits.onward or f"FOLLOW({words}->onward, {words}->onward_address)"
+
+
+def _instruction(routine: Routine, fields: list[str], has_delay_slot: bool, exits: _Exits) -> str:
     lines = [f"const u64 f{n} = {field};" for n, field in enumerate(fields)]
     lines += [f"U({atom.width}) {atom.text} = 0;" for atom in routine.temporaries]
     if routine.queue_size:
@@ -136,19 +170,18 @@ def _instruction(routine: Routine, fields: list[str], has_delay_slot: bool) -> s
     lines += [_statement(step) for step in routine.stores + routine.writes]
     if routine.queue_size:
         lines.append("empty_queue(m->queue, queue, cells, memory);")
-    lines.append(_control(routine, has_delay_slot))
+    lines.append(_control(routine, has_delay_slot, exits))
     return "\n".join(lines)
 
 
-def _control(routine: Routine, has_delay_slot: bool) -> str:
+def _control(routine: Routine, has_delay_slot: bool, exits: _Exits) -> str:
     if routine.taken is None:
         return "m->taken = 0;" if has_delay_slot else ""
     taken, destination = _atom(routine.taken), _atom(routine.destination)
     if has_delay_slot:
         return f"m->destination = {destination}; if ((m->taken = {taken})) TAKEN()"
-    return _jump(
-        taken, destination, routine.destination.is_fixed, 1 + len(routine.fields), "TAKEN()"
-    )
+    jump = _jump(destination, routine.destination.is_fixed, exits)
+    return f"if ({taken}) {{ TAKEN() {jump} }}\n{_go_on(exits)}"
 
 
 def _guarded(guard: Atom, statement: str) -> str:

@@ -1,11 +1,11 @@
-/* What all of the native engine's generated code shares. blocks.py has the same layouts.
+/* What all of the native engine's generated code shares. blocks.py and native.py have the same layouts.
 
    A block of the program is an array of words: for each instruction, its handler and then its
    fields. A handler does its instruction and tail-calls the next, so the five arguments stay in
    registers. The last handler of a block is followed by its exits.
 
-   The generated code first defines TABLE_SIZE, SWAPS_BYTES, COUNTS_TAKEN, and SET_WORDS, the size
-   of a set of cells, which is 0 unless there are load-use stalls to count. */
+   The generated code first defines HOT_BLOCKS, TABLE_SIZE, SWAPS_BYTES, COUNTS_TAKEN and SET_WORDS,
+   the size of a set of cells, which is 0 unless there are load-use stalls to count. */
 
 typedef unsigned char u8;
 typedef unsigned long long u64;
@@ -51,11 +51,22 @@ struct machine {
   u64 handed_over; /* whether that left its instruction to the interpreter */
   u64 taken, destination; /* of the branch before a delay slot */
   u64 taken_branches, stalls;
+  struct block **link;
   u64 loaded[SET_WORDS];
 };
 
+/* A hot block is one function, with the fields built in. Whenever an instruction of it meets
+   anything rare, the block's handlers take over from that instruction on. */
+#if HOT_BLOCKS
+struct block *blocks[HOT_BLOCKS];
+#define WORDS (blocks[BLOCK]->words + OFFSET)
+#define HAND_OVER() CALL((handler *)*WORDS, WORDS);
+#define ALLOWS(...) 0
+#else
+#define WORDS op
 #define HAND_OVER() { m->stopped = op; m->handed_over = 1; return budget; }
-#define LEAVE(address) { m->stopped = op; m->pc = address; return budget; }
+#define ALLOWS allows
+#endif
 
 /* The C compiler calls these two for a division of 65 to 128 bits. */
 typedef unsigned __int128 u128;
@@ -84,11 +95,11 @@ allows(struct range *ranges, u8 *watched, u64 address, u64 size) {
 
 #define CHECK_LOAD(address, size) \
   if (RARELY((u64)address - m->read_low >= m->read_span) && \
-      !allows(m->readable, 0, address, size)) HAND_OVER()
+      !ALLOWS(m->readable, 0, address, size)) HAND_OVER()
 #define CHECK_STORE(address, size) { \
   if (RARELY((u64)address - m->guard_low < m->guard_span)) HAND_OVER() \
   if (RARELY((u64)address - m->write_low >= m->write_span) && \
-      !allows(m->writable, m->watched, address, size)) HAND_OVER() }
+      !ALLOWS(m->writable, m->watched, address, size)) HAND_OVER() }
 
 #define ACCESSES(bits, type, swap) \
   typedef type __attribute__((aligned(1), may_alias)) unaligned##bits; \
@@ -113,12 +124,6 @@ static inline void empty_queue(struct queued *item, struct queued *end, u64 *cel
 
 /*--- From block to block -----------------------------------------------------------------------*/
 
-INLINE struct block *find(struct machine *m, u64 address) {
-  struct block *block = m->table[address % TABLE_SIZE];
-  while (block && RARELY(block->address != address)) block = block->next;
-  return block;
-}
-
 INLINE void count(struct machine *m, struct block *block) {
   block->count++;
   u64 stalled = 0;
@@ -129,24 +134,36 @@ INLINE void count(struct machine *m, struct block *block) {
   if (SET_WORDS) m->stalls += stalled != 0;
 }
 
-#define ENTER(block) { \
-  if (RARELY(budget < block->length)) LEAVE(block->address) \
-  budget -= block->length; \
-  count(m, block); \
-  CALL(block->start, block->words); }
+#define ENTER(block) { budget -= block->length; count(m, block); CALL(block->start, block->words); }
+
+/* Go to m->pc, and remember its block in m->link. Leave if there is none, or it is too long. */
+__attribute__((noinline)) i64 search(PARAMETERS) {
+  struct block *block = m->table[m->pc % TABLE_SIZE];
+  while (block && block->address != m->pc) block = block->next;
+  if (m->link) *m->link = block;
+  if (block && budget >= block->length) ENTER(block)
+  m->stopped = op;
+  return budget;
+}
+#define SEARCH(address, place) { m->pc = address; m->link = place; CALL(search, WORDS); }
 
 /* To an address that may differ each time. */
-#define GO_TO(address) { \
-  struct block *block = find(m, address); \
-  if (RARELY(!block)) LEAVE(address) \
+#define GO_TO(to) { \
+  struct block *block = m->table[(u64)to % TABLE_SIZE]; \
+  if (RARELY(!block || block->address != to || budget < block->length)) SEARCH(to, 0) \
   ENTER(block) }
 
 /* To an address that is always the same. */
-#define FOLLOW(link, address) { \
+#define FOLLOW(link, to) { \
   struct block *block = link; \
-  if (RARELY(!block) && !(block = link = find(m, address))) LEAVE(address) \
+  if (RARELY(!block || budget < block->length)) SEARCH(to, &link) \
   ENTER(block) }
 
-#define EXITS(offset) ((struct exits *)(op + offset))
-#define GO_ON(offset) FOLLOW(EXITS(offset)->onward, EXITS(offset)->onward_address)
+/* Before going straight to another hot block of the same library. */
+#define ARRIVE(index, length) { \
+  if (RARELY(budget < length)) SEARCH(blocks[index]->address, 0) \
+  budget -= length; \
+  count(m, blocks[index]); }
+
+#define EXITS(offset) ((struct exits *)(WORDS + offset))
 #define TAKEN() m->taken_branches += COUNTS_TAKEN;

@@ -39,10 +39,10 @@ class Interpreter:
         """Go on until the machine has made so many steps in all."""
         machine, tracer = self.machine, self._tracer
         while machine.steps < limit:
-            decoded = machine.decode(machine.pc)
+            decoded = machine.decoded.get(machine.pc) or machine.decode(machine.pc)
             if decoded is None:
                 raise machine.refusal(machine.pc)
-            if machine.loaded & decoded.uses:
+            if machine.loaded and machine.loaded & decoded.uses:
                 machine.stalls += 1
             if machine.slot != NO_SLOT and (decoded.routine.taken or decoded.has_delay_slot):
                 raise Fault("a jump stands in a delay slot")

@@ -6,6 +6,7 @@ Native code only makes things faster, so nothing here is an error: what cannot b
 import _ctypes
 import ctypes
 import os
+from array import array
 from contextlib import suppress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Final, final
@@ -19,7 +20,8 @@ _KIND: Final = "simulator"
 _COMPILE: Final = (
     "clang", "-std=c23", "-O1", "-w", "-fPIC", "-ffreestanding", "-nostdinc",
     "-fomit-frame-pointer", "-fno-stack-protector", "-fno-asynchronous-unwind-tables",
-    "-fno-strict-aliasing", "-c", "code.c", "-o", "code.o",
+    "-fno-strict-aliasing", "-fvisibility=protected",
+    "-c", "code.c", "-o", "code.o",
 )  # fmt: skip
 _LINK: Final = ("ld.lld", "-shared", "-Bsymbolic", "code.o", "-o", "code.so")
 
@@ -41,6 +43,9 @@ class Library:
 
     def handlers(self, count: int) -> list[int]:
         return list((ctypes.c_uint64 * count).in_dll(self.symbols, "handlers"))
+
+    def fill(self, name: str, words: list[int]) -> None:
+        ctypes.memmove(self.symbols[name], array("Q", words).tobytes(), 8 * len(words))
 
     def close(self) -> None:
         _ctypes.dlclose(self.symbols._handle)

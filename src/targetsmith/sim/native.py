@@ -15,7 +15,7 @@ from array import array
 from typing import Final, final
 
 from targetsmith.sim import c_source
-from targetsmith.sim.blocks import Block, Blocks, address_of, set_to_words
+from targetsmith.sim.blocks import Block, Blocks, address_of, hot_forms, set_to_words
 from targetsmith.sim.interpreter import Interpreter
 from targetsmith.sim.library import Build, Library
 from targetsmith.sim.machine import IDLE_SLOT, NO_SLOT, Decoded
@@ -39,7 +39,8 @@ _TAKEN: Final = 14
 _DESTINATION: Final = 15
 _TAKEN_BRANCHES: Final = 16
 _STALLS: Final = 17
-_LOADED: Final = 18
+_LINK: Final = 18
+_LOADED: Final = 19
 
 _QUEUED_SIZE: Final = 32
 _WIDEST_ACCESS: Final = 8
@@ -63,7 +64,7 @@ class NativeEngine:
         self._interpreter = interpreter
         self._machine = machine = interpreter.machine
         self._libraries = [library]
-        self._enter = library.symbols["enter"]
+        self._enter = library.symbols["search"]
         self._enter.argtypes = [ctypes.c_uint64] * 5
         self._enter.restype = ctypes.c_int64
         table = library.handlers(c_source.FIRST_HANDLER + len(instructions))
@@ -118,7 +119,7 @@ class NativeEngine:
             memory.guard_low, memory.guard_high - memory.guard_low,
         ])  # fmt: skip
         self._put(_LOADED, set_to_words(machine.loaded, self._set_words))
-        state[_PC], state[_HANDED_OVER] = machine.pc, 0
+        state[_PC], state[_LINK], state[_HANDED_OVER] = machine.pc, 0, 0
         left: int = self._enter(
             0, address_of(machine.cells), address_of(state), self._memory, budget
         )
@@ -149,13 +150,11 @@ class NativeEngine:
 
     def compile_hottest(self, least_count: int) -> None:
         """Start a build of the most used blocks that are not compiled yet, if there are any."""
-        self._building = [(block, block.instructions) for block in self._take_hottest(least_count)]
-        if self._building:
-            blocks = [
-                ([(d.routine, d.fields, d.has_delay_slot) for d in instructions], block.ending)
-                for block, instructions in self._building
-            ]
-            self._build = Build(c_source.hot_source(self._machine.target, blocks), True)
+        blocks = self._blocks.take_hottest(least_count, HOT_BATCH)
+        self._building = [(block, block.instructions) for block in blocks]
+        if blocks:
+            source = c_source.hot_source(self._machine.target, hot_forms(blocks))
+            self._build = Build(source, True)
 
     def install_compiled(self) -> int:
         """Wait for the build, use its functions, and tell how many there are."""
@@ -164,28 +163,12 @@ class NativeEngine:
         if library is None:
             return 0
         self._libraries.append(library)
+        library.fill("blocks", [address_of(block.header) for block, _ in self._building])
         handlers = library.handlers(len(self._building))
         for (block, instructions), handler in zip(self._building, handlers, strict=True):
             if block.instructions is instructions:  # or else it has been overwritten meanwhile
                 block.start_with(handler)
         return len(handlers)
-
-    def _take_hottest(self, least_count: int) -> list[Block]:
-        candidates = [
-            block
-            for block in self._blocks.by_address.values()
-            if block.may_get_hot and block.count() >= least_count
-        ]
-        candidates.sort(key=lambda block: -block.count())
-        taken: list[Block] = []
-        room = HOT_BATCH
-        for block in candidates:
-            room -= len(block.instructions)
-            if room < 0:
-                break
-            block.may_get_hot = False
-            taken.append(block)
-        return taken
 
 
 def _host_address(data: mmap.mmap, base: int) -> int:

@@ -18,8 +18,8 @@ from targetsmith.target.target import Target
 
 Engine = Literal["auto", "interpreter", "native"]
 
-STEPS_BEFORE_LOADING: Final = 30_000
-STEPS_BEFORE_BUILDING: Final = 500_000
+STEPS_BEFORE_LOADING: Final = 10_000
+STEPS_BEFORE_BUILDING: Final = 200_000
 _UNLIMITED: Final = (1 << 62) - 1
 
 
