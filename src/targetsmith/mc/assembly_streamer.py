@@ -39,8 +39,6 @@ class AssemblyStreamer(Streamer):
         self._function: FunctionView | None = None
         self._function_count = 0
         self._data_directives = {1: ".byte", 2: ".short", 4: ".long", 8: ".quad"}
-        if self._syntax.word_size == 4:
-            self._data_directives[2] = ".half"
         self._data_directives[self._syntax.word_size] = ".word"
 
     def source_file(self, name: str) -> None:
@@ -93,7 +91,7 @@ class AssemblyStreamer(Streamer):
             self._lines.append(line)
             return
         for comment in self._encoding(self._encoder, instruction):
-            padding = " " * max(1, COMMENT_COLUMN - len(line.expandtabs()))
+            padding = " " * max(1, COMMENT_COLUMN - len(line[1:].expandtabs()))
             self._lines.append(f"{line}{padding}{self._syntax.comment} {comment}")
             line = ""
 

@@ -15,7 +15,7 @@ from targetsmith.support.errors import InputError
 from targetsmith.target.assembly import Hole
 from targetsmith.target.model import Instruction, Operand
 from targetsmith.target.target import Target
-from targetsmith.target.types import VOID, unsigned
+from targetsmith.target.types import unsigned
 
 _MIN_SKIPPED_ZEROS: Final = 8
 _TEXT_COLUMN: Final = 24
@@ -127,10 +127,14 @@ class Listing:
         elif immediate.wraps:
             bits = encoded_width(operand.fields) + immediate.shift
             value = self._address >> bits << bits | unsigned(value, bits)
-        elif operand.type != VOID:
+        elif not (self._file.is_executable and self._is_label(operand, value)):
             return hex(value)
         self._destination = unsigned(value, self._target.pointer_bits)
         return hex(self._destination)
+
+    def _is_label(self, operand: Operand, value: int) -> bool:
+        bits = self._target.pointer_bits
+        return encoded_width(operand.fields) >= bits and unsigned(value, bits) in self._names
 
     def _symbolic(self, address: int | None) -> str:
         index = 0 if address is None else bisect_right(self._starts, address)

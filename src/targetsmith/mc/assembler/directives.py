@@ -194,7 +194,7 @@ class DirectiveReader:
             data = struct.pack("<" + layout, float(text))
         except (ValueError, OverflowError):
             raise statement.error("expected a floating-point number in range", start) from None
-        self._output.value(int.from_bytes(data, "little"), len(data))
+        self._output.value(int.from_bytes(data, "little", signed=True), len(data))
 
     def _repeat(self, pattern: bytes, count: int) -> None:
         if pattern.count(0) == len(pattern):

@@ -34,7 +34,8 @@ class Forms:
             for record in description.records.derived_in_order("InstAlias")
             if not _names_unread(description, [record.get_dag("ResultInst")])
         ]
-        for priority, form in sorted(aliases[::-1], key=lambda alias: alias[0]):
+        aliases.sort(key=lambda alias: -alias[0])
+        for priority, form in reversed(aliases):
             if priority > 0 and not form.unavailable and form.instruction in self.printed:
                 self.printed[form.instruction] = (form, *self.printed[form.instruction])
 

@@ -1,0 +1,140 @@
+"""Text and bytes of instructions: beside llvm-mc, and there and back on every target."""
+
+from random import Random
+
+import pytest
+from mc.harness import code, cpu, llvm_mc, random_instructions, section_of
+
+from targetsmith.mc import assemble_to_text, disassemble
+from targetsmith.mc.decoder import Decoder
+from targetsmith.mc.encoder import Encoder
+from targetsmith.mc.printer import Printer
+from targetsmith.support.errors import InputError
+from targetsmith.target.plugins import registered_targets
+from targetsmith.target.types import signed
+
+REGISTERED = [entry.name for entry in registered_targets()[0]]
+RISCV = ["riscv32", "riscv64"]
+
+
+@pytest.mark.parametrize("name", RISCV)
+def test_every_instruction_is_printed_and_encoded_as_by_llvm(name):
+    target = cpu(name)
+    instructions = random_instructions(target, Random(1), 25)
+    plain = Printer(target, aliases=False)
+    text = "".join(plain.text(each) + "\n" for each in instructions)
+    expected = llvm_mc(text, name, "-mattr=+m", "-show-encoding").decode()
+    assert assemble_to_text(text, target, show_encoding=True) == expected
+    assert disassemble(code(text, target), target, show_encoding=True) == expected
+
+
+@pytest.mark.parametrize("name", [*REGISTERED, "words", "triple", "slots", "slotsel"])
+def test_instructions_survive_print_parse_encode_and_decode(name):
+    target = cpu(name)
+    printer, encoder, decoder = Printer(target), Encoder(target), Decoder(target)
+    for instruction in random_instructions(target, Random(2), 12):
+        data, text = encoder.encode(instruction), printer.text(instruction)
+        decoded = decoder.decode(data, 0)
+        assert encoder.encode(decoded) == data, text
+        assert decoded.instruction.size == len(data)
+        for written in (text, printer.text(decoded)):
+            parsed = decoder.decode(code(written, target), 0)
+            if parsed.instruction.size < len(data):  # a shorter instruction is written alike
+                assert in_their_types(parsed) == in_their_types(instruction), written
+            else:
+                assert encoder.encode(parsed) == data, written
+        if decoded.instruction is instruction.instruction:
+            assert in_their_types(decoded) == in_their_types(instruction), text
+
+
+def in_their_types(instruction):
+    pairs = zip(instruction.instruction.operands, instruction.operands, strict=True)
+    return [signed(value, operand.type) if operand.immediate else value for operand, value in pairs]
+
+
+def interesting_numbers(random, bits):
+    numbers = [sign * (1 << n) + near for n in range(bits) for sign in (1, -1) for near in (-1, 0)]
+    numbers += [0x7FFFF7FF, 0x7FFFF800, 0x7FFFFFFE]
+    numbers += [
+        random.getrandbits(random.randint(1, bits)) << random.randrange(bits) for _ in range(400)
+    ]
+    numbers += [random.getrandbits(bits) for _ in range(100)]
+    return [signed(number, bits) for number in numbers]
+
+
+@pytest.mark.parametrize("name", RISCV)
+def test_li_of_32_bits_equals_llvms(name):
+    text = "".join(f"li a0, {number}\n" for number in interesting_numbers(Random(3), 32))
+    assert assemble_to_text(text, cpu(name)) == llvm_mc(text, name).decode()
+
+
+def test_li_of_64_bits_gives_the_value():
+    effects = {
+        "li": lambda value, n: n,
+        "lui": lambda value, n: signed(n << 12, 32),
+        "addi": lambda value, n: value + n,
+        "addiw": lambda value, n: signed(value + n, 32),
+        "slli": lambda value, n: value << n,
+    }
+    for number in interesting_numbers(Random(4), 64):
+        lines = assemble_to_text(f"li a0, {number}", cpu("riscv64")).splitlines()
+        value = None
+        for line in lines:
+            value = signed(effects[line.split()[0]](value, int(line.split()[-1])), 64)
+        assert value == number
+        assert len(lines) <= 8
+
+
+@pytest.mark.parametrize(("name", "triple"), [("slots", "mips"), ("slotsel", "mipsel")])
+def test_sums_regions_and_delay_slots_are_encoded_as_by_llvm(name, triple):
+    target = cpu(name)
+    instructions = random_instructions(target, Random(5), 10)
+    lines = [Printer(target).text(each) for each in instructions]
+    modes = [".set push", ".set noreorder", *lines, ".set pop", *lines]
+    text = "\n".join([".set noat", *modes, ""])
+    expected = llvm_mc(text, triple, "-mcpu=mips32r2", "-filetype=obj")
+    assert code(text, target) == section_of(expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("words", "mov.w r1, #-2", "111e"),
+        ("words", "mov r1, #0x1234 ; the low word comes first", "1900 1234"),
+        ("words", "mov r1, #-32768; mov r1, #0", "1900 8000"),
+        ("words", "LD R2, [r3 - 2]", "2a03 fffe"),
+        ("words", "double r5", "2505"),
+        ("words", "1: bltu 1b\nblt 1f\n1:", "33ff 3200"),
+        ("words", ".byte 1\n.balign 4\n.2byte 0x1234", "0100 0800 1234"),
+        ("triple", "ld b, 5", "050500"),
+        ("triple", "ld b, (5) ! from memory", "090005"),
+        ("triple", "ld b, (2 + 3) * 2", "050a00"),
+        ("triple", "ld b, c", "0d0002"),
+        ("triple", "d = -a", "170000"),
+        ("triple", "ld a, <0x1234; ld a, 0x1234@h", "043400 041200"),
+        ("triple", "pair 0xfedc", "04dc00 05fe00"),
+        ("triple", ".word 0x1234", "3412"),
+    ],
+)
+def test_unlike_cpus(name, text, expected):
+    assert code(text, cpu(name)) == bytes.fromhex(expected)
+
+
+def test_an_alias_with_a_repeated_operand_is_printed_only_where_it_fits():
+    text = assemble_to_text("add r1, r1\nadd r1, r2", cpu("words"))
+    assert text == "\tdouble\tr1\n\tadd\tr1, r2\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("riscv32", "13150502"),  # a shift by 32
+        ("riscv32", "03350500"),  # of the other variant
+        ("riscv32", "130505"),  # cut short
+        ("slots", "7c221144"),  # a field that ends before it starts
+    ],
+)
+def test_what_is_no_instruction_does_not_decode(name, data):
+    assert Decoder(cpu(name)).decode(bytes.fromhex(data), 0) is None
+    with pytest.raises(InputError, match="invalid instruction encoding"):
+        disassemble(bytes.fromhex(data), cpu(name))
