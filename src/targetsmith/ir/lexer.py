@@ -21,7 +21,7 @@ _TOKEN: Final = re.compile(r'[,=()\[\]{}<>*]|[%@$!c]?"[^"]*":?|[^\s,=()\[\]{}<>*
 _ESCAPE: Final = re.compile(rb"\\([0-9A-Fa-f]{2}|\\)")
 _OPENERS: Final = frozenset("([{")
 _CLOSERS: Final = frozenset(")]}")
-BARE_NAME: Final = r"[-\w$.]+"
+BARE_NAME: Final = r"[-\w$.]++"
 _BARE_NAME: Final = re.compile(BARE_NAME, re.ASCII)
 
 

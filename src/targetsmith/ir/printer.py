@@ -45,7 +45,10 @@ from targetsmith.ir.values import (
 from targetsmith.support.source import encode
 
 _PREDICATES: Final = {
-    number: word for table in (op.FLOAT_PREDICATES, op.INTEGER_PREDICATES) for word, number in table.items()}
+    number: word
+    for table in (op.FLOAT_PREDICATES, op.INTEGER_PREDICATES)
+    for word, number in table.items()
+}
 _ORDERINGS: Final = {number: word for word, number in op.ORDERINGS.items()}
 _RMW_OPERATIONS: Final = list(op.RMW_OPERATIONS)
 _TAIL_FLAGS: Final = op.TAIL | op.MUSTTAIL | op.NOTAIL

@@ -31,17 +31,19 @@ from targetsmith.support.errors import InputError, Place
 from targetsmith.support.source import Source, encode
 
 _NAME: Final = rf'(?:{BARE_NAME}|"[^"\n]*")'
+_METADATA_LINE: Final = r"[!^][-\w$.\\]++[ \t]*=[^\n]*+"
 _ENTITY: Final = re.compile(
-    rf"""\n[ \t]*+(?:
+    rf"""\n(?![ ][ ](?:%[\w.]++[ ]=[ ](?![ \t]|type)|[bcru]|st))  # a quick way out for instructions
+    [ \t]*+(?:
         (?P<type>%{_NAME}[ \t]*=[ \t]*type\b)
       | (?P<data>@{_NAME})[ \t]*=(?P<alias>[\w() \t]*?\b(?:alias|ifunc)[ \t])?
       | (?P<keyword>define|declare)[ \t](?:[^@\n]*+(?P<function>@{_NAME}))?
       | (?P<setting>source_filename[ \t]*=|(?:target|module|attributes)[ \t]|\${_NAME}[ \t]*=)
-      | (?P<metadata>(?:\s*+[!^][-\w$.\\]++[ \t]*=[^\n]*+)++)
+      | (?P<metadata>{_METADATA_LINE}(?:\s*+{_METADATA_LINE})*+)
     )""",
     re.VERBOSE | re.ASCII,
 )
-_METADATA_NODE: Final = re.compile(r'(![0-9]+) = !\{((?:i32 [0-9]+, )?!"[^\n]*)\}')
+_METADATA_NODE: Final = re.compile(r'(![0-9]+) = !\{((?:i32 [0-9]+, )?!"[^\n}]*)')
 _MODULE_FLAGS: Final = re.compile(r"!llvm\.module\.flags = !\{([^}\n]*)")
 _MODULE_FLAG: Final = re.compile(r'i32 \d+, !("[^"]*"), (?:i\d+ (-?\d{1,20})|!("[^"]*"))', re.ASCII)
 _BLOCK_ADDRESS: Final = re.compile(

@@ -10,7 +10,7 @@ from targetsmith.ir import opcodes as op
 from targetsmith.ir.graph import DominatorTree
 from targetsmith.ir.intrinsics import constant_parameters
 from targetsmith.ir.type_rules import type_fault
-from targetsmith.ir.types import INTEGER, METADATA, POINTER, TOKEN, VOID_TYPE, Type
+from targetsmith.ir.types import ARRAY, INTEGER, METADATA, POINTER, STRUCT, TOKEN, VOID_TYPE, Type
 from targetsmith.ir.values import (
     Alias,
     Attributes,
@@ -20,6 +20,7 @@ from targetsmith.ir.values import (
     ConstantInt,
     Function,
     Global,
+    GlobalVariable,
     InlineAsm,
     Instruction,
     Module,
@@ -34,8 +35,9 @@ def verify_symbols(module: Module) -> None:
         if fault:
             raise module.error(fault, function.offset)
     for variable in module.variables:
-        if variable.value_type is VOID_TYPE:
-            raise module.error("a variable cannot have type 'void'", variable.offset)
+        fault = _variable_fault(variable)
+        if fault:
+            raise module.error(fault, variable.offset)
     sound: set[Value] = set()
     for alias in module.aliases:
         fault = _alias_fault(alias, sound)
@@ -45,6 +47,17 @@ def verify_symbols(module: Module) -> None:
 
 def verify_function(module: Module, function: Function) -> None:
     _FunctionVerifier(module, function).run()
+
+
+def _variable_fault(variable: GlobalVariable) -> str:
+    type = variable.value_type
+    if type is VOID_TYPE or type.scalable:
+        return f"a variable cannot have type '{type}'"
+    if variable.name in ("llvm.global_ctors", "llvm.global_dtors"):
+        fields = type.element.members if type.kind == ARRAY else ()
+        if [field.kind for field in fields] != [INTEGER, POINTER, POINTER]:
+            return f"'@{variable.name}' must be an array of '{{ i32, ptr, ptr }}'"
+    return ""
 
 
 def _alias_fault(alias: Alias, sound: set[Value]) -> str:
@@ -75,6 +88,8 @@ def _function_fault(function: Function) -> str:
         if constant_parameters(function.intrinsic, signature.type) is None:
             return f"'llvm.{function.intrinsic}' cannot have type '{signature.type}'"
         return ""
+    if function.thread_local:
+        return "a function cannot be thread-local"
     if not function.is_definition and function.linkage not in ("external", "extern_weak"):
         return f"a declaration cannot be '{function.linkage}'"
     if function.is_definition and function.linkage in ("extern_weak", "common", "appending"):
@@ -120,11 +135,30 @@ def _call_fault(call: Instruction) -> str:
             fault = _passing_fault(type, signature.parameters[index])
             if fault:
                 return fault
-    if call.opcode == op.CALLBR and not isinstance(callee, InlineAsm):
+    if isinstance(callee, InlineAsm):
+        return _assembly_fault(call, callee) or _passing_fault(call.type, signature.result)
+    if call.opcode == op.CALLBR:
         return "'callbr' can only call inline assembly"
     if is_intrinsic and isinstance(callee, Function):
         return _intrinsic_fault(call, callee)
     return _passing_fault(call.type, signature.result)
+
+
+def _assembly_fault(call: Instruction, assembly: InlineAsm) -> str:
+    """The constraints must account for each result, argument and label."""
+    outputs = inputs = labels = 0
+    for constraint in assembly.constraints.split(",") if assembly.constraints else []:
+        if constraint.startswith("!"):
+            labels += 1
+        elif constraint.startswith("=") and not constraint.startswith("=*"):
+            outputs += 1
+        elif not constraint.startswith("~"):
+            inputs += 1
+    results = len(call.type.members) if call.type.kind == STRUCT else int(call.type.sized)
+    targets = len(call.blocks) - 1 if call.opcode == op.CALLBR else 0
+    if (outputs, inputs, labels) != (results, len(call.operands) - 1, targets):
+        return f"the constraints need {outputs} results, {inputs} arguments and {labels} labels"
+    return ""
 
 
 def _intrinsic_fault(call: Instruction, callee: Function) -> str:

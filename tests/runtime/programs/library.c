@@ -72,8 +72,10 @@ static void heap(int rounds) {
 }
 
 static void scanning(void) {
-  static const char *texts[] = {"", " ", "12 0x1f 017", "-7,+8", "ab]c-d 9", "12345678901", "% 5", "x"};
-  static const char *formats[] = {"%d%i%i", "%2d%*c%n", " %x , %o", "%u%n", "%% %d", "x%d", "%*s%d"};
+  static const char *texts[] = {"",         " ",           "12 0x1f 017", "-7,+8",
+                                "ab]c-d 9", "12345678901", "% 5",         "x"};
+  static const char *formats[] = {"%d%i%i", "%2d%*c%n", " %x , %o", "%u%n",
+                                  "%% %d",  "x%d",      "%*s%d"};
   static const char *text_formats[] = {"%s", "%3c", "%[a-c]", "%[]ab]", "%[^ ]", "%2s", " %[^]]"};
   for (unsigned text = 0; text < COUNT(texts); text++)
     for (unsigned format = 0; format < COUNT(formats); format++) {
@@ -88,7 +90,8 @@ static void scanning(void) {
   float single;
   double real[3];
   char line[8];
-  int count = scanf("%" SCNd64 " %hd %f %lf%lg %le", &large, &small, &single, real, real + 1, real + 2);
+  int count =
+      scanf("%" SCNd64 " %hd %f %lf%lg %le", &large, &small, &single, real, real + 1, real + 2);
   printf("%d %" PRId64 " %d %a %a %a %a\n", count, large, small, single, real[0], real[1], real[2]);
   ungetc('!', stdin);
   while (fgets(line, sizeof line, stdin))
@@ -104,9 +107,11 @@ __attribute__((destructor)) static void destruct(void) { printf("destructor"); }
 int main(int argc, char **argv) {
   atexit(first), atexit(second);
   printf("%d %s %s %p %#.3g %d\n", argc, getenv("GREETING"), (char *)0, (void *)0, 1.0, rand());
-  ROUNDS("strings") strings();
-  ROUNDS("sorting") sorting();
-  ROUNDS("calendar") {
+  ROUNDS ("strings")
+    strings();
+  ROUNDS ("sorting")
+    sorting();
+  ROUNDS ("calendar") {
     time_t moment = (int64_t)pattern(38) - ((int64_t)1 << 36);
     struct tm parts = *gmtime(&moment);
     printf(" %d %d %d %d", parts.tm_year, parts.tm_mon, parts.tm_mday, parts.tm_hour);

@@ -24,7 +24,9 @@ static Wide pattern(int width) {
   Wide bits = 0, mask = (Wide)-1 >> (128 - width);
   unsigned style = below(8);
   for (int part = 0; part < 4; part++)
-    bits = style < 3 ? bits << 32 | next() : part < style - 3 ? bits ^ (Wide)-1 << below(width) : bits;
+    bits = style < 3          ? bits << 32 | next()
+           : part < style - 3 ? bits ^ (Wide)-1 << below(width)
+                              : bits;
   bits &= mask;
   if (below(3) == 0)
     bits >>= below(width);
@@ -49,14 +51,20 @@ static void show(Wide bits) {
   fwrite(first, 1, text + sizeof text - first, stdout);
 }
 
-#define FLOAT_TYPE(name, Float, Bits, fraction)                       \
-  static Float random_##name(void) {                                  \
-    union { Bits bits; Float value; } both = {float_pattern(sizeof(Bits) * 8, fraction)}; \
-    return both.value;                                                \
-  }                                                                   \
-  static void show_##name(Float value) {                              \
-    union { Float value; Bits bits; } both = {value};                 \
-    value != value ? (void)fputs(" nan", stdout) : show(both.bits);   \
+#define FLOAT_TYPE(name, Float, Bits, fraction)                     \
+  static Float random_##name(void) {                                \
+    union {                                                         \
+      Bits bits;                                                    \
+      Float value;                                                  \
+    } both = {float_pattern(sizeof(Bits) * 8, fraction)};           \
+    return both.value;                                              \
+  }                                                                 \
+  static void show_##name(Float value) {                            \
+    union {                                                         \
+      Float value;                                                  \
+      Bits bits;                                                    \
+    } both = {value};                                               \
+    value != value ? (void)fputs(" nan", stdout) : show(both.bits); \
   }
 
 FLOAT_TYPE(sf, float, uint32_t, 23)

@@ -20,8 +20,7 @@ static void choose_format(const char *length, const char *letters) {
   printf(" %s", format);
 }
 
-#define PRINT(length, letters, value) \
-  choose_format(length, letters), show(printf(format, value))
+#define PRINT(length, letters, value) choose_format(length, letters), show(printf(format, value))
 
 #define READ(function, display, ...)              \
   {                                               \
@@ -32,9 +31,19 @@ static void choose_format(const char *length, const char *letters) {
   }
 
 static void choose_text(void) {
-  static const char *pieces[] = {"0", "1", "5", "9", "00000", "4999999999", "123456789", ".", ".",
-                                 "e", "e-", "e-3", "E+3", "0x", "f", "8", "p", "p-10", "-", "+", " ",
-                                 "inf", "inity", "nan", "(a_)", "9223372036854775808"};
+  static const char *pieces[] = {"0",         "1",
+                                 "5",         "9",
+                                 "00000",     "4999999999",
+                                 "123456789", ".",
+                                 ".",         "e",
+                                 "e-",        "e-3",
+                                 "E+3",       "0x",
+                                 "f",         "8",
+                                 "p",         "p-10",
+                                 "-",         "+",
+                                 " ",         "inf",
+                                 "inity",     "nan",
+                                 "(a_)",      "9223372036854775808"};
   text[0] = 0;
   for (int count = 1 + below(7); count--;)
     strcat(text, PICK(pieces));
@@ -43,31 +52,36 @@ static void choose_text(void) {
 
 int main(int argc, char **argv) {
   setvbuf(stdout, NULL, _IOFBF, 0);
-  ROUNDS("integer") {
+  ROUNDS ("integer") {
     PRINT("hh", "diuoxX", (int)pattern(32)), PRINT("h", "diuoxX", (int)pattern(32));
     PRINT("", "diuoxX", (int)pattern(32)), PRINT("ll", "diuoxX", (long long)pattern(64));
     PRINT("z", "ux", (size_t)pattern(32)), PRINT("", "s", "some text"), PRINT("", "c", 'c');
   }
-  ROUNDS("double") PRINT("", "fFeEgGaA", random_df()), PRINT("", "feg", below(4000) / 16.0);
-  ROUNDS("round trip") {
+  ROUNDS ("double")
+    PRINT("", "fFeEgGaA", random_df()), PRINT("", "feg", below(4000) / 16.0);
+  ROUNDS ("round trip") {
     snprintf(text, sizeof text, below(4) ? "%.*e" : "%.*a", below(25), random_df());
     printf(" %s", text);
-    READ(strtod, show_df) READ(strtof, show_sf)
+    READ(strtod, show_df)
+    READ(strtof, show_sf)
   }
-  ROUNDS("midpoint") {
+  ROUNDS ("midpoint") {
     uint32_t bits = float_pattern(32, 23) & 0x7f7fffff, following = bits + 1;
     float low, high;
     memcpy(&low, &bits, 4), memcpy(&high, &following, 4);
     sprintf(text, "%.200f%s", ((double)low + high) / 2, below(2) ? "" : "1");
     show_sf(low), show_sf(strtof(text, NULL));
   }
-  ROUNDS("odd text") {
+  ROUNDS ("odd text") {
     int bases[] = {0, 0, 2, 8, 10, 10, 16, 36}, base = PICK(bases);
     choose_text();
-    READ(strtod, show_df) READ(strtof, show_sf) READ(strtoll, show, base) READ(strtoull, show, base)
+    READ(strtod, show_df)
+    READ(strtof, show_sf)
+    READ(strtoll, show, base)
+    READ(strtoull, show, base)
   }
 #ifdef HAS_QUAD
-  ROUNDS("tf") {
+  ROUNDS ("tf") {
     long double value = random_tf();
     if (left % 16 && !(value > 1e-99 && value < 1e99))
       value = random_df();

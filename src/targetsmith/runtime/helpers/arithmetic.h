@@ -116,44 +116,43 @@ int HELPER(unord, 2)(Real left, Real right) {
 }
 
 /* A value beyond the integer's range gives the nearest end of that range. */
-#define INTEGER_CONVERSIONS(mode)                                                        \
-  INLINE mode##_bits F(to_##mode)(Bits bits, mode##_bits limit) {                        \
-    int exponent = F(biased_exponent)(bits) - BIAS;                                      \
-    if (exponent < 0)                                                                    \
-      return 0;                                                                          \
-    if (exponent >= BITS_OF(limit) || exponent > BIAS)                                   \
-      return limit;                                                                      \
-    Bits significand = bits << (WIDTH - 1 - FRACTION) | SIGN;                            \
-    mode##_bits top = (mode##_bits)(significand >> EXCESS(Bits, limit))                  \
-                      << EXCESS(limit, Bits);                                            \
-    top >>= BITS_OF(limit) - 1 - exponent;                                               \
-    return top < limit ? top : limit;                                                    \
-  }                                                                                      \
-                                                                                         \
-  mode##_signed PASTE(__fix, FORMAT, mode)(Real value) {                                 \
-    bool negative = BITS(value) & SIGN;                                                  \
-    mode##_bits magnitude = F(to_##mode)(BITS(value), ((mode##_bits)-1 >> 1) + negative); \
-    return negative ? -magnitude : magnitude;                                            \
-  }                                                                                      \
-                                                                                         \
-  mode##_bits PASTE(__fixuns, FORMAT, mode)(Real value) {                                \
-    return BITS(value) & SIGN ? 0 : F(to_##mode)(BITS(value), -1);                       \
-  }                                                                                      \
-                                                                                         \
-  SHARED Bits F(from_##mode)(mode##_bits magnitude, bool negative) {                     \
-    if (!magnitude)                                                                      \
-      return 0;                                                                          \
-    int shift = __builtin_clzg(magnitude);                                               \
-    magnitude <<= shift;                                                                 \
-    return F(pack)(negative, BITS_OF(magnitude) - 2 - shift, ALIGN_TOP(Bits, magnitude)); \
-  }                                                                                      \
-                                                                                         \
-  Real PASTE(__float, mode, FORMAT)(mode##_signed value) {                               \
+#define INTEGER_CONVERSIONS(mode)                                                                 \
+  INLINE mode##_bits F(to_##mode)(Bits bits, mode##_bits limit) {                                 \
+    int exponent = F(biased_exponent)(bits) - BIAS;                                               \
+    if (exponent < 0)                                                                             \
+      return 0;                                                                                   \
+    if (exponent >= BITS_OF(limit) || exponent > BIAS)                                            \
+      return limit;                                                                               \
+    Bits significand = bits << (WIDTH - 1 - FRACTION) | SIGN;                                     \
+    mode##_bits top = (mode##_bits)(significand >> EXCESS(Bits, limit)) << EXCESS(limit, Bits);   \
+    top >>= BITS_OF(limit) - 1 - exponent;                                                        \
+    return top < limit ? top : limit;                                                             \
+  }                                                                                               \
+                                                                                                  \
+  mode##_signed PASTE(__fix, FORMAT, mode)(Real value) {                                          \
+    bool negative = BITS(value) & SIGN;                                                           \
+    mode##_bits magnitude = F(to_##mode)(BITS(value), ((mode##_bits) - 1 >> 1) + negative);       \
+    return negative ? -magnitude : magnitude;                                                     \
+  }                                                                                               \
+                                                                                                  \
+  mode##_bits PASTE(__fixuns, FORMAT, mode)(Real value) {                                         \
+    return BITS(value) & SIGN ? 0 : F(to_##mode)(BITS(value), -1);                                \
+  }                                                                                               \
+                                                                                                  \
+  SHARED Bits F(from_##mode)(mode##_bits magnitude, bool negative) {                              \
+    if (!magnitude)                                                                               \
+      return 0;                                                                                   \
+    int shift = __builtin_clzg(magnitude);                                                        \
+    magnitude <<= shift;                                                                          \
+    return F(pack)(negative, BITS_OF(magnitude) - 2 - shift, ALIGN_TOP(Bits, magnitude));         \
+  }                                                                                               \
+                                                                                                  \
+  Real PASTE(__float, mode, FORMAT)(mode##_signed value) {                                        \
     return REAL(F(from_##mode)(value < 0 ? -(mode##_bits)value : (mode##_bits)value, value < 0)); \
-  }                                                                                      \
-                                                                                         \
-  Real PASTE(__floatun, mode, FORMAT)(mode##_bits value) {                               \
-    return REAL(F(from_##mode)(value, false));                                           \
+  }                                                                                               \
+                                                                                                  \
+  Real PASTE(__floatun, mode, FORMAT)(mode##_bits value) {                                        \
+    return REAL(F(from_##mode)(value, false));                                                    \
   }
 
 INTEGER_CONVERSIONS(si)

@@ -61,7 +61,8 @@ typedef df_bits df_real;
 #include "format.h"
 
 /* The unsigned `value` as another type, top bit to top bit. What is cut off becomes sticky. */
-#define EXCESS(first, second) (sizeof(first) > sizeof(second) ? BITS_OF(first) - BITS_OF(second) : 0)
-#define ALIGN_TOP(type, value)                                        \
+#define EXCESS(first, second) \
+  (sizeof(first) > sizeof(second) ? BITS_OF(first) - BITS_OF(second) : 0)
+#define ALIGN_TOP(type, value)                                            \
   ((type)((type)((value) >> EXCESS(value, type)) << EXCESS(type, value) | \
           ((value) >> EXCESS(value, type) << EXCESS(value, type) != (value))))

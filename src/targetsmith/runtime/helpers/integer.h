@@ -10,11 +10,11 @@
 
 #if WIDTH <= WORD_BITS
 
-#define SHIFT_BY_STEPS(value, operator, amount) \
+#define SHIFT_BY_STEPS(value, shift, amount)    \
   for (; amount >= 8 && WIDTH > 8; amount -= 8) \
-    value = value operator(8 % WIDTH);          \
+    value = value shift 8 % WIDTH;              \
   for (; amount > 0; amount--)                  \
-    value = value operator 1;                   \
+    value = value shift 1;                      \
   return value
 
 Bits HELPER(ashl)(Bits value, int amount) { SHIFT_BY_STEPS(value, <<, amount); }
@@ -78,7 +78,9 @@ Signed HELPER(ashr)(Signed value, int amount) {
 }
 
 /* Out of line, or clang would see a wide multiplication in its callers and put that back. */
-SHARED Half LOCAL(multiply_add)(Half left, Half right, Half addend) { return left * right + addend; }
+SHARED Half LOCAL(multiply_add)(Half left, Half right, Half addend) {
+  return left * right + addend;
+}
 
 Bits HELPER(mul)(Bits left, Bits right) {
   Half left_low = LOW_QUARTER((Half)left), left_high = (Half)left >> QUARTER;

@@ -12,4 +12,5 @@
 #define static_assert _Static_assert
 #endif
 
-__attribute__((__noreturn__)) void __assert_fail(const char *, const char *, unsigned, const char *);
+__attribute__((__noreturn__)) void __assert_fail(const char *, const char *, unsigned,
+                                                 const char *);

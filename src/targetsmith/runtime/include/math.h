@@ -51,21 +51,21 @@ typedef double double_t;
 #define M_SQRT2 1.41421356237309504880
 #define M_SQRT1_2 0.70710678118654752440
 
-#define __DECLARE_MATH(T, s) \
-  T fabs##s(T), sqrt##s(T), floor##s(T), ceil##s(T), trunc##s(T); \
-  T round##s(T), roundeven##s(T), rint##s(T), nearbyint##s(T), logb##s(T); \
-  T cbrt##s(T), exp##s(T), exp2##s(T), exp10##s(T), expm1##s(T); \
-  T log##s(T), log2##s(T), log10##s(T), log1p##s(T), sin##s(T); \
-  T cos##s(T), tan##s(T), asin##s(T), acos##s(T), atan##s(T); \
-  T sinh##s(T), cosh##s(T), tanh##s(T), asinh##s(T), acosh##s(T); \
-  T atanh##s(T); \
-  T copysign##s(T, T), fmin##s(T, T), fmax##s(T, T), fdim##s(T, T); \
-  T fmod##s(T, T), remainder##s(T, T), nextafter##s(T, T), pow##s(T, T); \
-  T atan2##s(T, T), hypot##s(T, T); \
+#define __DECLARE_MATH(T, s)                                                    \
+  T fabs##s(T), sqrt##s(T), floor##s(T), ceil##s(T), trunc##s(T);               \
+  T round##s(T), roundeven##s(T), rint##s(T), nearbyint##s(T), logb##s(T);      \
+  T cbrt##s(T), exp##s(T), exp2##s(T), exp10##s(T), expm1##s(T);                \
+  T log##s(T), log2##s(T), log10##s(T), log1p##s(T), sin##s(T);                 \
+  T cos##s(T), tan##s(T), asin##s(T), acos##s(T), atan##s(T);                   \
+  T sinh##s(T), cosh##s(T), tanh##s(T), asinh##s(T), acosh##s(T);               \
+  T atanh##s(T);                                                                \
+  T copysign##s(T, T), fmin##s(T, T), fmax##s(T, T), fdim##s(T, T);             \
+  T fmod##s(T, T), remainder##s(T, T), nextafter##s(T, T), pow##s(T, T);        \
+  T atan2##s(T, T), hypot##s(T, T);                                             \
   T fma##s(T, T, T), frexp##s(T, int *), modf##s(T, T *), nan##s(const char *); \
-  T ldexp##s(T, int), scalbn##s(T, int), scalbln##s(T, long); \
-  int ilogb##s(T); \
-  long lround##s(T), lrint##s(T); \
+  T ldexp##s(T, int), scalbn##s(T, int), scalbln##s(T, long);                   \
+  int ilogb##s(T);                                                              \
+  long lround##s(T), lrint##s(T);                                               \
   long long llround##s(T), llrint##s(T);
 
 __DECLARE_MATH(float, f)

@@ -1,7 +1,8 @@
 /* Exact decimal numbers, between floats and their text.
 
    A float becomes a Decimal by doubling or halving its significand, and the other way round. Floats
-   are handled as strings of bytes, so one body of code serves every format without wide integers. */
+   are handled as strings of bytes, so one body of code serves every format without wide integers.
+ */
 #pragma once
 #include "internal.h"
 #include <float.h>
@@ -32,11 +33,16 @@ typedef struct {
   int size, fraction_bits, bias;
 } Binary;
 
-#define BINARY(variable, type) \
-  ((Binary){(unsigned char *)&(variable), sizeof(variable), type##_MANT_DIG - 1, type##_MAX_EXP - 1})
+#define BINARY(variable, type)                                                   \
+  ((Binary){(unsigned char *)&(variable), sizeof(variable), type##_MANT_DIG - 1, \
+            type##_MAX_EXP - 1})
 
 /* Bits count from the least significant. */
 static inline unsigned char *byte_with_bit(const Binary *binary, unsigned bit) {
   bool is_little_endian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
   return binary->bytes + (is_little_endian ? bit / 8 : binary->size - 1 - bit / 8);
+}
+
+static inline bool bit_at(const Binary *binary, unsigned bit) {
+  return *byte_with_bit(binary, bit) >> bit % 8 & 1;
 }

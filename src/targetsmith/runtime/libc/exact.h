@@ -161,7 +161,7 @@ typedef struct {
   Bits high, low;
 } M(Pair);
 
-static void M(shift_pair)(M(Pair) *pair, int amount) {
+static void M(shift_pair)(M(Pair) * pair, int amount) {
   if (amount >= WIDTH) {
     pair->low = F(shift_sticky)(pair->high, amount - WIDTH) | (pair->low != 0);
     pair->high = 0;
@@ -171,7 +171,7 @@ static void M(shift_pair)(M(Pair) *pair, int amount) {
   }
 }
 
-INLINE void M(negate_pair)(M(Pair) *pair) {
+INLINE void M(negate_pair)(M(Pair) * pair) {
   pair->high = -pair->high - (pair->low != 0);
   pair->low = -pair->low;
 }

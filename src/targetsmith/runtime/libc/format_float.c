@@ -6,7 +6,7 @@
 static unsigned bits_at(const Binary *binary, int lowest, int count) {
   unsigned bits = 0;
   for (int bit = lowest + count - 1; bit >= lowest; bit--)
-    bits = bits << 1 | (bit >= 0 && *byte_with_bit(binary, bit) >> (bit & 7) & 1);
+    bits = bits << 1 | (bit >= 0 && bit_at(binary, bit));
   return bits;
 }
 
@@ -129,12 +129,12 @@ static void format_binary(Conversion *conversion, const Binary *binary, Decimal 
 }
 
 /* Apart from each other, so that a double does not take the stack that a long double needs. */
-#define FORMATTER(name, Float, type)                                             \
+#define FORMATTER(name, Float, type)                                                       \
   __attribute__((noinline)) static void name(Conversion *conversion, va_list *arguments) { \
-    Float value = va_arg(*arguments, Float);                                     \
-    unsigned char digits[DECIMAL_CAPACITY(type)];                                \
-    Decimal number = {.digits = digits, .capacity = sizeof digits};              \
-    format_binary(conversion, &BINARY(value, type), &number);                    \
+    Float value = va_arg(*arguments, Float);                                               \
+    unsigned char digits[DECIMAL_CAPACITY(type)];                                          \
+    Decimal number = {.digits = digits, .capacity = sizeof digits};                        \
+    format_binary(conversion, &BINARY(value, type), &number);                              \
   }
 
 FORMATTER(format_double, double, DBL)

@@ -71,7 +71,8 @@ void __assert_fail(const char *condition, const char *file, unsigned line, const
   do
     *--first = '0' + line % 10;
   while (line /= 10);
-  const char *parts[] = {file, ":", first, ": ", function, ": Assertion `", condition, "' failed.\n"};
+  const char *parts[] = {file,      ":",          first, ": ", function, ": Assertion `",
+                         condition, "' failed.\n"};
   for (size_t index = 0; index < sizeof parts / sizeof *parts; index++)
     __host_call(__HOST_WRITE, STDERR_FILENO, (intptr_t)parts[index], strlen(parts[index]));
   abort();

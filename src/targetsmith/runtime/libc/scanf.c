@@ -107,6 +107,12 @@ static bool scan_float(Scanner *scanner, char modifier, void *destination) {
   return __scan_float(token.text, modifier, destination) != token.text;
 }
 
+/* Null if there is no closing bracket. One that comes first is a member. */
+static const char *end_of_set(const char *set) {
+  set += *set == '^';
+  return *set ? strchr(set + 1, ']') : NULL;
+}
+
 /* `set` follows the opening bracket and ends at `end`. */
 static bool is_in_set(int character, const unsigned char *set, const unsigned char *end) {
   bool inverted = *set == '^';
@@ -156,7 +162,7 @@ static Outcome convert(Scanner *scanner, const char **format, va_list *arguments
   size_t size = __integer_size(format);
   const char *start = *format, letter = *start;
   if (letter == '[')
-    *format = start[1] && start[1 + (start[1] == '^')] ? strchr(start + 2 + (start[1] == '^'), ']') : NULL;
+    *format = end_of_set(start + 1);
   if (!letter || !*format)
     return MISMATCH;
   if (letter != 'c' && letter != '[' && letter != 'n')
@@ -179,8 +185,11 @@ static Outcome convert(Scanner *scanner, const char **format, va_list *arguments
   else if (strchr("xXp", letter))
     matched = scan_integer(scanner, 16, letter == 'p' ? sizeof(void *) : size, destination);
   else
-    matched = strchr("diou", letter) &&
-              scan_integer(scanner, letter == 'i' ? 0 : letter == 'o' ? 8 : 10, size, destination);
+    matched = strchr("diou", letter) && scan_integer(scanner,
+                                                     letter == 'i'   ? 0
+                                                     : letter == 'o' ? 8
+                                                                     : 10,
+                                                     size, destination);
   return !matched ? MISMATCH : assigns ? ASSIGNED : SKIPPED;
 }
 

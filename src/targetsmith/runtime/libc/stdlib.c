@@ -24,20 +24,20 @@ static const char *find_digits(const char *text, int *base, bool *negative) {
 }
 
 /* One for each width, so that reading a long takes no wider arithmetic. */
-#define INTEGER_READER(name, Unsigned)                                           \
-  static Unsigned name(const char *text, char **end, int base, bool is_signed) { \
-    bool negative = false, overflowed = false;                                   \
-    const char *next = find_digits(text, &base, &negative);                      \
-    Unsigned value = 0, limit = is_signed ? (Unsigned)-1 / 2 + negative : (Unsigned)-1; \
-    for (unsigned digit; next && (digit = digit_value(*next)) < (unsigned)base; next++) { \
-      overflowed |= value > limit / 64 && value > (limit - digit) / base;        \
-      value = value * base + digit;                                              \
-    }                                                                            \
-    if (end)                                                                     \
-      *end = (char *)(next ? next : text);                                       \
-    if (overflowed)                                                              \
-      errno = ERANGE;                                                            \
-    return overflowed ? limit : negative ? -value : value;                       \
+#define INTEGER_READER(name, Unsigned)                                                      \
+  static Unsigned name(const char *text, char **end, int base, bool is_signed) {            \
+    bool negative = false, overflowed = false;                                              \
+    const char *next = find_digits(text, &base, &negative);                                 \
+    Unsigned value = 0, limit = is_signed ? (Unsigned) - 1 / 2 + negative : (Unsigned) - 1; \
+    for (unsigned digit; next && (digit = digit_value(*next)) < (unsigned)base; next++) {   \
+      overflowed |= value > limit / 64 && value > (limit - digit) / base;                   \
+      value = value * base + digit;                                                         \
+    }                                                                                       \
+    if (end)                                                                                \
+      *end = (char *)(next ? next : text);                                                  \
+    if (overflowed)                                                                         \
+      errno = ERANGE;                                                                       \
+    return overflowed ? limit : negative ? -value : value;                                  \
   }
 
 INTEGER_READER(read_long, unsigned long)
@@ -63,10 +63,10 @@ int atoi(const char *text) { return strtol(text, NULL, 10); }
 long atol(const char *text) { return strtol(text, NULL, 10); }
 long long atoll(const char *text) { return strtoll(text, NULL, 10); }
 
-#define ARITHMETIC(prefix, Integer)                                        \
+#define ARITHMETIC(prefix, Integer)                                         \
   Integer prefix##abs(Integer value) { return value < 0 ? -value : value; } \
-  prefix##div_t prefix##div(Integer dividend, Integer divisor) {           \
-    return (prefix##div_t){dividend / divisor, dividend % divisor};        \
+  prefix##div_t prefix##div(Integer dividend, Integer divisor) {            \
+    return (prefix##div_t){dividend / divisor, dividend % divisor};         \
   }
 
 ARITHMETIC(, int)
@@ -126,21 +126,26 @@ typedef struct {
   Comparison *compare;
 } Order;
 
-#define REVERSE(Unit, start, end)                                                      \
-  for (Unit *low = (Unit *)(start), *high = (Unit *)(end); high - low > 1; low++) {    \
-    Unit unit = *low;                                                                  \
-    *low = *--high;                                                                    \
-    *high = unit;                                                                      \
+#define REVERSE(Unit, start, end)                                                   \
+  for (Unit *low = (Unit *)(start), *high = (Unit *)(end); high - low > 1; low++) { \
+    Unit unit = *low;                                                               \
+    *low = *--high;                                                                 \
+    *high = unit;                                                                   \
   }
+
+#define ROTATE(Unit)           \
+  REVERSE(Unit, start, middle) \
+  REVERSE(Unit, middle, end)   \
+  REVERSE(Unit, start, end)
 
 /* Exchanges two adjacent ranges. */
 static void rotate(char *start, char *middle, char *end) {
   if (start == middle || middle == end)
     return;
   if (((uintptr_t)start | (uintptr_t)middle | (uintptr_t)end) % sizeof(int)) {
-    REVERSE(char, start, middle) REVERSE(char, middle, end) REVERSE(char, start, end)
+    ROTATE(char);
   } else {
-    REVERSE(int, start, middle) REVERSE(int, middle, end) REVERSE(int, start, end)
+    ROTATE(int);
   }
 }
 

@@ -14,7 +14,8 @@ static inline bool is_aligned(uintptr_t address) { return address % sizeof(Word)
 static inline void copy_forwards(Byte *to, const Byte *from, size_t size) {
   Byte *end = to + size;
   if (is_aligned((uintptr_t)to | (uintptr_t)from))
-    for (Byte *last = end - size % sizeof(Word); to != last; to += sizeof(Word), from += sizeof(Word))
+    for (Byte *last = end - size % sizeof(Word); to != last;
+         to += sizeof(Word), from += sizeof(Word))
       *(Word *)to = *(const Word *)from;
   while (to != end)
     *to++ = *from++;

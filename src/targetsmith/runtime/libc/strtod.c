@@ -69,7 +69,9 @@ static const char *read_exponent(const char *text, char letter, long *exponent) 
 }
 
 static int clamp(long exponent) {
-  return exponent > EXPONENT_LIMIT ? EXPONENT_LIMIT : exponent < -EXPONENT_LIMIT ? -EXPONENT_LIMIT : exponent;
+  return exponent > EXPONENT_LIMIT    ? EXPONENT_LIMIT
+         : exponent < -EXPONENT_LIMIT ? -EXPONENT_LIMIT
+                                      : exponent;
 }
 
 /* Removes the next `count` bits, at most 8, from a number below 1. */
@@ -115,9 +117,12 @@ static bool round_to_binary(Decimal *number, int exponent, const Binary *binary)
     add_at(binary, precision, take_bits(number, count));
   }
   bool has_half = take_bits(number, 1), has_more = number->count || number->truncated;
-  add_at(binary, 0, has_half && (has_more || *byte_with_bit(binary, 0) & 1));
-  bool overflowed = exponent == binary->bias && *byte_with_bit(binary, binary->fraction_bits) >> (binary->fraction_bits & 7) & 1;
-  return !overflowed && !(is_subnormal && (has_half || has_more));
+  add_at(binary, 0, has_half && (has_more || bit_at(binary, 0)));
+  bool is_exponent_odd = bit_at(binary, binary->fraction_bits);
+  if (!is_subnormal)
+    return exponent < binary->bias || !is_exponent_odd;
+  /* It underflows if it is inexact, and would be subnormal even with one more bit. */
+  return !(has_half || has_more) || (is_exponent_odd && take_bits(number, 1));
 }
 
 static bool starts_number(const char *text, unsigned base) {

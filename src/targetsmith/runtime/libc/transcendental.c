@@ -12,8 +12,10 @@ static const Wide log10_2 = {0x9a209a84fbcff799, -2, false};
 
 /* Logarithms to base 2 in two parts, of which the first has 11 bits, so that its product with a
    double is exact. */
-static const Wide log2_e_parts[] = {{0xb8a0000000000000, 0, false}, {0xa3b295c17f0bbbe8, -12, false}};
-static const Wide log2_10_parts[] = {{0xd480000000000000, 1, false}, {0xd3c25e68dc57f249, -10, false}};
+static const Wide log2_e_parts[] = {{0xb8a0000000000000, 0, false},
+                                    {0xa3b295c17f0bbbe8, -12, false}};
+static const Wide log2_10_parts[] = {{0xd480000000000000, 1, false},
+                                     {0xd3c25e68dc57f249, -10, false}};
 
 /* Of 1/4, 2/4, 3/4 and 1. */
 static const Wide arctangents[] = {
@@ -35,15 +37,32 @@ static const uint64_t two_over_pi[] = {
 #define OVER(divisor) (((1ULL << 63) + (divisor) / 2) / (divisor))
 
 static const uint64_t inverse_factorials[] = {
-    OVER(1), OVER(1), OVER(2), OVER(6), OVER(24), OVER(120), OVER(720), OVER(5040), OVER(40320),
-    OVER(362880), OVER(3628800), OVER(39916800), OVER(479001600), OVER(6227020800),
-    OVER(87178291200), OVER(1307674368000), OVER(20922789888000), OVER(355687428096000),
-    OVER(6402373705728000), OVER(121645100408832000), OVER(2432902008176640000),
+    OVER(1),
+    OVER(1),
+    OVER(2),
+    OVER(6),
+    OVER(24),
+    OVER(120),
+    OVER(720),
+    OVER(5040),
+    OVER(40320),
+    OVER(362880),
+    OVER(3628800),
+    OVER(39916800),
+    OVER(479001600),
+    OVER(6227020800),
+    OVER(87178291200),
+    OVER(1307674368000),
+    OVER(20922789888000),
+    OVER(355687428096000),
+    OVER(6402373705728000),
+    OVER(121645100408832000),
+    OVER(2432902008176640000),
 };
 
 static const uint64_t inverse_odds[] = {
-    OVER(1), OVER(3), OVER(5), OVER(7), OVER(9), OVER(11), OVER(13), OVER(15), OVER(17), OVER(19),
-    OVER(21), OVER(23), OVER(25),
+    OVER(1),  OVER(3),  OVER(5),  OVER(7),  OVER(9),  OVER(11), OVER(13),
+    OVER(15), OVER(17), OVER(19), OVER(21), OVER(23), OVER(25),
 };
 
 /* 2 to a power of 2^HUGE_ORDER is beyond the range of a double, and fits a 16-bit int. */
@@ -70,7 +89,8 @@ static Wide exponential(Wide x, const Wide log2_parts[]) {
 }
 
 static Wide wide_expm1(Wide x) {
-  return x.exponent < -2 || !x.significand ? small_expm1(x) : subtract(exponential(x, log2_e_parts), one);
+  return x.exponent < -2 || !x.significand ? small_expm1(x)
+                                           : subtract(exponential(x, log2_e_parts), one);
 }
 
 static double infinite_power(double x) { return x < 0 ? 0 : x; }
@@ -119,7 +139,9 @@ static Wide wide_log1p(Wide x) { return x.exponent < -2 ? small_log1p(x) : wide_
 static bool has_logarithm(double x) { return x > 0 && isfinite(x); }
 static double special_logarithm(double x) { return x == 0 ? -HUGE_VAL : x < 0 ? NAN : x; }
 
-double log(double x) { return has_logarithm(x) ? narrow(wide_log(widen(x))) : special_logarithm(x); }
+double log(double x) {
+  return has_logarithm(x) ? narrow(wide_log(widen(x))) : special_logarithm(x);
+}
 
 double log2(double x) {
   return has_logarithm(x) ? narrow(wide_log2(widen(x))) : special_logarithm(x);
@@ -316,8 +338,27 @@ double atanh(double x) {
   float name##f(float x, float y) { return name(x, y); } \
   long double name##l(long double x, long double y) { return name(x, y); }
 
-UNARY(exp) UNARY(exp2) UNARY(exp10) UNARY(expm1) UNARY(cbrt)
-UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p)
-UNARY(sin) UNARY(cos) UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan)
-UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) UNARY(atanh)
-BINARY(pow) BINARY(hypot) BINARY(atan2)
+UNARY(exp)
+UNARY(exp2)
+UNARY(exp10)
+UNARY(expm1)
+UNARY(cbrt)
+UNARY(log)
+UNARY(log2)
+UNARY(log10)
+UNARY(log1p)
+UNARY(sin)
+UNARY(cos)
+UNARY(tan)
+UNARY(asin)
+UNARY(acos)
+UNARY(atan)
+UNARY(sinh)
+UNARY(cosh)
+UNARY(tanh)
+UNARY(asinh)
+UNARY(acosh)
+UNARY(atanh)
+BINARY(pow)
+BINARY(hypot)
+BINARY(atan2)
