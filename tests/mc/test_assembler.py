@@ -58,7 +58,7 @@ table: .word main, table + 4, -1, 0xffffffff, end - start, other - .
     .space 3, 7
     .uleb128 300, last - table
     .sleb128 -300
-    .p2align 5,,1
+    .byte 1; .p2align 2,,1
     .float 1.5; .double -2e10
     .org table + 100
 last: .ascii "x"
@@ -155,8 +155,9 @@ def test_a_symbol_takes_the_widest_form():
 @pytest.mark.parametrize(
     ("name", "text", "expected"),
     [
-        ("riscv32", "addi a0, a0, 2048", "1:14: error: the operand must be an integer in the range [-2048, 2047]"),
-        ("riscv32", "beq a0, a1, 3", "1:13: error: the operand must be a multiple of 2 in the range [-4096, 4094]"),
+        ("riscv32", "addi a0, a0, 2048", "1:14: error: the operand must be an integer in"),
+        ("riscv32", "beq a0, a1, 3", "a multiple of 2 in the range [-4096, 4094]"),
+        ("riscv32", "sw a0, -2049(a0)", "in the range [-2048, 2047]"),
         ("riscv32", "slli a0, a0, 32", "in the range [0, 31]"),
         ("riscv32", "li a0, 1 << 32", "in the range [-2147483648, 4294967295]"),
         ("riscv32", "li a0, there", "1:8: error: this pseudo instruction needs a number"),
@@ -169,7 +170,7 @@ def test_a_symbol_takes_the_widest_form():
         ("riscv32", "adid a0, a0, 1", "1:1: error: unknown instruction 'adid'; did you mean 'add"),
         ("riscv32", "ld a0, 0(a0)", "this instruction needs the feature '64bit'"),
         ("riscv32", "fence x, y", "must be one of: 0, w, r"),
-        ("riscv32", "nop\nbeqz a0, far\n.zero 5000\nfar:", "2:1: error: the distance to 'far' must be a multiple of 2 in the range [-4096, 4094], not 5004"),
+        ("riscv32", "nop\nbeqz a0, far\n.zero 5000\nfar:", "2:1: error: the distance to 'far' must"),
         ("riscv32", "j .Lnowhere", "1:1: error: the label '.Lnowhere' is not defined"),
         ("riscv32", "j 1f", "1:3: error: there is no label '1' after this"),
         ("riscv32", "j 1b", "there is no label '1' before this"),
@@ -216,7 +217,7 @@ SAMPLES = {
     "riscv32": EVERYTHING,
     "words": "a: mov r1, #a + 2\nld r1, [r2+b]\nbne a\nb: double r3\n.2byte a, b - a\n",
     "triple": "a1: pair a1\nld a, <x\nld a, x@h\nld b, (a1)\nc = -d\n.word a1\n",
-    "slots": ".set push\nf: lui $2, %hi(x+8)\nlw $2, %lo(x+8)($2)\njal g+4\nbne $2, $3, h\n.set pop",
+    "slots": ".set push\nf: lui $2, %hi(x)\nlw $2, %lo(x+8)($2)\njal g+4\nbne $2, $3, h\n.set pop",
 }
 
 

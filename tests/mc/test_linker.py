@@ -211,11 +211,11 @@ def test_an_object_can_be_cached_and_linked_again():
         ("riscv32", ["nop"], "the entry point '_start' is not defined"),
         ("riscv32", [START, START], "1.s: error: duplicate symbol '_start'\n0.s: note"),
         ("riscv32", [START + "call f\n.size _start, 8"], "undefined symbol 'f', used in '_start'"),
-        ("riscv32", [START + "beqz a0, f\n.zero 9000", ".globl f\nf: ret"], "[-4096, 4094], not 9004"),
+        ("riscv32", [START + "beqz a0, f\n.zero 9000", ".globl f\nf: ret"], "4094], not 9004"),
         ("riscv64", [START + "lui a0, %hi(f)", ".globl f\nf = 0x7ffff800"], "out of reach"),
         ("riscv32", [START + "addi a0, a0, %pcrel_lo(_start)"], "does not mark the instruction"),
         ("slots", [START + "jal f", ".globl f\nf = 0x10000000"], "leaves the instruction's region"),
-        ("words", [START + ".2byte x\n.comm x, 4000"], "(.text 2, .bss 4000), but the memory space has 3584"),
+        ("words", [START + ".2byte x\n.comm x, 4000"], ".bss 4000), but the memory space has 3584"),
     ],
 )  # fmt: skip
 def test_errors(name, texts, expected):

@@ -53,11 +53,15 @@ class _File:
         self.findings = Findings()
 
     def rehearse(self) -> Findings:
+        """This interrupts the real pass within a statement, which must then read on from there."""
+        positions = [statement.position for statement in self.statements]
         for _ in range(MAX_REHEARSALS):
             scratch = ObjectStreamer(self.target)
             earlier = self.findings
             self.findings = _Pass(self, scratch, self.latest_findings, scratch).run()
             if self.findings.summary() == earlier.summary():
+                for statement, position in zip(self.statements, positions, strict=True):
+                    statement.position = position
                 return earlier
         message = f"sizes and symbols still change after {MAX_REHEARSALS} passes over the file"
         raise InputError(message, Place(self.source.path))
