@@ -1,3 +1,51 @@
-"""Targetsmith: describe a CPU in TableGen, and C runs on it."""
+"""Targetsmith: describe a CPU in TableGen, and C runs on it.
+
+docs/commands.md describes these calls. Each is imported on first use, so that a command pays only
+for what it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from targetsmith.driver.commands import build, compile_file, run
+    from targetsmith.driver.modules import compile_ir
+    from targetsmith.driver.settings import Settings
+    from targetsmith.support.errors import InputError
+    from targetsmith.target.plugins import TargetEntry, registered_targets
+    from targetsmith.target.registry import load_target
+    from targetsmith.target.target import Target
 
 __version__ = "0.1.0"
+
+__all__ = [
+    "InputError",
+    "Settings",
+    "Target",
+    "TargetEntry",
+    "build",
+    "compile_file",
+    "compile_ir",
+    "load_target",
+    "registered_targets",
+    "run",
+]
+
+_MODULES = {
+    "InputError": "support.errors",
+    "Settings": "driver.settings",
+    "Target": "target.target",
+    "TargetEntry": "target.plugins",
+    "build": "driver.commands",
+    "compile_file": "driver.commands",
+    "compile_ir": "driver.modules",
+    "load_target": "target.registry",
+    "registered_targets": "target.plugins",
+    "run": "driver.commands",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

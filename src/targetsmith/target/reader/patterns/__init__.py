@@ -1,1 +1,1 @@
-"""The pattern importer: `importer` drives `modes`, `matches`, `results` and `forms`, in that order."""
+"""The pattern importer. `importer` drives `modes`, `matches`, `results` and `forms` in turn."""

@@ -137,7 +137,8 @@ class Typing:
         for first, second, is_equal, complaint in self._orders:
             one, other = bit_width(first.type), bit_width(second.type)
             if (one != other or first.type == second.type) if is_equal else one >= other:
-                return f"{complaint}, but they are {type_name(first.type)} and {type_name(second.type)}"
+                found = f"{type_name(first.type)} and {type_name(second.type)}"
+                return f"{complaint}, but they are {found}"
         return ""
 
     def _clash(self, message: str, fits_another_mode: bool) -> InputError:

@@ -1,0 +1,114 @@
+"""Command lines as compilers take them, which argparse cannot parse and is too slow to import for.
+
+An option of several letters may have one dash or two, and its value after `=` or as the next
+argument. One that is written with its value attached, as `-Ifolder`, matches by its prefix.
+"""
+
+import sys
+from collections.abc import Sequence
+from typing import NamedTuple, NoReturn
+
+from targetsmith.support.errors import InputError
+
+
+class Option(NamedTuple):
+    """`form` is as the help shows it: `-c`, `-o FILE`, `-mattr=LIST`, or `-W...` for a family."""
+
+    form: str
+    help: str = ""
+    """If empty, the option is accepted but not listed."""
+
+    @property
+    def name(self) -> str:
+        return self.form.replace("=", " ").split()[0].removesuffix("...")
+
+    @property
+    def is_family(self) -> bool:
+        return self.form.endswith("...")
+
+    @property
+    def takes_value(self) -> bool:
+        return self.form != self.name and not self.is_family
+
+
+class Command(NamedTuple):
+    name: str
+    synopsis: str
+    description: str
+    options: Sequence[Option]
+
+    def fail(self, message: str) -> NoReturn:
+        """End with a complaint about the usage."""
+        print(f"usage: targetsmith {self.name} {self.synopsis}", file=sys.stderr)
+        print(f"targetsmith {self.name}: error: {message}", file=sys.stderr)
+        raise SystemExit(2)
+
+    def help(self) -> str:
+        listed = [option for option in self.options if option.help]
+        width = max(len(option.form) for option in listed)
+        rows = "".join(f"  {option.form:{width}}  {option.help}\n" for option in listed)
+        usage = f"usage: targetsmith {self.name} {self.synopsis}"
+        return f"{usage}\n\n{self.description}\n\noptions:\n{rows}"
+
+
+class Parsed:
+    def __init__(self, command: Command, arguments: Sequence[str]) -> None:
+        self.command = command
+        self.options: list[tuple[str, str]] = []
+        """Names and values, in order. In a family, the value is what follows the name."""
+        self.files: list[str] = []
+        self.after_dashes: list[str] = []
+        self._exact = {o.name.lstrip("-"): o for o in command.options if not o.is_family}
+        pending = list(reversed(arguments))
+        while pending:
+            argument = pending.pop()
+            if argument == "--":
+                self.after_dashes = pending[::-1]
+                break
+            if argument in ("-h", "-help", "--help"):
+                print(command.help(), end="")
+                raise SystemExit(0)
+            if argument == "-" or not argument.startswith("-"):
+                self.files.append(argument)
+            else:
+                self.options.append(self._option(argument, pending))
+
+    def _option(self, argument: str, pending: list[str]) -> tuple[str, str]:
+        command = self.command
+        name, equals, value = argument.removeprefix("-").removeprefix("-").partition("=")
+        option = self._exact.get(name)
+        if option is not None:
+            if equals and not option.takes_value:
+                command.fail(f"{option.name} takes no value")
+            if option.takes_value and not equals:
+                value = pending.pop() if pending else command.fail(f"{argument} needs a value")
+            return option.name, value
+        for option in sorted(command.options, key=lambda option: -len(option.name)):
+            may_attach = option.is_family or (option.takes_value and "=" not in option.form)
+            if may_attach and argument.startswith(option.name):
+                return option.name, argument[len(option.name) :]
+        command.fail(f"there is no option '{argument}'; --help lists them")
+
+    def has(self, *names: str) -> bool:
+        return any(name in names for name, _ in self.options)
+
+    def all(self, name: str) -> tuple[str, ...]:
+        return tuple(value for each, value in self.options if each == name)
+
+    def items(self, name: str) -> tuple[str, ...]:
+        """The values of an option that takes a list with commas."""
+        return tuple(item for value in self.all(name) for item in value.split(",") if item)
+
+    def last(self, name: str, default: str = "") -> str:
+        return (default, *self.all(name))[-1]
+
+    def choice(self, name: str, choices: Sequence[str]) -> str:
+        """The first choice is the default."""
+        value = self.last(name, choices[0])
+        if value not in choices:
+            self.command.fail(f"{name} takes {', '.join(choices)}, but not '{value}'")
+        return value
+
+
+def unsupported(what: str, reason: str) -> InputError:
+    return InputError(f"{what} is not supported: {reason}")

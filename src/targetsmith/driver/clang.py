@@ -1,0 +1,69 @@
+"""The C front end: the clang in the ziglang package, which turns C into optimised IR."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from functools import cache
+from importlib.util import find_spec
+from typing import Final
+
+from targetsmith.support.cache import PACKAGE_FOLDER
+from targetsmith.support.errors import InputError, Note
+from targetsmith.support.source import decode, encode
+from targetsmith.target.model import FrontEnd
+
+RUNTIME_FOLDER: Final = os.path.join(PACKAGE_FOLDER, "runtime")
+TO_IR: Final = ("-S", "-emit-llvm", "-fno-vectorize", "-fno-slp-vectorize")
+HEADER_PATH: Final = "/dev/stdin"
+"""The declarations of builtins reach clang through its input, and so need no file."""
+
+
+class ClangError(InputError):
+    """Clang refused the input. The message is its own diagnostics."""
+
+    def __str__(self) -> str:
+        return self.message
+
+
+@cache
+def zig_path() -> str:
+    package = find_spec("ziglang")
+    if package is None or package.origin is None:
+        note = Note("install it with: pip install ziglang")
+        raise InputError("compiling C needs the ziglang package", None, [note])
+    return os.path.join(os.path.dirname(package.origin), "zig")
+
+
+def identity() -> str:
+    """What tells one build of clang from another, without running it."""
+    return f"{zig_path()} {os.path.getsize(zig_path())}"
+
+
+def run_clang(front_end: FrontEnd, flags: Sequence[str], path: str, text: bytes = b"") -> bytes:
+    """What clang writes for a file, or for `text` if the path is `-`. Warnings are passed on."""
+    command = [zig_path(), "clang", f"--target={front_end.triple}", *front_end.flags]
+    command += ["-Qunused-arguments", "-fno-crash-diagnostics", "-nostdinc"]
+    if sys.stderr.isatty():
+        command.append("-fcolor-diagnostics")
+    header = encode(front_end.header)
+    if header and path == "-":
+        text = header + b"#line 1\n" + text
+    elif header:
+        command += ["-include", HEADER_PATH]
+        text = header
+    command += flags
+    if "-nostdinc" not in flags:
+        own_headers = os.path.join(os.path.dirname(zig_path()), "lib", "include")
+        command += ["-isystem", os.path.join(RUNTIME_FOLDER, "include"), "-isystem", own_headers]
+    looks_like_flag = path != "-" and path.startswith(("-", "@"))
+    command += ["-o", "-", os.path.join(".", path) if looks_like_flag else path]
+    try:
+        done = subprocess.run(command, input=text, capture_output=True)
+    except OSError as error:
+        raise InputError(f"cannot run clang: {error.strerror}") from None
+    if done.returncode:
+        fallback = f"targetsmith: error: clang ended with status {done.returncode}"
+        raise ClangError(done.stderr.decode(errors="replace").rstrip() or fallback)
+    sys.stderr.write(decode(done.stderr))
+    return done.stdout

@@ -1,0 +1,117 @@
+"""A module of LLVM IR: what it says of its target, and its compilation."""
+
+import os
+import re
+from collections.abc import Collection
+from typing import Final, Literal
+
+from targetsmith.codegen.compiler import Options, compile_module
+from targetsmith.driver.settings import DEFAULT_SETTINGS, LEVELS, Settings
+from targetsmith.ir.reader import read_module
+from targetsmith.ir.values import Module
+from targetsmith.mc.streamer import Streamer
+from targetsmith.support import cache
+from targetsmith.support.errors import InputError, Note, Place
+from targetsmith.support.source import Source, decode
+from targetsmith.target.registry import load_target
+from targetsmith.target.request import ModuleSettings
+from targetsmith.target.target import Target
+
+_TRIPLE: Final = re.compile(r'\n[ \t]*target[ \t]+triple[ \t]*=[ \t]*"([^"\n]*)"')
+_LAYOUT: Final = re.compile(r'\n[ \t]*target[ \t]+datalayout[ \t]*=[ \t]*"[^"\n]+"')
+_FEATURES: Final = re.compile(r'"target-features"="([^"\n]*)"')
+_ABI: Final = re.compile(r'!"target-abi", *!"([^"\n]*)"')
+
+
+def compile_ir(
+    module: str | os.PathLike[str] | Source,
+    target: Target | None = None,
+    settings: Settings = DEFAULT_SETTINGS,
+    *,
+    output: Literal["assembly", "object"] = "assembly",
+) -> bytes:
+    """What `targetsmith llc` writes for a file of IR. Without a target, the module decides."""
+    source = module if isinstance(module, Source) else Source.read(os.fspath(module))
+    target = target or load_target(module=module_settings(source))
+    streamer: Streamer
+    if output == "object":
+        from targetsmith.mc.object_streamer import ObjectStreamer
+
+        streamer = ObjectStreamer(target, source.path)
+    else:
+        from targetsmith.mc.assembly_streamer import AssemblyStreamer
+
+        streamer = AssemblyStreamer(target)
+    generate(read_for(source, target), target, streamer, settings)
+    return streamer.finish()
+
+
+def module_settings(source: Source) -> ModuleSettings:
+    """Found in the text, since reading a module may already need its target's data layout.
+
+    A feature counts as on only if all functions that list any have it.
+    """
+    triple, abi = _TRIPLE.search("\n" + source.text), _ABI.search(source.text)
+    lists = [set(text.split(",")) for text in set(_FEATURES.findall(source.text))]
+    features = {
+        change
+        for change in set().union(*lists)
+        if change.startswith("-") or (change.startswith("+") and all(change in s for s in lists))
+    }
+    return ModuleSettings(
+        triple[1] if triple else "", tuple(sorted(features)), abi[1] if abi else ""
+    )
+
+
+def read_for(source: Source, target: Target) -> Module:
+    """A module without a data layout gets the target's, and one with another is refused."""
+    stated = _LAYOUT.search("\n" + source.text)
+    if stated is None:
+        source = Source(source.path, source.text + _layout_line(target))
+    module = read_module(source)
+    found = _describe(module.layout.pointer_bits(), module.layout.big_endian)
+    wanted = _describe(target.pointer_bits, target.big_endian)
+    if found != wanted:
+        place = Place(source.path) if stated is None else source.place(stated.start())
+        note = Note("the target is described here", target.place)
+        message = f"the module's data layout has {found}, but '{target.name}' has {wanted}"
+        raise InputError(message, place, [note])
+    return module
+
+
+def _describe(pointer_bits: int, big_endian: bool) -> str:
+    return f"{pointer_bits}-bit pointers and is {'big' if big_endian else 'little'}-endian"
+
+
+def _layout_line(target: Target) -> str:
+    from targetsmith.driver import clang
+
+    front_end = target.front_end._replace(header="")
+    name = cache.key(clang.identity(), repr(front_end))
+    text = cache.load("layouts", name)
+    if text is None:
+        text = clang.run_clang(front_end, [*clang.TO_IR, "-x", "c"], "-")
+        cache.store("layouts", name, text)
+    line = _LAYOUT.search(decode(text))
+    assert line is not None
+    return line[0] + "\n"
+
+
+def generate(
+    module: Module,
+    target: Target,
+    streamer: Streamer,
+    settings: Settings,
+    only: Collection[str] | None = None,
+) -> None:
+    if settings.level not in LEVELS:
+        raise InputError(f"there is no optimisation level '{settings.level}'")
+    options = Options(
+        level=LEVELS[settings.level],
+        optimize_size=not settings.level.isdigit(),
+        verify=settings.verify,
+        print_after=settings.print_after,
+        disabled=settings.disabled_passes,
+        time_passes=settings.time_passes,
+    )
+    compile_module(module, target, streamer, options, only)

@@ -1,0 +1,23 @@
+"""How to compile, whatever the target."""
+
+from typing import Final, NamedTuple
+
+LEVELS: Final = {"0": 0, "1": 1, "2": 2, "3": 3, "s": 2, "z": 2}
+"""What follows -O, and the code generator's level for it."""
+
+
+class Settings(NamedTuple):
+    level: str = "2"
+    """What follows -O: 0, 1, 2, 3, s or z."""
+    flags: tuple[str, ...] = ()
+    """For the C front end, such as -I, -D and -std=."""
+    library: bool = True
+    """Whether to link the start-up code, the C library and the helpers."""
+    verify: bool = False
+    """Whether to check the code after each pass."""
+    print_after: tuple[str, ...] = ()
+    disabled_passes: tuple[str, ...] = ()
+    time_passes: bool = False
+
+
+DEFAULT_SETTINGS: Final = Settings()
