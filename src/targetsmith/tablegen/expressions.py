@@ -299,4 +299,4 @@ class Loop(Compound):
         ]
         if head is dag.head and items == dag.items:
             return dag
-        return Dag(head, None, items, dag.names)
+        return Dag(head, dag.name, items, dag.names)

@@ -47,11 +47,9 @@ class Slice:
         templates = [class_name]
         for template in templates:
             for user in self._users.pop(template, []):
-                if user.template:
-                    templates.append(user.template)
-                else:
+                templates += user.templates
+                if not user.is_template:
                     found.append(user)
-                    templates += user.names  # a defset may hold classes
         return found
 
     def _choose(self, pending: list[Statement]) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from targetsmith.support.errors import InputError
+from targetsmith.support.errors import InputError, Note
 from targetsmith.tablegen.expressions import Loop, cast, choose, first_true
 from targetsmith.tablegen.operators import Operator
 from targetsmith.tablegen.reader import Reader
@@ -50,6 +50,10 @@ _LAST_DEFAULTS: Final = {"substr": (1 << 63) - 1, "find": 0}
 _RENAMED: Final = {"getop": "getdagop", "setop": "setdagop"}
 
 
+class _MisuseError(Exception):
+    """An operator with the wrong number or types of operands."""
+
+
 class OperatorParser(Reader):
     def operation(self, wanted: Type | None) -> Value:
         """Read from the operator's name to its closing parenthesis."""
@@ -58,16 +62,24 @@ class OperatorParser(Reader):
         name = _RENAMED.get(name, name)
         try:
             result = self._operation(name, wanted)
+        except _MisuseError as error:
+            raise self.error(str(error), start) from None
         except InputError as error:
             if error.place is not None:
                 raise
-            raise self.error(error.message, start) from None
+            record = self.context.record
+            if record is None:
+                raise self.error(error.message, start) from None
+            note = Note("in this operator", self.records.tokens.place(start))
+            raise record.error(error.message, notes=[note]) from None
         self.expect(")")
         return result
 
     def _operation(self, name: str, wanted: Type | None) -> Value:
         if name in ("cast", "isa", "exists", "instances", "getdagarg", "getdagop"):
             has_type = name != "getdagop" or self.token == "<"
+            if self.texts[self.at + 1] == "code":
+                raise _MisuseError(f"!{name} takes the type 'string', not 'code'")
             type = self.bracketed_type() if has_type else ANY_RECORD
             self.expect("(")
             return self._with_type(name, type)
@@ -113,7 +125,7 @@ class OperatorParser(Reader):
             return self._apply(
                 name, STRING, [source, self._checked(name, self._next(None), STRING)]
             )
-        raise InputError(f"there is no operator '!{name}'")
+        raise _MisuseError(f"there is no operator '!{name}'")
 
     def _apply(self, name: str, type: Type, operands: list[Value]) -> Value:
         return Operator(name, type).apply(operands, self.context)
@@ -124,22 +136,22 @@ class OperatorParser(Reader):
 
     def _typed(self, name: str, value: Value) -> Type:
         if value is UNSET:
-            raise InputError(f"!{name} cannot tell the type of '?'")
+            raise _MisuseError(f"!{name} cannot tell the type of '?'")
         return value.type
 
     def _checked(self, name: str, value: Value, type: Type | None) -> Value:
         if type is not None and value is not UNSET and not value.type.converts_to(type):
-            raise InputError(f"!{name} needs type '{type}', and '{value}' is of '{value.type}'")
+            raise _MisuseError(f"!{name} needs type '{type}', and '{value}' is of '{value.type}'")
         return value
 
     def _list_type(self, name: str, type: Type) -> ListType:
         if not isinstance(type, ListType):
-            raise InputError(f"!{name} needs a list, not a value of type '{type}'")
+            raise _MisuseError(f"!{name} needs a list, not a value of type '{type}'")
         return type
 
     def _check_result(self, name: str, type: Type, wanted: Type | None) -> None:
         if wanted is not None and not type.converts_to(wanted):
-            raise InputError(f"!{name} gives type '{type}', where '{wanted}' is needed")
+            raise _MisuseError(f"!{name} gives type '{type}', where '{wanted}' is needed")
 
     def _with_type(self, name: str, type: Type) -> Value:
         if name == "cast":
@@ -150,7 +162,7 @@ class OperatorParser(Reader):
             operands = [self._checked(name, self.value(DAG), DAG), self._next(None)]
             return Operator(name, type, type).apply(operands, self.context)
         if not isinstance(type, RecordType):
-            raise InputError(f"!{name} needs a class between its angle brackets, not '{type}'")
+            raise _MisuseError(f"!{name} needs a class between its angle brackets, not '{type}'")
         if name == "getdagop":
             return self._apply(name, type, [self._checked(name, self.value(), DAG)])
         start = self.at
@@ -168,6 +180,9 @@ class OperatorParser(Reader):
                 operands.append(integer(_LAST_DEFAULTS[name]))
             else:
                 operand = self._next(None) if operands else self.value()
+                if name in _LAST_DEFAULTS and operand is not UNSET and operand.type is not type:
+                    message = f"!{name} needs type '{type}' here, not '{operand.type}'"
+                    raise self.error(message, self.at)
                 operands.append(self._checked(name, operand, type))
         return self._apply(name, result, operands)
 
@@ -190,7 +205,7 @@ class OperatorParser(Reader):
     def _chain(self, operator: Operator, operands: list[Value]) -> Value:
         """Nest any number of operands to the right."""
         if len(operands) < 2 or (len(operands) > 2 and operator.name not in _ASSOCIATIVE):
-            raise InputError(f"!{operator.name} needs two operands")
+            raise _MisuseError(f"!{operator.name} needs two operands")
         result = operands.pop()
         while operands:
             result = operator.apply([operands.pop(), result], self.context)
@@ -206,7 +221,7 @@ class OperatorParser(Reader):
         operands, type = self._alike(name, None)
         is_record = isinstance(type, RecordType) and name in ("eq", "ne")
         if not (type is STRING or type.converts_to(INT) or is_record):
-            raise InputError(f"!{name} cannot compare values of type '{type}'")
+            raise _MisuseError(f"!{name} cannot compare values of type '{type}'")
         return self._chain(Operator(name, BIT), operands)
 
     def _on_sequence(self, name: str) -> Value:
@@ -255,7 +270,7 @@ class OperatorParser(Reader):
         if items is not UNSET:
             self._list_type("dag", items.type)
         elif names is UNSET:
-            raise InputError("!dag needs arguments or names")
+            raise _MisuseError("!dag needs arguments or names")
         return self._apply("dag", DAG, [head, items, self._checked("dag", names, STRING.list_of())])
 
     def _range(self) -> Value:
@@ -265,7 +280,7 @@ class OperatorParser(Reader):
         if len(operands) == 1 and isinstance(operands[0].type, ListType):
             operands = [self._apply("size", INT, operands)]
         if any(operand.type is not INT for operand in operands):
-            raise InputError("!range needs one list, or one to three values of type 'int'")
+            raise _MisuseError("!range needs one list, or one to three values of type 'int'")
         if len(operands) == 1:
             operands.insert(0, integer(0))
         if len(operands) == 2:
@@ -300,7 +315,7 @@ class OperatorParser(Reader):
         type = self._list_type(name, source.type)
         variables = [Variable(variable_name, type.element)]
         if wanted is not None and not isinstance(wanted, ListType):
-            raise InputError(f"!{name} gives a list, where '{wanted}' is needed")
+            raise _MisuseError(f"!{name} gives a list, where '{wanted}' is needed")
         if name == "filter":
             body = self._body(variables, None)
         else:

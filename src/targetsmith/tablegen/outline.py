@@ -22,8 +22,9 @@ class Statement:
         self.end = start
         self.let = let
         """The `let` around it."""
-        self.template = ""
-        """Its name, if it is a class or a multiclass."""
+        self.is_template = False
+        self.templates: list[str] = []
+        """The class or multiclass that it is, or those that it holds."""
         self.names: list[str] = []
         """What it defines under a name that is plain to see."""
         self.stems: list[str] = []
@@ -113,9 +114,9 @@ class Outline:
         name = self._texts[start : self._at - 1]
         if word == "class" or word == "multiclass":
             current.names += name[:1]
-            if start - 1 == current.start:
-                current.template = "".join(name[:1])
-        elif not current.template:
+            current.templates += name[:1]
+            current.is_template = start - 1 == current.start
+        elif not current.is_template:
             if word == "def" and len(name) == 1:
                 current.names.append(name[0].strip('"'))
             if word == "defm" or len(name) > 1:

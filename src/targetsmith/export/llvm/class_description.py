@@ -20,9 +20,10 @@ def type_names(tables: Tables) -> dict[int, str]:
     """The first type that has a number gives it its name."""
     names: dict[int, str] = {}
     for type in tables.bank.records.derived_in_order("ValueType"):
-        names.setdefault(
-            type.get_int("Value"), f"MVT::{type.optional_str('LLVMName') or type.name}"
-        )
+        number = type.get_int("Value")
+        if number not in names:
+            name = type["LLVMName"] if type.has("LLVMName") else None
+            names[number] = f"MVT::{name if isinstance(name, str) else type.name}"
     return names
 
 

@@ -90,10 +90,10 @@ class ClassGraph:
                 _take_properties(node)
 
     def _order_indices(self) -> list[SubRegisterIndex]:
-        """Reverse postorder over the composites."""
+        """Each index before its composites, and otherwise by number."""
         finished: list[SubRegisterIndex] = []
         seen: set[SubRegisterIndex] = set()
-        stack = [(index, False) for index in reversed(self.bank.indices)]
+        stack = [(index, False) for index in self.bank.indices]
         while stack:
             index, is_done = stack.pop()
             if is_done:
@@ -102,7 +102,7 @@ class ClassGraph:
                 seen.add(index)
                 stack.append((index, True))
                 composites = self._composites[index]
-                inner = sorted(composites, key=index_number, reverse=True)
+                inner = sorted(composites, key=index_number)
                 stack += [(composites[each], False) for each in inner]
         return finished[::-1]
 
@@ -206,11 +206,19 @@ class ClassGraph:
                             node.wholes.setdefault(composite, {}).update(wholes)
 
     def _relate(self) -> None:
+        """A class's subclasses come after it, but for its equals just before."""
         for node in self.nodes:
-            later = [] if node.is_artificial else self.nodes[node.number + 1 :]
-            node.subclasses = [node] + [other for other in later if node.includes(other)]
-            for other in node.subclasses[1:]:
-                other.superclasses.append(node)
+            node.subclasses = [node]
+            if not node.is_artificial:
+                first = node.number
+                while first and node.includes(self.nodes[first - 1]):
+                    first -= 1
+                node.subclasses = [
+                    other for other in self.nodes[first:] if other is node or node.includes(other)
+                ]
+            for other in node.subclasses:
+                if other is not node:
+                    other.superclasses.append(node)
 
     def part_classes(self, index: SubRegisterIndex) -> list[ClassNode | None]:
         """For each class, the one that best fits its members' parts at an index."""

@@ -223,11 +223,11 @@ class Structure:
     def _give_units(self, register: Register) -> None:
         for _, part in register.direct_parts:
             register.units += part.units
+        if not register.direct_parts:
+            self._new_unit([register])
         for alias in self._aliases[register]:
             if alias not in self._started:
                 self._new_unit([register, alias])
-        if not register.units:
-            self._new_unit([register])
         register.units = sorted(set(register.units))
 
     def _new_unit(self, roots: list[Register]) -> None:
