@@ -88,6 +88,11 @@ def test_globals():
     assert symbols["llvm.sadd.with.overflow.i32"].intrinsic == "sadd.with.overflow"
 
 
+def test_only_two_escapes_are_special():
+    module = read(r'@s = global [10 x i8] c"\\41\41\n\4é"')
+    assert module.variables[0].initializer.data == r"\41A\n\4é".encode()
+
+
 def test_bodies():
     module = read(EVERYTHING)
     control = module.symbols["control"]

@@ -18,7 +18,7 @@ NESTING_LIMIT: Final = 128
 _CHUNK_SIZE: Final = 16384
 _SPACED: Final = [(character, f" {character} ") for character in ",=()[]{}<>*"]
 _TOKEN: Final = re.compile(r'[,=()\[\]{}<>*]|[%@$!c]?"[^"]*":?|[^\s,=()\[\]{}<>*";]+|;.*|"')
-_ESCAPE: Final = re.compile(rb"\\([0-9A-Fa-f]{2}|\\)")
+_LONE_BACKSLASH: Final = re.compile(rb"\\(?![0-9A-Fa-f]{2})")
 _OPENERS: Final = frozenset("([{")
 _CLOSERS: Final = frozenset(")]}")
 BARE_NAME: Final = r"[-\w$.]++"
@@ -30,11 +30,8 @@ def unescape(quoted: str) -> bytes:
     data = encode(quoted[quoted.index('"') + 1 : quoted.rindex('"')])
     if b"\\" not in data:
         return data
-    pieces: list[bytes] = _ESCAPE.split(data)
-    for index in range(1, len(pieces), 2):
-        if len(pieces[index]) == 2:
-            pieces[index] = bytes([int(pieces[index], 16)])
-    return b"".join(pieces)
+    data = _LONE_BACKSLASH.sub(rb"\\5C", data.replace(rb"\\", rb"\5C"))
+    return data.replace(b"\\", rb"\x").decode("unicode_escape").encode("latin-1")
 
 
 def unquote(quoted: str) -> str:

@@ -375,19 +375,12 @@ class ModuleReader:
 
     def _parameters(self, result: Type, attributes: list[Attributes], names: list[str]) -> Type:
         lexer = self._lexer
-        lexer.expect("(")
         parameters: list[Type] = []
-        variadic = False
-        while lexer.token != ")" and not variadic:
-            if parameters:
-                lexer.expect(",")
-            variadic = lexer.accept("...")
-            if not variadic:
-                parameters.append(self._types.read_member())
-                attributes.append(self._attributes.parameter())
-                names.append(lexer.advance() if lexer.token.startswith("%") else "")
-        lexer.expect(")")
-        return types.function_type(result, parameters, variadic)
+        while self._types.has_parameter(parameters):
+            parameters.append(self._types.read_member())
+            attributes.append(self._attributes.parameter())
+            names.append(lexer.advance() if lexer.token.startswith("%") else "")
+        return self._types.end_parameters(result, parameters)
 
     def _function_suffixes(self, function: Function) -> None:
         lexer = self._lexer

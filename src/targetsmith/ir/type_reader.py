@@ -82,18 +82,23 @@ class TypeReader:
 
     def read_parameters(self, result: Type) -> Type:
         """The rest of a function type, from its opening parenthesis."""
-        lexer = self._lexer
-        lexer.expect("(")
         parameters: list[Type] = []
-        variadic = False
-        while lexer.token != ")" and not variadic:
-            if parameters:
-                lexer.expect(",")
-            variadic = lexer.accept("...")
-            if not variadic:
-                parameters.append(self.read_member())
-        lexer.expect(")")
-        if lexer.token == "*":
+        while self.has_parameter(parameters):
+            parameters.append(self.read_member())
+        return self.end_parameters(result, parameters)
+
+    def has_parameter(self, earlier: list[Type]) -> bool:
+        """Step over the parenthesis or the comma before a parameter, and say if one follows."""
+        lexer = self._lexer
+        if earlier:
+            return lexer.accept(",") and lexer.token != "..."
+        lexer.expect("(")
+        return lexer.token not in ("...", ")")
+
+    def end_parameters(self, result: Type, parameters: list[Type]) -> Type:
+        variadic = self._lexer.accept("...")
+        self._lexer.expect(")")
+        if self._lexer.token == "*":
             raise self._typed_pointer()
         return types.function_type(result, parameters, variadic)
 
