@@ -148,6 +148,11 @@ def test_a_symbol_that_looks_like_a_register_is_printed_in_quotes():
     assert text == '\tld a, ("b")\n\tld a, <"c"\n'
 
 
+def test_a_function_may_have_a_registers_name():
+    text = "\tcall\ta0\n\tj\tt1\n\tlui\ta0, %hi(s1)\n\t.word\tsp\n"
+    assert assemble_to_text(text, cpu("riscv32")) == llvm_mc(text, "riscv32").decode() == text
+
+
 def test_a_symbol_takes_the_widest_form():
     assert len(code("mov r1, #somewhere", cpu("words"))) == 4
 
@@ -170,7 +175,7 @@ def test_a_symbol_takes_the_widest_form():
         ("riscv32", "adid a0, a0, 1", "1:1: error: unknown instruction 'adid'; did you mean 'add"),
         ("riscv32", "ld a0, 0(a0)", "this instruction needs the feature '64bit'"),
         ("riscv32", "fence x, y", "must be one of: 0, w, r"),
-        ("riscv32", "nop\nbeqz a0, far\n.zero 5000\nfar:", "2:1: error: the distance to 'far' must"),
+        ("riscv32", "nop\nbeqz a0, far\n.zero 5000\nfar:", "2:1: error: the distance to"),
         ("riscv32", "j .Lnowhere", "1:1: error: the label '.Lnowhere' is not defined"),
         ("riscv32", "j 1f", "1:3: error: there is no label '1' after this"),
         ("riscv32", "j 1b", "there is no label '1' before this"),

@@ -92,11 +92,11 @@ def linked_by_us(target, objects, entry="_start"):
     return write_elf(link(files, target, entry), target)
 
 
-def compiled(tmp_path, compiler, name, source):
+def compiled(tmp_path, compiler, name, source, stage="-c"):
     flags = [f"-march=rv{name[-2:]}im", "-mabi=ilp32" if name == "riscv32" else "-mabi=lp64"]
     flags += [f"--target={name}"] if "clang" in compiler else []
     output = tmp_path / "compiled.o"
-    command = [oracles.tool(compiler), *flags, "-O2", "-g", "-c", "-xc", "-", "-o", output]
+    command = [oracles.tool(compiler), *flags, "-O2", "-g", stage, "-xc", "-", "-o", output]
     oracles.call(*command, input=source)
     return output.read_bytes()
 
@@ -112,6 +112,14 @@ def test_our_objects_link_beside_another_compilers(tmp_path, name, compiler):
     start = assemble_to_object(".globl _start\n_start: call main\nli a7, 93\necall", target)
     objects = [start, main, compiled(tmp_path, compiler, name, TWICE.replace("__thread", ""))]
     assert exit_status(tmp_path, name, linked_by_lld(tmp_path, objects)) == 27
+
+
+@pytest.mark.parametrize("compiler", ["clang-22", "riscv64-unknown-elf-gcc"])
+def test_another_compilers_assembly_runs(tmp_path, compiler):
+    target = cpu("riscv64")
+    texts = [RISCV_START, RISCV_MAIN, compiled(tmp_path, compiler, "riscv64", TWICE, "-S").decode()]
+    elf = write_elf(link([build(text, target) for text in texts], target), target)
+    assert exit_status(tmp_path, "riscv64", elf) == 27
 
 
 @pytest.mark.parametrize(("name", "triple"), [("slots", "mips"), ("slotsel", "mipsel")])

@@ -82,7 +82,7 @@ def objdump(
     """The listing of an ELF file. Without a target, the registered one that fits has `features`."""
     name = os.fspath(path)
     data = read_bytes(name)
-    target = target or _target_of(data, name, features)
+    target = target or target_of(data, name, features)
     listing = Listing(read_elf(data, name, target), target, aliases)
     lines = listing.heading()
     if disassembly:
@@ -92,7 +92,7 @@ def objdump(
     return "\n".join(lines) + "\n"
 
 
-def _target_of(data: bytes, path: str, features: Sequence[str]) -> Target:
+def target_of(data: bytes, path: str, features: Sequence[str]) -> Target:
     """Of several that fit, the first: bundled targets come before those of plug-ins."""
     identity = file_identity(data, path)
     entries, _ = registered_targets()

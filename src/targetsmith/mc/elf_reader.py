@@ -91,6 +91,9 @@ class _Reader:
         ]:
             message = "only relocatable objects and static executables are supported"
             raise InputError(message, Place(self.file.path))
+        if header["e_shoff"] and not self.headers:
+            message = f"{elf.FIRST_RESERVED_INDEX} or more sections are not supported"
+            raise InputError(message, Place(self.file.path))
         self.file.is_executable = kind == elf.EXECUTABLE
         self.file.entry = header["e_entry"]
         self.file.segments = [self._segment(s) for s in segments if s["p_type"] == elf.LOAD]

@@ -13,7 +13,7 @@ from targetsmith.mc.objects import ObjectFile, Relocation, Section, Symbol
 from targetsmith.mc.printer import Printer
 from targetsmith.support.errors import InputError
 from targetsmith.target.assembly import Hole
-from targetsmith.target.model import Instruction, Operand
+from targetsmith.target.model import NONE, Instruction, Operand
 from targetsmith.target.target import Target
 from targetsmith.target.types import unsigned
 
@@ -36,7 +36,7 @@ class Listing:
         self._names: dict[int, str] = {}
         self._starts: list[int] = []
         self._address = 0
-        self._destination: int | None = None
+        self._destination = NONE
 
     def heading(self) -> list[str]:
         return ["", f"{self._file.path}:\tfile format elf{self._digits * 4}-{self._format.name}"]
@@ -102,14 +102,14 @@ class Listing:
         return end - start - (end - start) % self._decoder.smallest_size
 
     def _instruction(self, section: Section, offset: int, lines: list[str]) -> int:
-        self._address, self._destination = section.address + offset, None
+        self._address, self._destination = section.address + offset, NONE
         instruction = self._decoder.decode(section.data, offset)
         size, text = self._decoder.smallest_size, "<unknown>"
         if instruction is not None:
             size = instruction.instruction.size
             if instruction.instruction.number in self._target.assembly.printed_forms:
                 text = self._printer.text(instruction)
-            if self._destination is None and self._file.is_executable:
+            if self._destination == NONE and self._file.is_executable:
                 self._destination = self._far_destination(section, offset + size)
             text += self._symbolic(self._destination)
         data = section.data[offset : offset + size]
@@ -136,14 +136,14 @@ class Listing:
         bits = self._target.pointer_bits
         return encoded_width(operand.fields) >= bits and unsigned(value, bits) in self._names
 
-    def _symbolic(self, address: int | None) -> str:
-        index = 0 if address is None else bisect_right(self._starts, address)
-        if address is None or index == 0:
+    def _symbolic(self, address: int) -> str:
+        index = bisect_right(self._starts, address)
+        if index == 0:
             return ""
         start = self._starts[index - 1]
         return f" <{self._names[start]}{f'+{address - start:#x}' if address > start else ''}>"
 
-    def _far_destination(self, section: Section, end: int) -> int | None:
+    def _far_destination(self, section: Section, end: int) -> int:
         """Where a pseudo instruction leads whose expansion ends here, as a far call's does."""
         for (number, _), holes in self._target.assembly.spans.items():
             pseudo = self._target.instructions[number]
@@ -153,7 +153,7 @@ class Listing:
                 distance = self._distance(pseudo, holes, section.data[start:end])
                 if distance is not None:
                     return section.address + start + immediate.pc_offset + distance
-        return None
+        return NONE
 
     def _distance(self, pseudo: Instruction, holes: tuple[Hole, ...], data: bytes) -> int | None:
         """Add up the parts, each by its weight, and see whether that gives these bytes again."""

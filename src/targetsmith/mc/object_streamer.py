@@ -152,7 +152,11 @@ class ObjectStreamer(Streamer):
     def value(self, value: int | Expression, size: int) -> None:
         current = self._current
         if isinstance(value, int):
-            self.data(self._patcher.datum(value, size))
+            try:
+                data = self._patcher.datum(value, size)
+            except InputError as error:
+                raise InputError(f"a value of {size} bytes {error.message}") from None
+            self.data(data)
         elif current.has_bytes:
             current.data.append(_Datum(len(current.buffer), size, value, self.origin))
             self.zeros(size)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from typing import Final, final
 
-from targetsmith.mc.fields import passes
+from targetsmith.mc.fields import immediate_of, passes
 from targetsmith.mc.hooks import OperandView, call_hook
 from targetsmith.mc.instruction import Expression, MCInstruction
 from targetsmith.support.errors import InputError
@@ -40,6 +40,15 @@ def register_numbers(target: Target) -> dict[str, int]:
         for register in reversed(target.registers)
         for spelling in register.spellings
     }
+
+
+def takes_any_name(instruction: Instruction, index: int) -> bool:
+    """Whether a register's name, as this immediate operand, means the symbol of that name."""
+    return instruction.is_pseudo or immediate_of(instruction.operands[index]).pc_relative
+
+
+def _signs(form: Form) -> list[list[str]]:
+    return [piece.text.split() for piece in form.pieces]
 
 
 @final
@@ -77,6 +86,7 @@ class Printer:
         self._forms = target.assembly.printed_forms
         self._spellings: list[list[_Spelling] | None] = [None] * len(target.instructions)
         self._register_numbers = register_numbers(target)
+        self._operator_names = {t.syntax.lower().partition("(")[0] for t in target.transforms}
         self._symbols: dict[str, str] = {}
         prefix = target.assembly.syntax.register_prefix
         self.registers = [prefix + register.spellings[0] for register in target.registers]
@@ -102,13 +112,12 @@ class Printer:
             text = self._symbols[name] = name if _PLAIN_SYMBOL.match(name) else quote_name(name)
         return text
 
-    def value(self, value: int | Expression) -> str:
+    def value(self, value: int | Expression, in_quotes: bool = False) -> str:
+        """With `in_quotes`, a symbol is quoted even if its name is plain."""
         if isinstance(value, int):
             return str(value)
-        text = self.symbol(value.symbol)
+        text = quote_name(value.symbol) if in_quotes else self.symbol(value.symbol)
         syntax = "" if value.transform == NONE else self._target.transforms[value.transform].syntax
-        if "($)" not in syntax and value.symbol.lower() in self._register_numbers:
-            text = quote_name(value.symbol)
         if value.minus:
             text += "-" + self.symbol(value.minus)
         if value.addend:
@@ -167,12 +176,28 @@ class Printer:
         value = instruction.operands[piece.operand]
         if isinstance(value, int) and 0 <= value < len(piece.names) and piece.names[value]:
             return piece.names[value]
-        return self._immediate(instruction.instruction.operands[piece.operand], value)
+        return self._immediate(instruction, piece.operand)
 
-    def _immediate(self, operand: Operand, value: int | Expression) -> str:
-        if self.format_number is not None and isinstance(value, int):
-            return self.format_number(operand, value)
-        return self.value(value)
+    def _immediate(self, instruction: MCInstruction, index: int) -> str:
+        value = instruction.operands[index]
+        if not isinstance(value, int):
+            return self.value(value, self._would_be_misread(instruction, index, value))
+        if self.format_number is not None:
+            return self.format_number(instruction.instruction.operands[index], value)
+        return str(value)
+
+    def _would_be_misread(self, instruction: MCInstruction, index: int, value: Expression) -> bool:
+        """Whether the assembler would take the plain symbol for a register or an operator."""
+        name = value.symbol.lower()
+        if name not in self._register_numbers:
+            return name in self._operator_names
+        if value.transform != NONE:
+            return "($)" not in self._target.transforms[value.transform].syntax
+        if not takes_any_name(instruction.instruction, index):
+            return True
+        own = self._spelling(instruction).form
+        rivals = [form for forms in self._target.assembly.mnemonics.values() for form in forms]
+        return any(f.instruction != own.instruction and _signs(f) == _signs(own) for f in rivals)
 
     def _hooked(self, instruction: MCInstruction, piece: Piece) -> str:
         texts: list[str] = []
@@ -183,7 +208,7 @@ class Printer:
                 texts.append(self.registers[value])
                 numbers.append(self._target.registers[value].encoding)
             else:
-                texts.append(self._immediate(operand, value))
+                texts.append(self._immediate(instruction, index))
                 numbers.append(value if isinstance(value, int) else None)
         view = OperandView(instruction.instruction.name, tuple(texts), tuple(numbers))
         return call_hook(self._target, piece.hook, view)

@@ -13,7 +13,7 @@ from targetsmith.mc.assembler.statements import Statement, is_word_character
 from targetsmith.mc.assembler.symbols import Symbols
 from targetsmith.mc.fields import describe_range, encoded_width, fit, fit_part, immediate_of, passes
 from targetsmith.mc.instruction import Expression, MCInstruction
-from targetsmith.mc.printer import Printer
+from targetsmith.mc.printer import Printer, takes_any_name
 from targetsmith.support.errors import InputError
 from targetsmith.target.assembly import MNEMONIC, Case, Form, Piece
 from targetsmith.target.model import FROM_VARIABLE, NONE, Instruction, Operand
@@ -197,7 +197,7 @@ class Matcher:
             statement.position = start
             if is_left_out:
                 return self._number(start, operand, piece, 0, False)
-        may_be_any_name = immediate_of(operand).pc_relative or instruction.is_pseudo
+        may_be_any_name = takes_any_name(instruction, piece.operand)
         if not statement.peek() or (not may_be_any_name and self._reader.is_at_register(statement)):
             self._wrong_syntax(statement, f"the operand must be {describe_range(operand)}")
             return None

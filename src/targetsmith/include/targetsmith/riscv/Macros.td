@@ -50,4 +50,12 @@ def : AssemblerExpansion<(PseudoLLA $rd, $symbol),
                          [(AUIPC $rd, (PCRelHI20 $symbol)), (ADDI $rd, $rd, (PCRelLO12 $start))]>;
 def : MnemonicAlias<"la", "lla">;
 
+//===--- What other compilers write ---------------------------------------------------------===//
+
+// A hint for a linker that shortens code, which our objects do not ask it to do.
+def TPRelAdd : AddressPart<"%tprel_add($)", "0">;
+def PseudoAddTPRel : Pseudo<(outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2, bare_symbol:$hint), [], "add",
+                            "$rd, $rs1, $rs2, $hint">;
+def : AssemblerExpansion<(PseudoAddTPRel $rd, $rs1, $rs2, $hint), [(ADD $rd, $rs1, $rs2)]>;
+
 def : TargetDirectives { let Ignored = [".option", ".attribute"]; }
