@@ -83,11 +83,11 @@ class Parsed:
             if option.takes_value and not equals:
                 value = pending.pop() if pending else command.fail(f"{argument} needs a value")
             return option.name, value
-        for option in sorted(command.options, key=lambda option: -len(option.name)):
-            may_attach = option.is_family or (option.takes_value and "=" not in option.form)
-            if may_attach and argument.startswith(option.name):
-                return option.name, argument[len(option.name) :]
-        command.fail(f"there is no option '{argument}'; --help lists them")
+        attaching = [each.name for each in command.options if each.is_family or " " in each.form]
+        name = max((each for each in attaching if argument.startswith(each)), key=len, default="")
+        if not name:
+            command.fail(f"there is no option '{argument}'; --help lists them")
+        return name, argument[len(name) :]
 
     def has(self, *names: str) -> bool:
         return any(name in names for name, _ in self.options)

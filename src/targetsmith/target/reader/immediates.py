@@ -56,12 +56,13 @@ def read_immediate(
 
 
 def _accepts_negative(tests: tuple[Snippet, ...], width: int) -> bool:
-    """Try the small negative numbers, and those near a power of two."""
+    """Of the negative numbers that fit, try the small ones and those near a power of two."""
     bounds = [_bounds(test) for test in tests]
     if any(each is not None and each[0] >= 0 for each in bounds):
         return False
     probes = list(range(-1, -_SMALL_PROBES - 1, -1))
-    probes += [near - (1 << bit) for bit in range(2, max(width, 32)) for near in (-1, 0, 1)]
+    probes += [near - (1 << bit) for bit in range(2, width) for near in (-1, 0, 1)]
+    probes = [probe for probe in probes if probe >= -(1 << (width - 1))]
     return any(all(evaluate(test, probe) for test in tests) for probe in probes)
 
 

@@ -18,6 +18,8 @@ class Way(NamedTuple):
 
     tree: Tree
     given: dict[str, tuple[Tree, ...]]
+    choices: frozenset[tuple[str, int]]
+    """Each use of a ComplexPattern, with the mode that it takes."""
 
 
 @final
@@ -37,7 +39,10 @@ class AddressModes:
         ways: list[Way] = []
         for parts in product(*[self.ways(child, owner, depth + 1) for child in tree.children]):
             given = {name: trees for part in parts for name, trees in part.given.items()}
-            ways.append(Way(tree._replace(children=tuple([part.tree for part in parts])), given))
+            choices = frozenset([choice for part in parts for choice in part.choices])
+            if len(dict(choices)) == len(choices):
+                children = tuple([part.tree for part in parts])
+                ways.append(Way(tree._replace(children=children), given, choices))
             if len(ways) > MAX_WAYS:
                 raise owner.error(f"this pattern matches in more than {MAX_WAYS} ways")
         return ways
@@ -46,20 +51,21 @@ class AddressModes:
         count = pattern.get_int("NumOperands")
         if use.children and len(use.children) != count:
             raise owner.error(f"'{pattern.name}' gives {count} operands, not {len(use.children)}")
-        # Uses with the same names must match the same value, so they share the names within.
+        # Uses with the same names match the same value: they share a mode, and its names.
         self._uses += 1
         names = [use.name, *[child.name for child in use.children]]
         prefix = f"{','.join(names) if any(names) else self._uses}:"
         casts = (*use.casts, pattern.get_record("Ty"))
         ways: list[Way] = []
-        for match, operands in self._modes(pattern, owner):
+        for mode, (match, operands) in enumerate(self._modes(pattern, owner)):
             results = _renamed(operands, prefix).children
             given = {use.name: results}
             for index, child in enumerate(use.children):
                 given[child.name] = results[index : index + 1]
             given.pop("", None)
             for way in self.ways(_renamed(match, prefix), owner, depth + 1):
-                ways.append(Way(way.tree._replace(casts=way.tree.casts + casts), given | way.given))
+                tree = way.tree._replace(casts=way.tree.casts + casts)
+                ways.append(Way(tree, given | way.given, way.choices | {(prefix, mode)}))
         return ways
 
     def _modes(self, pattern: Record, owner: Record) -> list[tuple[Tree, Tree]]:

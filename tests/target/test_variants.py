@@ -1,0 +1,140 @@
+import pytest
+from target.harness import describe, instruction, refusal
+
+from targetsmith import InputError, load_target
+from targetsmith.target import selection
+from targetsmith.target.request import ModuleSettings
+from targetsmith.target.snippets import evaluate
+
+EXTENSION = """
+def Mac : SubtargetFeature<"xmac", "HasMac", "true", "", [FeatureStdExtZmmul]>;
+def : FeatureMacro<Mac, "__mac", 2>;
+def : ArchShorthand<"all", [Mac, FeatureStdExtM]>;
+def : ProcessorModel<"core", NoSchedModel, [Mac]>;
+"""
+RV32 = "riscv32-unknown-elf"
+
+
+def extended(folder, text="", **options):
+    return describe(folder, EXTENSION + text, "targetsmith/riscv32.td", **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, "m zmmul"),
+        ({"march": "rv32i"}, ""),
+        ({"march": "RV32I2p1M2_xmac1p0"}, "m xmac zmmul"),
+        ({"march": "rv32i_all"}, "m xmac zmmul"),
+        ({"march": "core"}, "xmac zmmul"),
+        ({"cpu": "core"}, "xmac zmmul"),
+        ({"features": ["+xmac,-m"]}, "xmac zmmul"),
+        ({"features": ["+xmac", "-zmmul"]}, ""),
+        ({"module": ModuleSettings(RV32, ("+32bit", "+mystery", "-i"))}, ""),
+        ({"module": ModuleSettings(RV32, ("+zmmul", "-m")), "features": ["xmac"]}, "xmac zmmul"),
+        ({"module": ModuleSettings("xtensa", ("-m",))}, "m zmmul"),
+    ],
+)
+def test_features(tmp_path, options, expected):
+    assert extended(tmp_path, **options).features == {"32bit", "i", *expected.split()}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"features": ["+zmul"]}, "no feature 'zmul'.*\n.*did you mean 'zmmul'"),
+        ({"features": ["-i"]}, "always needs 'i'"),
+        ({"march": "rv32ima"}, "no feature 'a'"),
+        ({"march": "rv64im"}, "must start with 'rv32'"),
+        ({"cpu": "other"}, "no processor 'other'"),
+        ({"abi": "lp64"}, "'lp64' needs the feature '64bit'"),
+        ({"module": ModuleSettings(RV32, abi="ilp32d")}, "'ilp32d' is not described"),
+    ],
+)
+def test_what_the_description_lacks_is_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        load_target("riscv32", **options)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"triple": "riscv64-linux-gnu"}, {"march": "rv64im"}, {"module": ModuleSettings("riscv64")}],
+)
+def test_a_variant_follows_from_the_triple_or_the_architecture(options):
+    target = load_target(**options)
+    assert (target.name, target.pointer_bits, target.abi_name) == ("riscv64", 64, "lp64")
+    assert {(each.bits, each.types) for each in target.classes} == {(64, (64,))}
+    assert not instruction(target, "LD").unavailable
+
+
+def test_predicates_ask_for_fields_and_features(tmp_path):
+    conditions = ["Subtarget->getLanes() >= 4", "Subtarget->hasFast() && Subtarget->isLittle()"]
+    text = "".join(
+        f'def P{n} : Predicate<"{condition}">; def I{n} : Op<(outs), (ins)>, Requires<[P{n}]>;'
+        for n, condition in enumerate(conditions)
+    )
+    text += """def P : Predicate<"other()">, AssemblerPredicate<(all_of (not Faster))>;
+               def I : Op<(outs), (ins)>, Requires<[P]>;"""
+    assert [
+        each.unavailable for each in describe(tmp_path, text, march="toyfaster").instructions
+    ] == [
+        "needs the feature 'lanes4'",
+        "",
+        "cannot be used with the feature 'faster'",
+    ]
+
+
+def test_the_front_end_is_told_of_features_macros_and_builtins(tmp_path):
+    text = 'def : Builtin<"__shift", SLLI>; def : Builtin<"__divide", DIV>;'
+    front_end = extended(tmp_path, text, march="rv32i_xmac").front_end
+    assert " ".join(front_end.flags) == (
+        "-march=rv32i -mabi=ilp32 -Xclang -target-feature -Xclang +zmmul -D__mac=2"
+    )
+    assert front_end.header == "__INT32_TYPE__ __shift(__INT32_TYPE__, __UINT32_TYPE__);\n"
+
+
+@pytest.mark.parametrize(
+    "flag",
+    ["-fplugin=a.so", "-Xclang", "@flags", "-include", "-MD", "-march=a/b", "-DA=b c", "a.c"],
+)
+def test_flags_that_could_name_a_file_are_refused(tmp_path, flag):
+    text = f'def V : Variant<"v", "avr"> {{ let FrontEndFlags = ["{flag}"]; }}'
+    assert "may not give" in refusal(tmp_path, text + "def : DefaultVariant<V>;", "front_end")
+
+
+def test_a_name_stays_a_name(tmp_path):
+    text = 'def I : Op<(outs), (ins)>; def : Builtin<"f(void); int g", I>;'
+    assert "cannot be given to clang" in refusal(tmp_path, text, "front_end")
+
+
+def test_conventions():
+    target = load_target("riscv32")
+    abi, names = target.abi, [each.spellings[0] for each in target.registers]
+    assert [names[n] for n in (abi.stack_pointer, abi.return_address, *abi.reserved)] == [
+        "sp",
+        "ra",
+        "gp",
+    ]
+    preserved = {name for n, name in enumerate(names) if abi.preserved >> n & 1}
+    assert preserved == {"zero", "ra", *(f"s{n}" for n in range(12))}
+    unnamed, registers = abi.arguments.actions[2:4]
+    bit = 1 << selection.ARGUMENT_FACTS.index("ArgFlags.isVarArg")
+    assert [evaluate(unnamed.condition, facts) for facts in (bit, ~bit)] == [1, 0]
+    assert unnamed.actions[0].kind == selection.ALIGN_REGISTERS
+    assert [names[n] for n in registers.registers] == [f"a{n}" for n in range(8)]
+
+
+def test_an_incomplete_description_is_useful_for_what_it_has(tmp_path):
+    target = describe(tmp_path, "")
+    assert (target.pointer_bits, len(target.registers), target.selection.patterns) == (16, 18, ())
+    with pytest.raises(InputError, match="needs an ABI"):
+        _ = target.abi
+
+
+def test_an_action_in_cpp_is_refused(tmp_path):
+    text = """def CC : CallingConv<[CCCustom<"mine">]>;
+              def : ABI<"a"> {
+                let StackPointer = R7; let StackAlignment = 2; let Arguments = CC; let Results = CC;
+                let CalleeSaved = CalleeSavedRegs<(add R4)>;
+              }"""
+    assert "'mine' of a calling convention is not supported" in refusal(tmp_path, text, "abi")
