@@ -77,12 +77,16 @@ def objdump(
     disassembly: bool = True,
     relocations: bool = False,
     aliases: bool = True,
+    cpu: str = "",
     features: Sequence[str] = (),
 ) -> str:
-    """The listing of an ELF file. Without a target, the registered one that fits has `features`."""
+    """The listing of an ELF file.
+
+    Without a target, the registered one that fits is loaded, with `cpu` and `features`.
+    """
     name = os.fspath(path)
     data = read_bytes(name)
-    target = target or target_of(data, name, features)
+    target = target or target_of(data, name, features, cpu)
     listing = Listing(read_elf(data, name, target), target, aliases)
     lines = listing.heading()
     if disassembly:
@@ -92,7 +96,7 @@ def objdump(
     return "\n".join(lines) + "\n"
 
 
-def target_of(data: bytes, path: str, features: Sequence[str]) -> Target:
+def target_of(data: bytes, path: str, features: Sequence[str], cpu: str = "") -> Target:
     """Of several that fit, the first: bundled targets come before those of plug-ins."""
     identity = file_identity(data, path)
     entries, _ = registered_targets()
@@ -102,6 +106,6 @@ def target_of(data: bytes, path: str, features: Sequence[str]) -> Target:
         except InputError:
             continue
         if is_suited:
-            return load_target(entry.name, features=features)
+            return load_target(entry.name, cpu=cpu, features=features)
     note = Note("give its description with --target")
     raise InputError(f"no registered target is for {identity}", Place(path), [note])

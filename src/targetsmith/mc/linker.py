@@ -15,7 +15,7 @@ from targetsmith.mc.objects import (
     ABSOLUTE,
     COMMON,
     IN_SECTION,
-    MAX_SECTION_BYTES,
+    MAX_DATA_BYTES,
     UNDEFINED,
     ObjectFile,
     Relocation,
@@ -176,8 +176,8 @@ class _Linker:
         return result
 
     def _contents(self, output: Section) -> bytes:
-        if self.layout.sizes[output.name] > MAX_SECTION_BYTES:
-            raise InputError(f"the section {output.name} would exceed {MAX_SECTION_BYTES} bytes")
+        if self.layout.sizes[output.name] > MAX_DATA_BYTES:
+            raise InputError(f"the section {output.name} would exceed {MAX_DATA_BYTES} bytes")
         buffer = bytearray(self.layout.sizes[output.name])
         for section in self.layout.members[output.name]:
             start = self.layout.addresses[section] - output.address

@@ -16,7 +16,7 @@ from targetsmith.mc.objects import (
     ABSOLUTE,
     COMMON,
     IN_SECTION,
-    MAX_SECTION_BYTES,
+    MAX_DATA_BYTES,
     UNDEFINED,
     ObjectFile,
     Relocation,
@@ -72,6 +72,7 @@ class ObjectStreamer(Streamer):
         self._current = _OpenSection(section_named(".text"))
         self._sections = {".text": self._current}
         self._symbols: dict[str, Symbol] = {}
+        self._data_size = 0
         self._bound: set[str] = set()
         self._relocated: set[str] = set()
         self._assigned: dict[str, tuple[int | Expression, int]] = {}
@@ -223,9 +224,13 @@ class ObjectStreamer(Streamer):
 
     def _check_room(self, count: int) -> None:
         current = self._current
-        limit = MAX_SECTION_BYTES if current.has_bytes else (1 << self._target.pointer_bits) - 1
+        limit = (1 << self._target.pointer_bits) - 1
         if current.size() + count > limit:
             raise InputError(f"the section {current.section.name} would exceed {limit} bytes")
+        if current.has_bytes:
+            self._data_size += count
+            if self._data_size > MAX_DATA_BYTES:
+                raise InputError(f"the object's data would exceed {MAX_DATA_BYTES} bytes")
 
     def _only_zeros(self) -> InputError:
         return InputError(f"the section {self._current.section.name} can hold only zeros")

@@ -17,7 +17,7 @@ from targetsmith.mc.streamer import (
     SectionHeader,
 )
 
-MAX_SECTION_BYTES: Final = 1 << 28
+MAX_DATA_BYTES: Final = 1 << 28
 MAX_ALIGNMENT: Final = 1 << 24
 
 # Where a symbol is defined

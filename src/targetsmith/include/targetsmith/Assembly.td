@@ -69,8 +69,8 @@ class DelaySlotDirectives<string fill, string keep, string save = "", string res
 
 // Inst is stored as words of so many bits, each in the CPU's byte order. Without this, a word is
 // the greatest size that divides all instructions, and the end with the opcode comes first.
-class InstructionWords<int bits, bit highWordFirst> : Requires<[]> {
-  int WordBits = bits;
+class InstructionWords<int width, bit highWordFirst> : Requires<[]> {
+  int WordBits = width;
   bit HighWordFirst = highWordFirst;
 }
 

@@ -10,7 +10,7 @@ from targetsmith.mc.assembler.expressions import ExpressionReader
 from targetsmith.mc.assembler.statements import Statement
 from targetsmith.mc.assembler.symbols import Symbols
 from targetsmith.mc.instruction import Expression
-from targetsmith.mc.objects import MAX_ALIGNMENT, MAX_SECTION_BYTES
+from targetsmith.mc.objects import MAX_ALIGNMENT, MAX_DATA_BYTES
 from targetsmith.mc.patching import Patcher, check_datum
 from targetsmith.mc.streamer import SectionHeader, Streamer, section_named
 from targetsmith.support.errors import InputError
@@ -43,6 +43,7 @@ class DirectiveReader:
         word_size = target.assembly.syntax.word_size
         self._sizes = {**_DATA_SIZES, ".word": word_size, ".dword": min(8, 2 * word_size)}
         self._current = self._previous = section_named(".text")
+        self._filled = 0
         self._headers: dict[str, SectionHeader] = {}
         self._stack: list[tuple[SectionHeader, SectionHeader]] = []
         self.handlers: dict[str, Callable[[Statement, str], None]] = {}
@@ -199,10 +200,11 @@ class DirectiveReader:
     def _repeat(self, pattern: bytes, count: int) -> None:
         if pattern.count(0) == len(pattern):
             self._output.zeros(len(pattern) * count)
-        elif len(pattern) * count > MAX_SECTION_BYTES:
-            raise InputError(f"a section holds at most {MAX_SECTION_BYTES} bytes")
-        else:
-            self._output.data(pattern * count)
+            return
+        self._filled += len(pattern) * count
+        if self._filled > MAX_DATA_BYTES:
+            raise InputError(f"the object's data would exceed {MAX_DATA_BYTES} bytes")
+        self._output.data(pattern * count)
 
     def _fill_byte(self, statement: Statement) -> bytes:
         return bytes([(self._optional(statement, "the filler", -128, 255) or 0) & 0xFF])

@@ -6,7 +6,7 @@ from typing import Final, final
 
 from targetsmith.mc.assembler.directives import DirectiveReader
 from targetsmith.mc.assembler.expressions import ExpressionReader
-from targetsmith.mc.assembler.matcher import Matcher, find_case, nearest_hint
+from targetsmith.mc.assembler.matcher import Matcher, find_case, unknown_word
 from targetsmith.mc.assembler.statements import NAME, STRING, Statement, split_statements
 from targetsmith.mc.assembler.symbols import Findings, Symbols, assigned_names
 from targetsmith.mc.encoder import instantiate
@@ -208,7 +208,7 @@ class _Pass:
         elif name in _UNSUPPORTED or name.startswith(".if"):
             raise InputError(f"the directive '{name}' is not supported")
         else:
-            raise InputError(f"unknown directive '{name}'{nearest_hint(name, list(self.handlers))}")
+            raise InputError(unknown_word("directive", name, self.handlers, self.symbols))
         statement.expect_end()
         return True
 

@@ -6,6 +6,7 @@ closest gives the error.
 """
 
 import re
+from collections.abc import Iterable
 from typing import Final, final
 
 from targetsmith.mc.assembler.expressions import ExpressionReader
@@ -29,11 +30,12 @@ _WRONG_VALUE: Final = 1
 _UNAVAILABLE: Final = 2
 
 
-def nearest_hint(word: str, choices: list[str]) -> str:
+def unknown_word(what: str, word: str, choices: Iterable[str], symbols: Symbols) -> str:
+    """The complaint, with the nearest choice unless this is a rehearsal, where nobody reads it."""
     from difflib import get_close_matches
 
-    nearest = get_close_matches(word[:100], sorted(choices), 1, 0.5)
-    return f"; did you mean '{nearest[0]}'?" if nearest else ""
+    nearest = [] if symbols.scratch else get_close_matches(word[:100], sorted(choices), 1, 0.5)
+    return f"unknown {what} '{word}'" + (f"; did you mean '{nearest[0]}'?" if nearest else "")
 
 
 def find_case(target: Target, pseudo: MCInstruction) -> Case | None:
@@ -109,8 +111,8 @@ class Matcher:
             raise statement.error(closest.message, closest.position)
         if not mnemonic:
             raise statement.error("expected an instruction, a directive or a label", start)
-        hint = nearest_hint(mnemonic, list(self._assembly.mnemonics))
-        raise statement.error(f"unknown instruction '{mnemonic}'{hint}", start)
+        message = unknown_word("instruction", mnemonic, self._assembly.mnemonics, self._symbols)
+        raise statement.error(message, start)
 
     def _candidates(self, mnemonic: str) -> list[_Syntax]:
         syntaxes = self._syntaxes.get(mnemonic)

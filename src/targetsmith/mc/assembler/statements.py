@@ -7,7 +7,7 @@ character by character.
 import re
 from typing import Final, final
 
-from targetsmith.support.errors import InputError, Note
+from targetsmith.support.errors import InputError
 from targetsmith.support.source import Source, encode
 
 _LETTER: Final = r"A-Za-z_.$\x80-\U0010ffff"
@@ -46,9 +46,9 @@ class Statement:
         self.lower = text.lower() if text.isascii() else text.translate(_TO_LOWER)
         self.position = 0
 
-    def error(self, message: str, position: int = -1, hint: str = "") -> InputError:
+    def error(self, message: str, position: int = -1) -> InputError:
         place = self.source.place(self.offset + (self.position if position < 0 else position))
-        return InputError(message, place, [Note(hint)] if hint else [])
+        return InputError(message, place)
 
     def peek(self) -> str:
         """The next character after any spaces, which are skipped; nothing at the end."""
