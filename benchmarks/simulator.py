@@ -16,7 +16,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 WORKLOAD = Path(__file__).parent.parent / "tests" / "sim" / "workload.c"
-ROUNDS = "21000"
+ROUNDS = "29000"
 
 LOAD = """
 import sys

@@ -1,6 +1,7 @@
-"""Build small programs, and run them in both engines."""
+"""Build small programs, and run them in each engine."""
 
 import io
+import platform
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from targetsmith.support.source import Source
 from targetsmith.target.registry import load_target
 
 HERE = Path(__file__).parent
-ENGINES = ["interpreter", "native"]
+ENGINES = ["interpreter", "threaded", "stitched"]
 
 
 def toy(*defines):
@@ -48,20 +49,20 @@ def compiled_by_clang(target, source, folder):
     return path, load_program(read_elf(path.read_bytes(), str(path), target))
 
 
-def run_both(program, target, arguments=(), stdin=b"", **options):
-    """The result and the output, on which the two engines must agree."""
+def run_in_all(program, target, arguments=(), stdin=b"", **options):
+    """The result and the output, on which all engines must agree."""
     outcomes = []
     for engine in ENGINES:
         output = io.BytesIO()
         streams = {"stdin": io.BytesIO(stdin), "stdout": output, "stderr": io.BytesIO()}
         result = simulate(program, target, arguments, engine=engine, **streams, **options)
         outcomes.append((result, output.getvalue()))
-    assert outcomes[0] == outcomes[1]
+    assert outcomes == outcomes[:1] * len(ENGINES)
     return outcomes[0]
 
 
 def run(target, text, **options):
-    return run_both(assembled(target, text), target, **{"max_steps": 200_000, **options})[0]
+    return run_in_all(assembled(target, text), target, **{"max_steps": 200_000, **options})[0]
 
 
 @contextmanager
@@ -74,6 +75,8 @@ def running(machine, engine):
     native = start_engine(interpreter, True)
     assert native is not None, "the native engine was not built"
     try:
+        if engine == "stitched" and platform.machine() == "x86_64":
+            assert native.stitch_all(), "the stencils were not built"
         yield native
     finally:
         native.close()

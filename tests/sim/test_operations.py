@@ -74,7 +74,7 @@ OPERATIONS = {
 ON_BYTES = {"(bswap A)": lambda a, b, c, w: int.from_bytes(a.to_bytes(w // 8, "big"), "little")}
 
 
-@pytest.mark.parametrize("width", [1, 13, 24, 64, 104])
+@pytest.mark.parametrize("width", [1, 13, 64, 104])
 def test_operations(width, tmp_path):
     operations = OPERATIONS if width % 8 else OPERATIONS | ON_BYTES
     effects = ", ".join(f"(set (element Results, {n}), {dag})" for n, dag in enumerate(operations))

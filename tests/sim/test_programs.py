@@ -5,14 +5,10 @@ import subprocess
 
 import pytest
 from oracles import tool
-from sim.harness import HERE, assembled, compiled_by_clang, run, run_both, toy
+from sim.harness import HERE, assembled, compiled_by_clang, run, run_in_all, toy
 
-from targetsmith.sim import native
-from targetsmith.sim.host import Streams
-from targetsmith.sim.interpreter import Interpreter
-from targetsmith.sim.library import Build
-from targetsmith.sim.machine import Machine
-from targetsmith.sim.result import Exit
+from targetsmith.sim.library import load_library
+from targetsmith.sim.native import STEPS_BEFORE_STITCHING
 from targetsmith.sim.simulator import simulate
 from targetsmith.target.registry import load_target
 
@@ -29,37 +25,31 @@ def test_compiled_c_does_what_it_does_under_qemu(name, tmp_path):
     target = load_target(name)
     path, program = compiled_by_clang(target, HERE / "workload.c", tmp_path)
     expected = subprocess.run([tool(f"qemu-{name}"), path, "3"], capture_output=True)
-    result, output = run_both(program, target, ["workload", "3"])
+    result, output = run_in_all(program, target, ["workload", "3"])
     assert (result.exit_status, output) == (expected.returncode, expected.stdout)
     assert simulate(program, target, ["workload", "3"], stdout=io.BytesIO()) == result
 
 
-def test_hot_blocks_give_the_same_result(target, tmp_path):
+def long_runs_agree(program, target, arguments):
+    """Left to itself, a run passes through all stages, and stitches many blocks at a time."""
+    results = [
+        simulate(program, target, arguments, stdout=io.BytesIO(), engine=engine)
+        for engine in ["threaded", "stitched", "auto"]
+    ]
+    assert results[0].instructions > 2 * STEPS_BEFORE_STITCHING and not results[0].fault
+    assert results == results[:1] * 3
+
+
+def test_a_long_run(target, tmp_path):
     _, program = compiled_by_clang(target, HERE / "workload.c", tmp_path)
-    expected = simulate(program, target, ["", "6"], stdout=io.BytesIO(), engine="interpreter")
-    assert run_with_hot_blocks(program, target, ["", "6"], 50_000) == expected
+    long_runs_agree(program, target, ["workload", "300"])
 
 
-def run_with_hot_blocks(program, target, arguments, warm_up):
-    machine = Machine(program, target, arguments)
-    engine = native.start_engine(
-        Interpreter(machine, Streams(None, io.BytesIO(), None), None), True
-    )
-    engine.run(warm_up)
-    engine.compile_hottest(1)
-    assert engine.install_compiled() > 1
-    with pytest.raises(Exit) as exit:
-        engine.run(1 << 40)
-    engine.close()
-    return machine.result(exit.value.args[0], "")
-
-
-def test_hot_blocks_with_delay_slots_and_stalls():
-    text = """li r0, 500; loop: ld r1, sp, 0; calld f; adc r2, r2, r1; addi r0, r0, -1
+def test_a_long_run_with_delay_slots_and_stalls():
+    text = """li r0, 50000; loop: ld r1, sp, 0; calld f; adc r2, r2, r1; addi r0, r0, -1
         bnzd r0, loop; ld r1, sp, 0; addi r0, r2, 0; li r3, 93; host
-        f: li r1, 3; inner: addi r1, r1, -1; bnz r1, inner; retd; addi r2, r2, 3"""
-    program = assembled(toy(), text)
-    assert run_with_hot_blocks(program, toy(), [], 100) == run_both(program, toy())[0]
+        f: li r1, 90; inner: addi r1, r1, -1; bnz r1, inner; retd; addi r2, r2, 3"""
+    long_runs_agree(assembled(toy(), text), toy(), [])
 
 
 def test_the_interpreter_goes_on_if_nothing_can_be_built(target, tmp_path, monkeypatch):
@@ -67,17 +57,17 @@ def test_the_interpreter_goes_on_if_nothing_can_be_built(target, tmp_path, monke
     (tmp_path / "ziglang" / "__init__.py").touch()
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    assert Build("int x;", True).finish() is None
+    assert load_library("int x;", True) is None
     assert run(target, "li a0, 5" + EXIT).exit_status == 5
 
 
 def test_a_library_is_cached_by_content(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     source = "const unsigned long long handlers[] = {42};"
-    assert Build("not C", True).finish() is None
-    Build(source, True).finish().close()
-    assert Build(source, False).finish().handlers(1) == [42]
-    assert Build(source + "/* other */", False).finish() is None
+    assert load_library("not C", True) is None
+    load_library(source, True).close()
+    assert load_library(source, False).handlers(1) == [42]
+    assert load_library(source + "/* other */", False) is None
 
 
 @pytest.mark.parametrize(("name", "word"), [("riscv32", 4), ("riscv64", 8)])
@@ -85,7 +75,7 @@ def test_the_stack_starts_as_on_linux(name, word):
     target = load_target(name)
     top = target.spaces[0].start + target.spaces[0].size
     text = f"li a0, 1; mv a1, sp; li a2, {top}; sub a2, a2, sp; li a7, 64; ecall" + EXIT
-    _, stack = run_both(assembled(target, text), target, ["name", "", "größe"])
+    _, stack = run_in_all(assembled(target, text), target, ["name", "", "größe"])
     pointer = top - len(stack)
     words = [int.from_bytes(stack[n * word : (n + 1) * word], "little") for n in range(6)]
     texts = [stack[address - pointer :].split(b"\0")[0].decode() for address in words[1:4]]
@@ -95,7 +85,7 @@ def test_the_stack_starts_as_on_linux(name, word):
 def test_standard_input_and_output(target):
     text = """loop: li a0, 0; addi a1, sp, -8; li a2, 5; li a7, 63; ecall; beqz a0, end
         mv a2, a0; li a0, 1; li a7, 64; ecall; j loop; end: li a0, 0x1ff"""
-    result, output = run_both(assembled(target, text + EXIT), target, stdin=b"some text\0\xff")
+    result, output = run_in_all(assembled(target, text + EXIT), target, stdin=b"some text\0\xff")
     assert (result.exit_status, output) == (255, b"some text\0\xff")
 
 

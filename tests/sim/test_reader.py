@@ -36,6 +36,7 @@ MISTAKES = {
     "(repeat $i, $b, (trap))": "a loop's count is a number or (umin value, number)",
     "(repeat $i, 2, (set $a, $i))": "setting $a must come after the loop",
     "(repeat $i, 2, (set $i, 0))": "$i cannot be set",
+    "(set $a, " + "(add_overflow $b, $b, " * 90 + "1" + ")" * 91: "nested too deeply",
     "(repeat $i, 2000, (repeat $j, 2000, (trap)))": "more than 1,000,000 operations",
 }
 
@@ -68,6 +69,12 @@ def test_where_a_meaning_comes_from(tmp_path):
     assert "floating-point" in meaning(target, "FADD").message
     assert meaning(target, "LI").is_declared and not meaning(target, "ADDI").is_declared
     assert run(target, "li r0, 4; mystery").exit_status == 5
+
+
+def test_deep_effects(tmp_path):
+    effects = "(when $k, " * 45 + "(set $a, " + "(add 1, " * 45 + "$k" + ")" * 91
+    target = extended_toy(tmp_path, f"{NEW}, Semantics<[{effects}]>;")
+    assert run(target, "new r0, r0, 5; li r3, 93; host").exit_status == 50
 
 
 def test_widths_flow_down_from_the_place_that_is_set(tmp_path):

@@ -3,7 +3,7 @@
 import io
 
 import pytest
-from sim.harness import ENGINES, assembled, run, run_both, running, toy
+from sim.harness import ENGINES, assembled, run, run_in_all, running, toy
 
 from targetsmith.sim.machine import Machine
 from targetsmith.sim.result import Fault, format_stats
@@ -93,7 +93,7 @@ def test_a_call_returns_to_after_its_delay_slot(after):
 def test_a_host_call_in_a_delay_slot():
     text = "li r0, 1; li r1, text; li r2, 2; li r3, 64; bnzd r0, end; hostnz r0; li r0, 9; end: nop"
     program = assembled(toy(), text + EXIT + '; .data; text: .ascii "hi"')
-    result, output = run_both(program, toy())
+    result, output = run_in_all(program, toy())
     assert (result.exit_status, output) == (2, b"hi")
 
 
@@ -153,7 +153,7 @@ def test_max_steps_is_exact_wherever_it_falls():
     text = "loop: ld r0, sp, 0; addi r1, r0, 1; calld f; ld r2, sp, 0; jmp loop; f: hostnz r4; ret"
     program = assembled(toy(), text)
     for steps in [*range(16), 1000]:
-        result, _ = run_both(program, toy(), max_steps=steps)
+        result, _ = run_in_all(program, toy(), max_steps=steps)
         assert result.instructions == sum(result.counts.values()) == steps
         assert result.fault.startswith(f"the program did not end within {steps} instructions, at")
 

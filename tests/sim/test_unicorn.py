@@ -1,4 +1,4 @@
-"""The effect of every instruction of the real ISAs, in both engines, against Unicorn's."""
+"""The effect of every instruction of the real ISAs, in each engine, against Unicorn's."""
 
 import random
 from contextlib import suppress

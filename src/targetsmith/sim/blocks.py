@@ -4,12 +4,14 @@ A block runs from where control came in to the next instruction that may jump, w
 Blocks may overlap. Native code counts how often it enters each one, and all else follows from that.
 """
 
+import ctypes
+import mmap
 from array import array
 from itertools import pairwise
 from typing import Final, final
 
 from targetsmith.sim import c_source
-from targetsmith.sim.c_source import TABLE_SIZE, HotBlock
+from targetsmith.sim.c_source import TABLE_SIZE
 from targetsmith.sim.machine import Decoded, Machine
 from targetsmith.sim.micro import ALWAYS
 from targetsmith.target.model import NONE
@@ -28,6 +30,10 @@ def address_of(words: "array[int]") -> int:
     return words.buffer_info()[0]
 
 
+def host_address(data: mmap.mmap) -> int:
+    return ctypes.addressof(ctypes.c_char.from_buffer(data))
+
+
 def set_to_words(cells: int, count: int) -> list[int]:
     return [cells >> (64 * n) & 0xFFFF_FFFF_FFFF_FFFF for n in range(count)]
 
@@ -42,7 +48,11 @@ class Block:
         """Empty once its code is overwritten."""
         self.ending = NONE
         """The handler that follows the instructions, if one does."""
-        self.may_get_hot = False
+        self.handler_words: list[int] = []
+        """The host's address of each handler's word."""
+
+    def link_address(self, is_taken: bool) -> int:
+        return address_of(self.words) + 8 * (len(self.words) - (3 if is_taken else 2))
 
     def start_with(self, handler: int) -> None:
         self.header[_START] = handler
@@ -59,6 +69,7 @@ class Blocks:
         self.by_address: dict[int, Block] = {}
         self.positions: dict[int, tuple[Block, int]] = {}
         """By the host's address of a handler's word, its block and the index of its instruction."""
+        self._cold: dict[int, Block] = {}
         self._holders: dict[int, list[Block]] = {}
         """The blocks that each writable instruction is in."""
 
@@ -82,25 +93,18 @@ class Blocks:
         while self._machine.overwritten:
             for block in self._holders.pop(self._machine.overwritten.pop(), []):
                 self.settle(block)
-                start = address_of(block.words)
-                for index in range(len(block.words)):
-                    self.positions.pop(start + 8 * index, None)
+                for word in block.handler_words:
+                    del self.positions[word]
+                self._cold.pop(block.header[0], None)
                 block.header[_LENGTH] = _UNUSABLE
-                block.instructions = []
+                block.instructions, block.handler_words = [], []
 
-    def take_hottest(self, least_count: int, room: int) -> list[Block]:
-        """The most used blocks that were not taken before, with up to so many instructions."""
-        blocks = self.by_address.values()
-        candidates = [b for b in blocks if b.may_get_hot and b.header[_COUNT] >= least_count]
-        candidates.sort(key=lambda block: -block.header[_COUNT])
-        taken: list[Block] = []
-        for block in candidates:
-            room -= len(block.instructions)
-            if room < 0:
-                break
-            block.may_get_hot = False
-            taken.append(block)
-        return sorted(taken, key=lambda block: block.header[0])
+    def take_hot(self, least_count: int) -> list[Block]:
+        """The blocks that have run so often and were not taken before, by address."""
+        hot = [block for block in self._cold.values() if block.header[_COUNT] >= least_count]
+        for block in hot:
+            del self._cold[block.header[0]]
+        return sorted(hot, key=lambda block: block.header[0])
 
     def settle(self, block: Block) -> None:
         """Move a block's count into the machine's counters."""
@@ -154,30 +158,16 @@ class Blocks:
         first, last = instructions[0], instructions[-1]
         block.instructions = instructions
         block.words = array("Q", [*words, 0, 0, last.end])
-        block.may_get_hot = True
+        self._cold[first.address] = block
         start = address_of(block.words)
-        for index, offset in enumerate(offsets):
-            self.positions[start + 8 * offset] = (block, index)
+        block.handler_words = [start + 8 * offset for offset in offsets]
+        for index, word in enumerate(block.handler_words):
+            self.positions[word] = (block, index)
         header = [first.address, len(instructions), 0, words[0], start, block.header[_NEXT]]
         header += set_to_words(first.uses, self._set_words)
         header += set_to_words(last.loads, self._set_words)
         for index, word in enumerate(header):
             block.header[index] = word
-
-
-def hot_forms(blocks: list[Block]) -> list[HotBlock]:
-    """Blocks to compile together. One that cannot be overwritten is reached without its link."""
-    indices = {
-        address_of(block.header): index
-        for index, block in enumerate(blocks)
-        if not any(decoded.is_writable for decoded in block.instructions)
-    }
-    return [
-        HotBlock(
-            b.instructions, b.ending, indices.get(b.words[-3], NONE), indices.get(b.words[-2], NONE)
-        )
-        for b in blocks
-    ]
 
 
 def _ending(instructions: list[Decoded]) -> int:

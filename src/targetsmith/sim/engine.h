@@ -1,10 +1,10 @@
-/* What all of the native engine's generated code shares. blocks.py and native.py have the same layouts.
+/* What the native engine's generated code starts with. blocks.py and native.py have the same layouts.
 
    A block of the program is an array of words: for each instruction, its handler and then its
    fields. A handler does its instruction and tail-calls the next, so the five arguments stay in
    registers. The last handler of a block is followed by its exits.
 
-   The generated code first defines HOT_BLOCKS, TABLE_SIZE, SWAPS_BYTES, COUNTS_TAKEN and SET_WORDS,
+   The generated code first defines STENCILS, TABLE_SIZE, SWAPS_BYTES, COUNTS_TAKEN and SET_WORDS,
    the size of a set of cells, which is 0 unless there are load-use stalls to count. */
 
 typedef unsigned char u8;
@@ -16,10 +16,9 @@ typedef long long i64;
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 struct machine;
-#define PARAMETERS u64 *op, u64 *restrict cells, struct machine *restrict m, u8 *memory, i64 budget
+#define PARAMETERS u64 *restrict cells, struct machine *restrict m, u8 *memory, u64 *op, i64 budget
 typedef i64 handler(PARAMETERS); /* returns how many steps of the budget are left */
-#define CALL(next, words) __attribute__((musttail)) return (next)(words, cells, m, memory, budget)
-#define NEXT(size) CALL((handler *)op[size], op + size)
+#define CALL(next, words) __attribute__((musttail)) return (next)(cells, m, memory, words, budget)
 
 struct block {
   u64 address;
@@ -46,6 +45,7 @@ struct machine {
   u8 *watched;
   struct queued *queue;
   struct block **table;
+  handler *search;
   u64 pc;          /* where to go on, unless an instruction was handed over */
   u64 *stopped;    /* the last handler that ran */
   u64 handed_over; /* whether that left its instruction to the interpreter */
@@ -55,18 +55,36 @@ struct machine {
   u64 loaded[SET_WORDS];
 };
 
-/* A hot block is one function, with the fields built in. Whenever an instruction of it meets
-   anything rare, the block's handlers take over from that instruction on. */
-#if HOT_BLOCKS
-struct block *blocks[HOT_BLOCKS];
-#define WORDS (blocks[BLOCK]->words + OFFSET)
-#define HAND_OVER() CALL((handler *)*WORDS, WORDS);
+/* A stencil is a handler with holes, which the stitcher fills in each copy: the fields, and where
+   to go next. Whenever it meets anything rare, the handlers take over for the rest of the block. */
+#if STENCILS
+extern handler hole_next, hole_taken, hole_rare;
+#define NARROW(hole) ({ u64 n; __asm__("movl $" #hole ", %k0" : "=r"(n)); n; })
+#define WIDE(hole) ({ u64 n; __asm__("movabsq $" #hole ", %0" : "=r"(n)); n; })
+#define CELL(hole) ({ extern u64 hole[]; (u64)hole / 8; }) /* becomes a displacement */
+#define JUMP(hole) { u64 *unset; CALL(hole, unset); } /* leaves op's register free */
+#define WORDS ((u64 *)WIDE(hole_words))
+#define NEXT(size) JUMP(hole_next)
+#define JUMP_TO(offset, address) goto taken;
+#define GO_ON(offset) JUMP(hole_next)
+#define HAND_OVER() goto rare;
+/* Standing last, these become conditional jumps, and the way to hole_next can fall through. */
+#define SIDE_EXITS taken: JUMP(hole_taken) rare: JUMP(hole_rare)
 #define ALLOWS(...) 0
 #else
 #define WORDS op
+#define NEXT(size) CALL((handler *)op[size], op + size);
+#define EXITS(offset) ((struct exits *)(op + offset))
+#define JUMP_TO(offset, address) FOLLOW(EXITS(offset)->taken, address)
+#define GO_ON(offset) FOLLOW(EXITS(offset)->onward, EXITS(offset)->onward_address)
 #define HAND_OVER() { m->stopped = op; m->handed_over = 1; return budget; }
+#define SIDE_EXITS
 #define ALLOWS allows
 #endif
+
+/* Hosts forward a store to a load faster if both have one size. */
+#define LOW_HALF(cell) ((unsigned *)&cells[(u64)cell])[__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__]
+#define CONTENT(bits, cell) __builtin_choose_expr(bits <= 32, LOW_HALF(cell), cells[(u64)cell])
 
 /* The C compiler calls these two for a division of 65 to 128 bits. */
 typedef unsigned __int128 u128;
@@ -137,7 +155,7 @@ INLINE void count(struct machine *m, struct block *block) {
 #define ENTER(block) { budget -= block->length; count(m, block); CALL(block->start, block->words); }
 
 /* Go to m->pc, and remember its block in m->link. Leave if there is none, or it is too long. */
-__attribute__((noinline)) i64 search(PARAMETERS) {
+i64 search(PARAMETERS) {
   struct block *block = m->table[m->pc % TABLE_SIZE];
   while (block && block->address != m->pc) block = block->next;
   if (m->link) *m->link = block;
@@ -145,7 +163,7 @@ __attribute__((noinline)) i64 search(PARAMETERS) {
   m->stopped = op;
   return budget;
 }
-#define SEARCH(address, place) { m->pc = address; m->link = place; CALL(search, WORDS); }
+#define SEARCH(address, place) { m->pc = address; m->link = place; CALL(m->search, WORDS); }
 
 /* To an address that may differ each time. */
 #define GO_TO(to) { \
@@ -159,11 +177,20 @@ __attribute__((noinline)) i64 search(PARAMETERS) {
   if (RARELY(!block || budget < block->length)) SEARCH(to, &link) \
   ENTER(block) }
 
-/* Before going straight to another hot block of the same library. */
-#define ARRIVE(index, length) { \
-  if (RARELY(budget < length)) SEARCH(blocks[index]->address, 0) \
-  budget -= length; \
-  count(m, blocks[index]); }
-
-#define EXITS(offset) ((struct exits *)(WORDS + offset))
 #define TAKEN() m->taken_branches += COUNTS_TAKEN;
+
+#if STENCILS
+/* What starts a stitched block, for those that jump straight to it. */
+i64 arrive(PARAMETERS) {
+  budget -= NARROW(hole_length);
+  if (RARELY(budget < 0)) HAND_OVER()
+  count(m, (struct block *)WIDE(hole_block));
+  JUMP(hole_next)
+  SIDE_EXITS
+}
+
+/* Out of line: back to the handlers, and on to a block by its link. */
+i64 resume(PARAMETERS) { op = WORDS; CALL((handler *)*op, op); }
+i64 follow(PARAMETERS) FOLLOW(*(struct block **)WIDE(hole_link), WIDE(hole_address))
+i64 give_up(PARAMETERS) { budget += NARROW(hole_length); SEARCH(WIDE(hole_address), 0) }
+#endif

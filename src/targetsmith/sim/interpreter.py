@@ -11,7 +11,7 @@ from typing import Any, TextIO, final
 from targetsmith.sim.host import Streams, host_call
 from targetsmith.sim.machine import NO_SLOT, Decoded, Machine
 from targetsmith.sim.micro import STOP_REASONS
-from targetsmith.sim.python_source import python_source
+from targetsmith.sim.python_source import python_function
 from targetsmith.sim.result import Exit, Fault
 from targetsmith.sim.trace import Tracer
 
@@ -23,8 +23,6 @@ class Interpreter:
         self._streams = streams
         self._functions: dict[int, Callable[..., int]] = {}
         self._names: dict[str, Any] = {
-            "__builtins__": {},
-            "range": range,
             "cells": machine.cells,
             "load": machine.memory.load,
             "store": machine.memory.store,
@@ -74,8 +72,8 @@ class Interpreter:
     def _prepare(self, decoded: Decoded) -> Callable[[], int]:
         function = self._functions.get(decoded.number)
         if function is None:
-            exec(python_source(decoded.routine), self._names)
-            function = self._functions[decoded.number] = self._names.pop("run")
+            function = python_function(decoded.routine, self._names)
+            self._functions[decoded.number] = function
         run = decoded.run = partial(function, *decoded.fields)
         return run
 

@@ -51,6 +51,13 @@ class Routine:
         self.loaded_cells: list[Atom] = []
         """The cells of registers that get something from memory."""
 
+    def destination_only(self) -> "Routine":
+        """For a destination that the fields decide, a routine that does nothing but jump there."""
+        routine = Routine()
+        routine.fields, routine.taken, routine.destination = self.fields, ALWAYS, self.destination
+        routine.steps = [step for step in self.steps if step.result.width and step.result.is_fixed]
+        return routine
+
 
 def lower(target: Target, instruction: Instruction) -> Routine:
     return _Lowering(target, instruction).run(target.semantics.meanings[instruction.number].effects)

@@ -211,9 +211,6 @@ def _stack_convention(target: Target) -> tuple[int, int]:
 
 
 def _only_space(target: Target) -> MemorySpace:
-    if not target.spaces:
-        note = Note("add one: def : MemorySpace<address type, start, size>;")
-        raise InputError("cannot simulate without a MemorySpace", target.place, [note])
     if len(target.spaces) > 1 or target.spaces[0].unit_bits != 8:
         message = "the simulator supports only one MemorySpace, with 8-bit units"
         raise InputError(message, target.place)

@@ -141,8 +141,7 @@ class Builder:
         if operation in (op.ROTL, op.ROTR, op.FSHL, op.FSHR):
             return self._funnel(first, arguments[-2], last, operation in (op.ROTL, op.FSHL))
         if operation in (op.BSWAP, op.BITREVERSE):
-            size = 8 if operation == op.BSWAP else 1
-            return self.join([self.extract(first, n, size) for n in range(width - size, -1, -size)])
+            return self._reverse(first, 8 if operation == op.BSWAP else 1)
         if operation == op.ABS:
             return self._negate_if(self.compare(op.LT, first, 0), first)
         if operation == op.CTTZ:
@@ -174,6 +173,17 @@ class Builder:
         raised = self.compute(op.SMAX, [exact, number(lowest, wide)])
         highest = number(lowest + (1 << width) - 1, wide)
         return self.resize(self.compute(op.SMIN, [raised, highest]), width)
+
+    def _reverse(self, value: Atom, unit: int) -> Atom:
+        """Swap neighbouring units, then pairs of them, and so on, within a power of two."""
+        wide = 1 << (value.width - 1).bit_length()
+        result = self.resize(value, wide)
+        while unit < wide:
+            mask = ((1 << wide) - 1) // ((1 << unit) + 1)
+            lowered = self.binary(op.AND, self.binary(op.SRL, result, unit), mask)
+            raised = self.binary(op.SHL, self.binary(op.AND, result, mask), unit)
+            result, unit = self.binary(op.OR, lowered, raised), 2 * unit
+        return self.extract(result, wide - value.width, value.width)
 
     def _funnel(self, high: Atom, low: Atom, amount: Atom, leftward: bool) -> Atom:
         near = self.resize(self.modulo(amount, high.width), 32)

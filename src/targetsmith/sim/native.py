@@ -1,103 +1,117 @@
-"""The engine for long runs: threaded code in C, with the hottest blocks compiled as they show.
+"""The engine for long runs: threaded code in C, with hot blocks stitched into machine code.
 
-The handlers are built once for a model. Control stays in C until a slice of steps is used up, a
-block is not yet decoded, or an instruction needs more than C does: a host call, a fault, a store to
-decoded code. That instruction is handed over, untouched, to the interpreter.
-
-Between slices, the blocks that ran most go to the C compiler in the background, with their operands
-as constants. When that is done their new functions replace the handlers; nothing else changes.
+The handlers and the stencils are built once for a model. Control stays in native code until a slice
+of steps is used up, a block is not yet decoded, or an instruction needs more than C does: a host
+call, a fault, a store to decoded code. That instruction is handed over, untouched, to the
+interpreter. Between slices, the blocks that have run often are stitched; nothing else changes.
 """
 
 import ctypes
-import mmap
-import os
 from array import array
+from contextlib import suppress
 from typing import Final, final
 
-from targetsmith.sim import c_source
-from targetsmith.sim.blocks import Block, Blocks, address_of, hot_forms, set_to_words
+from targetsmith.sim.blocks import Block, Blocks, address_of, host_address, set_to_words
+from targetsmith.sim.c_source import FIRST_HANDLER, c_source, set_words
 from targetsmith.sim.interpreter import Interpreter
-from targetsmith.sim.library import Build, Library
-from targetsmith.sim.machine import IDLE_SLOT, NO_SLOT, Decoded
+from targetsmith.sim.library import Library, load_library
+from targetsmith.sim.lowering import Routine
+from targetsmith.sim.machine import IDLE_SLOT, NO_SLOT, Machine
 from targetsmith.sim.memory import Range, zeros
-from targetsmith.target.model import Instruction
+from targetsmith.sim.stencils import load_stencils
+from targetsmith.sim.stitcher import Stitcher
 
-SLICE: Final = 4_000_000
-"""Steps between looks at the background build, and at signals."""
-STEPS_BEFORE_HOT: Final = 20_000_000
-HOT_COUNT: Final = 20_000
-"""How often a block has run before it is compiled."""
-HOT_BATCH: Final = 500
-"""The instructions in one build."""
+STEPS_BEFORE_STITCHING: Final = 4_000_000
+STEPS_BEFORE_BUILDING_STENCILS: Final = 40_000_000
+HOT_COUNT: Final = 200
+"""How often a block has run before it is stitched."""
+_LONGEST_SLICE: Final = 50_000_000
+"""Steps between chances for Python to see a signal."""
 
 # The words of struct machine, after the six bounds
 _READABLE: Final = 6
-_PC: Final = 11
-_STOPPED: Final = 12
-_HANDED_OVER: Final = 13
-_TAKEN: Final = 14
-_DESTINATION: Final = 15
-_TAKEN_BRANCHES: Final = 16
-_STALLS: Final = 17
-_LINK: Final = 18
-_LOADED: Final = 19
+_PC: Final = 12
+_STOPPED: Final = 13
+_HANDED_OVER: Final = 14
+_TAKEN: Final = 15
+_DESTINATION: Final = 16
+_TAKEN_BRANCHES: Final = 17
+_STALLS: Final = 18
+_LINK: Final = 19
+_LOADED: Final = 20
 
 _QUEUED_SIZE: Final = 32
 _WIDEST_ACCESS: Final = 8
 
 
 def start_engine(interpreter: Interpreter, may_build: bool) -> "NativeEngine | None":
-    if not hasattr(os, "memfd_create") or ctypes.sizeof(ctypes.c_void_p) != 8:
-        return None
     machine = interpreter.machine
+    library = load_library(c_source(machine.target, _routines(machine), False), may_build)
+    return None if library is None else NativeEngine(interpreter, library)
+
+
+def _routines(machine: Machine) -> list[tuple[Routine, bool]]:
     instructions = [machine.target.instructions[n] for n in machine.target.semantics.meanings]
-    routines = [(machine.routine(found), found.has_delay_slot) for found in instructions]
-    library = Build(c_source.engine_source(machine.target, routines), may_build).finish()
-    return None if library is None else NativeEngine(interpreter, library, instructions)
+    return [(machine.routine(each), each.has_delay_slot) for each in instructions]
 
 
 @final
 class NativeEngine:
-    def __init__(
-        self, interpreter: Interpreter, library: Library, instructions: list[Instruction]
-    ) -> None:
+    def __init__(self, interpreter: Interpreter, library: Library) -> None:
         self._interpreter = interpreter
         self._machine = machine = interpreter.machine
-        self._libraries = [library]
-        self._enter = library.symbols["search"]
-        self._enter.argtypes = [ctypes.c_uint64] * 5
-        self._enter.restype = ctypes.c_int64
-        table = library.handlers(c_source.FIRST_HANDLER + len(instructions))
-        handlers = {i.number: table[c_source.FIRST_HANDLER + n] for n, i in enumerate(instructions)}
-        self._blocks = Blocks(machine, table[: c_source.FIRST_HANDLER], handlers)
-        self._build: Build | None = None
-        self._building: list[tuple[Block, list[Decoded]]] = []
+        self._library = library
+        self._search = library.symbols["search"]
+        self._search.argtypes = [ctypes.c_uint64] * 5
+        self._search.restype = ctypes.c_int64
+        numbers = machine.target.semantics.meanings
+        self._indices = {number: FIRST_HANDLER + index for index, number in enumerate(numbers)}
+        table = library.handlers(FIRST_HANDLER + len(numbers))
+        handlers = {number: table[index] for number, index in self._indices.items()}
+        self._blocks = Blocks(machine, table[:FIRST_HANDLER], handlers)
+        self._stitcher: Stitcher | None = None
+        self._is_eager = False
+        self._stencil_attempts = [STEPS_BEFORE_BUILDING_STENCILS, STEPS_BEFORE_STITCHING]
 
         memory = machine.memory
-        self._memory = _host_address(memory.data, memory.base)
+        self._memory = (host_address(memory.data) - memory.base) % (1 << 64)
         self._ranges = [_range_words(memory.readable), _range_words(memory.writable)]
-        self._queue = zeros(_QUEUED_SIZE * max(machine.routine(i).queue_size for i in instructions))
-        self._set_words = c_source.set_words(machine.target)
-        pointers = [address_of(ranges) for ranges in self._ranges]
-        pointers += [_host_address(memory.watched, memory.base), _host_address(self._queue, 0)]
-        pointers.append(address_of(self._blocks.table))
+        queue_size = max([routine.queue_size for routine, _ in _routines(machine)], default=0)
+        self._queue = zeros(_QUEUED_SIZE * queue_size)
+        self._set_words = set_words(machine.target)
         self._state = array("Q", [0]) * (_LOADED + self._set_words)
-        self._put(_READABLE, pointers)
+        self._put(_READABLE, [
+            *map(address_of, self._ranges),
+            (host_address(memory.watched) - memory.base) % (1 << 64),
+            host_address(self._queue), address_of(self._blocks.table),
+            ctypes.cast(self._search, ctypes.c_void_p).value or 0,
+        ])  # fmt: skip
 
     def run(self, limit: int) -> None:
         """Go on until the machine has made so many steps in all."""
         machine = self._machine
-        next_look = machine.steps + STEPS_BEFORE_HOT
+        next_look = max(STEPS_BEFORE_STITCHING, machine.steps)
         while machine.steps < limit:
             self._blocks.drop_overwritten()
-            budget = min(limit - machine.steps, SLICE)
+            if machine.steps >= next_look:
+                self._stitch(HOT_COUNT)
+                next_look = machine.steps + min(machine.steps // 4, _LONGEST_SLICE)
             block = self._blocks.get(machine.pc) if machine.slot == NO_SLOT else None
-            if block is None or len(block.instructions) > budget or self._run_slice(budget):
+            if self._is_eager:
+                self._stitch(0)
+            length = 0 if block is None else len(block.instructions)
+            budget = min(max(next_look - machine.steps, length), limit - machine.steps)
+            if not 0 < length <= budget or self._run_slice(budget):
                 self._interpreter.run(machine.steps + 1)
-            if machine.steps >= next_look and (self._build is None or self._build.is_done()):
-                self.install_compiled()
-                self.compile_hottest(HOT_COUNT)
-                next_look = machine.steps + SLICE // 2
+
+    def stitch_all(self) -> bool:
+        """From now on, stitch each block before it first runs. Tells whether that can be done."""
+        self._is_eager = True
+        self._start_stitcher(may_build=True)
+        return self._stitcher is not None
+
+    def stitch_nothing(self) -> None:
+        self._stencil_attempts = []
 
     def close(self) -> None:
         """Bring the machine's counters up to date, and give up the native code."""
@@ -105,10 +119,21 @@ class NativeEngine:
             self._blocks.settle(block)
         self._machine.taken_branches += self._state[_TAKEN_BRANCHES]
         self._machine.stalls += self._state[_STALLS]
-        if self._build is not None:
-            self._build.cancel()
-        for library in self._libraries:
-            library.close()
+        self._library.close()
+
+    def _start_stitcher(self, may_build: bool) -> None:
+        machine = self._machine
+        table = load_stencils(c_source(machine.target, _routines(machine), True), may_build)
+        if table:
+            with suppress(OSError):
+                self._stitcher = Stitcher(table, self._indices)
+
+    def _stitch(self, least_count: int) -> None:
+        attempts = self._stencil_attempts
+        if self._stitcher is None and attempts and self._machine.steps >= attempts[-1]:
+            self._start_stitcher(attempts.pop() == STEPS_BEFORE_BUILDING_STENCILS)
+        if self._stitcher is not None:
+            self._stitcher.stitch(self._blocks.take_hot(least_count))
 
     def _run_slice(self, budget: int) -> bool:
         """Run native code, and tell whether it has handed an instruction over."""
@@ -120,9 +145,8 @@ class NativeEngine:
         ])  # fmt: skip
         self._put(_LOADED, set_to_words(machine.loaded, self._set_words))
         state[_PC], state[_LINK], state[_HANDED_OVER] = machine.pc, 0, 0
-        left: int = self._enter(
-            0, address_of(machine.cells), address_of(state), self._memory, budget
-        )
+        cells = address_of(machine.cells)
+        left: int = self._search(cells, address_of(state), self._memory, 0, budget)
         machine.steps += budget - left
         block, index = self._blocks.positions[state[_STOPPED]]
         if state[_HANDED_OVER]:
@@ -130,7 +154,7 @@ class NativeEngine:
             return True
         machine.pc = state[_PC]
         machine.previous = block.instructions[-1].address
-        machine.loaded = block.instructions[-1].loads
+        machine.loaded = sum(state[_LOADED + n] << (64 * n) for n in range(self._set_words))
         return False
 
     def _stop_within(self, block: Block, index: int) -> None:
@@ -147,33 +171,6 @@ class NativeEngine:
     def _put(self, start: int, words: list[int]) -> None:
         for index, word in enumerate(words):
             self._state[start + index] = word
-
-    def compile_hottest(self, least_count: int) -> None:
-        """Start a build of the most used blocks that are not compiled yet, if there are any."""
-        blocks = self._blocks.take_hottest(least_count, HOT_BATCH)
-        self._building = [(block, block.instructions) for block in blocks]
-        if blocks:
-            source = c_source.hot_source(self._machine.target, hot_forms(blocks))
-            self._build = Build(source, True)
-
-    def install_compiled(self) -> int:
-        """Wait for the build, use its functions, and tell how many there are."""
-        library = None if self._build is None else self._build.finish()
-        self._build = None
-        if library is None:
-            return 0
-        self._libraries.append(library)
-        library.fill("blocks", [address_of(block.header) for block, _ in self._building])
-        handlers = library.handlers(len(self._building))
-        for (block, instructions), handler in zip(self._building, handlers, strict=True):
-            if block.instructions is instructions:  # or else it has been overwritten meanwhile
-                block.start_with(handler)
-        return len(handlers)
-
-
-def _host_address(data: mmap.mmap, base: int) -> int:
-    """Where address 0 would be, for memory that starts at `base`."""
-    return (ctypes.addressof(ctypes.c_char.from_buffer(data)) - base) % (1 << 64)
 
 
 def _range_words(ranges: list[Range]) -> "array[int]":

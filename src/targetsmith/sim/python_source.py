@@ -1,10 +1,11 @@
 """Print a routine as a Python function of its fields, which returns where it jumps to, or -1.
 
-The text is made of the templates here, numbers, and the numbered names of atoms. It runs among the
-names `cells`, `load`, `store`, `stop`, `host_call` and `range`.
+The text is made of the templates here, numbers, and the numbered names of atoms. It uses the names
+`cells`, `load`, `store`, `stop` and `host_call`.
 """
 
-from typing import Final
+from collections.abc import Callable
+from typing import Any, Final
 
 from targetsmith.sim import micro
 from targetsmith.sim.lowering import Routine
@@ -49,7 +50,15 @@ _EMPTY_QUEUES: Final = (
 )
 
 
-def python_source(routine: Routine) -> str:
+def python_function(routine: Routine, names: dict[str, Any]) -> Callable[..., int]:
+    """`names` are all that it can reach."""
+    scope = {"__builtins__": {"range": range}, **names}
+    exec(_source(routine), scope)
+    function: Callable[..., int] = scope["run"]
+    return function
+
+
+def _source(routine: Routine) -> str:
     lines = ["stores, writes = [], []"] if routine.queue_size else []
     indent = ""
     for step in routine.steps + routine.stores + routine.writes:

@@ -16,7 +16,7 @@ from targetsmith.sim.machine import Machine
 from targetsmith.sim.result import Exit, Fault, Result
 from targetsmith.target.target import Target
 
-Engine = Literal["auto", "interpreter", "native"]
+Engine = Literal["auto", "interpreter", "threaded", "stitched"]
 
 STEPS_BEFORE_LOADING: Final = 10_000
 STEPS_BEFORE_BUILDING: Final = 200_000
@@ -50,7 +50,7 @@ def simulate(
     interpreter = Interpreter(machine, streams, trace)
     try:
         if trace is None and engine != "interpreter":
-            _run_natively(interpreter, limit, at_once=engine == "native")
+            _run_natively(interpreter, limit, engine)
         interpreter.run(limit)
         raise Fault(f"the program did not end within {limit} instructions")
     except Exit as request:
@@ -59,10 +59,10 @@ def simulate(
         return machine.result(1, f"{fault}, at {machine.locate(machine.pc)}")
 
 
-def _run_natively(interpreter: Interpreter, limit: int, at_once: bool) -> None:
+def _run_natively(interpreter: Interpreter, limit: int, choice: Engine) -> None:
     """Run up to the limit, unless native code cannot be had."""
     for steps, may_build in ((STEPS_BEFORE_LOADING, False), (STEPS_BEFORE_BUILDING, True)):
-        if not at_once:
+        if choice == "auto":
             if limit <= steps:
                 return
             interpreter.run(steps)
@@ -71,6 +71,10 @@ def _run_natively(interpreter: Interpreter, limit: int, at_once: bool) -> None:
         engine = start_engine(interpreter, may_build)
         if engine is not None:
             try:
+                if choice == "stitched":
+                    engine.stitch_all()
+                elif choice == "threaded":
+                    engine.stitch_nothing()
                 engine.run(limit)
             finally:
                 engine.close()

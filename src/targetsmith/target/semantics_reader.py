@@ -20,14 +20,30 @@ from targetsmith.target.reader.semantics.storage import lay_out_storage
 from targetsmith.target.reader.semantics.terms import MAX_BITS, Mistake
 from targetsmith.target.reader.semantics.values import Context
 from targetsmith.target.reader.trees import Tree, read_trees
-from targetsmith.target.semantics import Effect, Meaning, Semantics, Storage, cells_per_element
+from targetsmith.target.semantics import (
+    Effect,
+    Meaning,
+    Semantics,
+    Storage,
+    Value,
+    cells_per_element,
+)
 
 MAX_STATE_CELLS: Final = 1 << 22
+MAX_DEPTH: Final = 128
+"""Of an effect once it is read, so that whatever walks one may recurse."""
 
 
 def read_semantics(description: Description) -> Semantics:
+    if not description.spaces:
+        note = Note("add one: def : MemorySpace<address type, start, size>;")
+        raise InputError("cannot simulate without a MemorySpace", description.place, [note])
     real = [i for i in description.instructions if not i.is_pseudo and not i.unavailable]
-    private = description.active("PrivateRegister") + description.active("PrivateArray")
+    private = [
+        record
+        for class_name in ("PrivateRegister", "PrivateArray")
+        for record in description.records.derived_in_order(class_name)
+    ]
     arithmetic = description.last("Arithmetic")
     context = Context(
         description,
@@ -67,7 +83,21 @@ def _written(reader: EffectReader, record: Record, field: str) -> tuple[Effect, 
         if not forms:
             raise Mistake("null_frag does not say what happens")
         trees.append(forms[0])
-    return reader.effects(tuple(trees))
+    effects = reader.effects(tuple(trees))
+    if _depth(effects) > MAX_DEPTH:
+        raise Mistake("an effect is nested too deeply: name some of its values with 'local'")
+    return effects
+
+
+def _depth(effects: tuple[Effect, ...]) -> int:
+    values: list[Value] = []
+    depth = 0
+    while effects or values:
+        values = [child for value in values for child in value.children]
+        values += [value for effect in effects for value in effect.values]
+        effects = tuple([inner for effect in effects for inner in effect.body])
+        depth += 1
+    return depth
 
 
 def _derived(reader: EffectReader, record: Record) -> tuple[Effect, ...]:
