@@ -62,8 +62,8 @@ class OperatorParser(Reader):
         name = _RENAMED.get(name, name)
         try:
             result = self._operation(name, wanted)
-        except _MisuseError as error:
-            raise self.error(str(error), start) from None
+        except _MisuseError as misuse:
+            raise self.error(str(misuse), start) from None
         except InputError as error:
             if error.place is not None:
                 raise

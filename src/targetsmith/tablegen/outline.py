@@ -41,6 +41,7 @@ class Outline:
         self.statements: list[Statement] = []
         self._texts = texts
         self._at = 0
+        self._locals: set[str] = set()
         self._current = Statement(0, None)
         while self._peek() != END:
             self._top_level(None, 0)
@@ -60,6 +61,7 @@ class Outline:
         is_let = self._peek() == "let"
         statement = self._current = Statement(self._at, let)
         self.statements.append(statement)
+        self._locals.clear()
         if is_let and depth < MAX_NESTING:
             self._pass("in")
             statement.own_end = self._at
@@ -93,13 +95,14 @@ class Outline:
             self._current.names.append(self._texts[self._at - 2])
             self._body(depth)
         else:
-            is_own = self._at - 1 == self._current.start
-            if word == "deftype" or (word == "defvar" and (is_own or self._is_in_defset())):
+            if word == "defvar" and self._is_in_template_or_loop():
+                self._locals.add(self._peek())
+            elif word == "defvar" or word == "deftype":
                 self._current.names.append(self._peek())
             self._pass(";")
 
-    def _is_in_defset(self) -> bool:
-        return self._texts[self._current.start] == "defset"
+    def _is_in_template_or_loop(self) -> bool:
+        return self._texts[self._current.start] in ("multiclass", "foreach", "if")
 
     def _body(self, depth: int) -> None:
         if self._accept("{"):
@@ -117,7 +120,7 @@ class Outline:
             current.templates += name[:1]
             current.is_template = start - 1 == current.start
         elif not current.is_template:
-            if word == "def" and len(name) == 1:
+            if word == "def" and len(name) == 1 and name[0] not in self._locals:
                 current.names.append(name[0].strip('"'))
             if word == "defm" or len(name) > 1:
                 current.stems += [part.strip('"') for part in name if len(part.strip('"#')) > 0]

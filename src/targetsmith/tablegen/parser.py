@@ -292,7 +292,7 @@ class Parser(ValueParser):
 
     # Multiclasses
 
-    def _multiclass_reference(self) -> tuple[Multiclass, Reference]:
+    def _multiclass_reference(self, converts: bool) -> tuple[Multiclass, Reference]:
         location = self.at
         name = self.name("the name of a multiclass")
         multiclass = self._multiclasses.get(name)
@@ -300,7 +300,7 @@ class Parser(ValueParser):
             raise self.error(f"there is no multiclass '{name}'", location)
         if multiclass is self._multiclass:
             raise self.error(f"the multiclass '{name}' cannot use itself", location)
-        return multiclass, self.reference(multiclass.heading, location)
+        return multiclass, self.reference(multiclass.heading, location, converts)
 
     def _multiclass_statement(self) -> None:
         location = self.at
@@ -312,7 +312,7 @@ class Parser(ValueParser):
         self._parameters(multiclass.heading)
         inherits = more = self.accept(":")
         while more:
-            parent, reference = self._multiclass_reference()
+            parent, reference = self._multiclass_reference(converts=False)
             Expansion(self.records, self._defsets, False).inherit(parent, reference, multiclass)
             more = self.accept(",")
         self.context.record = None
@@ -335,7 +335,7 @@ class Parser(ValueParser):
         entries: list[Entry] = []
         is_final = self._multiclass is None and not self._loops
         while True:
-            multiclass, reference = self._multiclass_reference()
+            multiclass, reference = self._multiclass_reference(converts=True)
             expansion = Expansion(self.records, self._defsets, is_final)
             expansion.instantiate(multiclass, reference, name, entries)
             more = self.accept(",")

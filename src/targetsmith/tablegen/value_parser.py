@@ -65,8 +65,7 @@ class ValueParser(OperatorParser):
         token = self.token
         if is_name(token):
             if self.texts[self.at + 1] == "<":
-                reference = self.reference(self.known_class(), self.at - 1)
-                return instance(reference, reference.arguments, self.records)
+                return self._instance()
             return self._identifier(is_name_part)
         first = token[0]
         if first == '"':
@@ -89,6 +88,17 @@ class ValueParser(OperatorParser):
         if token not in _WORDS:
             raise self.expected("a value")
         return _WORDS[self.advance()]
+
+    def _instance(self) -> Value:
+        """`Class<arguments>`. If it must wait, its place is where it was first so spelt."""
+        start = self.at
+        reference = self.reference(self.known_class(), start)
+        value = instance(reference, reference.arguments, self.records)
+        if not value.needs:
+            return value
+        types = tuple([argument.type for argument in reference.arguments])
+        reference.location = self.first_spellings.setdefault((value.text(), types), start)
+        return value
 
     def _identifier(self, is_name_part: bool) -> Value:
         start = self.at
@@ -305,13 +315,15 @@ class ValueParser(OperatorParser):
             result = self._concatenate(result, other)
         return result
 
-    def reference(self, target: Class, location: int) -> Reference:
-        """Read any arguments after the name of a class or multiclass."""
+    def reference(self, target: Class, location: int, converts: bool = True) -> Reference:
+        """Read any arguments after the name of a class or multiclass. They are always checked,
+        but the parent of a multiclass gets them in their own types.
+        """
         reference = Reference(target, [], [], location)
         if self.accept("<") and not self.accept(">"):
-            self._argument(reference)
+            self._argument(reference, converts)
             while self.accept(","):
-                self._argument(reference)
+                self._argument(reference, converts)
             self.expect(">")
         if len(reference.positions) < len(target.parameters):
             for position, parameter in enumerate(target.parameters):
@@ -320,7 +332,7 @@ class ValueParser(OperatorParser):
                     raise self.error(message, location)
         return reference
 
-    def _argument(self, reference: Reference) -> None:
+    def _argument(self, reference: Reference, converts: bool) -> None:
         start = self.at
         target = reference.target
         position = len(reference.positions)
@@ -345,7 +357,7 @@ class ValueParser(OperatorParser):
                 start,
             )
         reference.positions.append(position)
-        reference.arguments.append(converted)
+        reference.arguments.append(converted if converts else value)
 
     def _named_position(self, reference: Reference) -> int:
         start = self.at
