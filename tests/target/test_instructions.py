@@ -14,13 +14,18 @@ from targetsmith.target.model import NONE, Field
         ("Operand<i16>", "15-0", (-32768, 65535, 1, False)),
         ("Operand<i16>", "7-0", (0, 255, 1, False)),
         ("BranchTarget<1>", "7-0", (-256, 254, 2, True)),
-        ("Operand<i16>, ImmediateFormat<false, 2> { let Bias = 1; } def unused", "2-0", (1, 29, 4, False)),
-        ("Operand<i16>, ImmLeaf<i16, [{ return isShiftedInt<6, 2>(Imm); }]>", "7-2", (-128, 124, 4, True)),
+        ("Operand<i16>, ImmediateFormat<false, 2> { let Bias = 1; }", "2-0", (1, 29, 4, False)),
+        (
+            "Operand<i16>, ImmLeaf<i16, [{ return isShiftedInt<6, 2>(Imm); }]>",
+            "7-2",
+            (-128, 124, 4, True),
+        ),
         ("Operand<i16>, ImmLeaf<i16, [{ return isPowerOf2_32(Imm); }]>", "3-0", (0, 15, 1, False)),
     ],
-)  # fmt: skip
+)
 def test_an_immediate_takes_what_its_field_and_its_test_allow(tmp_path, kind, bits, expected):
-    text = f"""def kind : {kind};
+    kind += "" if kind.endswith("}") else ";"
+    text = f"""def kind : {kind}
       def I : Real<(outs), (ins kind:$k)> {{ bits<16> k; let Inst{{{bits}}} = k{{{bits}}}; }}"""
     assert instruction(describe(tmp_path, text), "I").operands[0].immediate[:4] == expected
 

@@ -97,7 +97,8 @@ CASES = {
         ],
     ),
     "alternatives and one use": (
-        """def either : PatFrags<(ops node:$x), [(abs $x), (bswap $x)], "return N->hasOneUse();">;"""
+        """def either : PatFrags<(ops node:$x), [(abs $x), (bswap $x)],
+                                 "return N->hasOneUse();">;"""
         + computes("(either G:$a)", "G:$a"),
         ["(abs! $0) -> I $0", "(bswap! $0) -> I $0"],
     ),
@@ -116,7 +117,8 @@ CASES = {
         ["(store.16 $0 (add $1 -2)) (add $1 -2) -> I $0 $1"],
     ),
     "copies": (
-        "let isMoveReg = true in def M : Op<(outs G:$d), (ins G:$s)>;" + computes("F:$a", "F:$a", "F"),
+        "let isMoveReg = true in def M : Op<(outs G:$d), (ins G:$s)>;"
+        + computes("F:$a", "F:$a", "F"),
         ["$0 -> M $0", "$0 -> I $0"],
     ),
     "default operands": (
@@ -141,7 +143,7 @@ CASES = {
             " -> ADDI $0 $1|Negated; I %0 0",
         ],
     ),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", CASES)

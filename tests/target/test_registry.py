@@ -9,7 +9,8 @@ from targetsmith.target.registry import find_hook
 
 PLUGIN = f"""
 from targetsmith import TargetEntry
-TOY = TargetEntry("toy", "A toy", {str(HERE / "base.td")!r}, "toy", ("plaything",), {{"shout": str.upper}})
+PATH = {str(HERE / "base.td")!r}
+TOY = TargetEntry("toy", "A toy", PATH, "toy", ("plaything",), {{"shout": str.upper}})
 MISSING = TargetEntry("missing", "", "nowhere.td")
 """
 

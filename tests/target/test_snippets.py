@@ -52,8 +52,9 @@ def test_random_bodies_agree_with_a_c_compiler(tmp_path):
         + "".join(f"int64_t f{n}(int64_t Imm) {{ {body} }}\n" for n, body in enumerate(bodies))
         + f"int64_t (*fs[])(int64_t) = {{{', '.join(f'f{n}' for n in range(len(bodies)))}}};\n"
         + f"int64_t vs[] = {{{values}}};\n"
-        + f"int main() {{ for (int f = 0; f < {len(bodies)}; f++) for (int v = 0; v < {len(VALUES)};"
-        + ' v++) printf("%lld\\n", (long long)fs[f](vs[v])); }\n'
+        + f"int main() {{ for (int f = 0; f < {len(bodies)}; f++)"
+        + f" for (int v = 0; v < {len(VALUES)}; v++)"
+        + ' printf("%lld\\n", (long long)fs[f](vs[v])); }\n'
     )
     call(tool("cc"), "-w", "-fwrapv", tmp_path / "a.c", "-o", tmp_path / "a")
     expected = iter(call(tmp_path / "a").split())

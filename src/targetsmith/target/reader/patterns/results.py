@@ -20,6 +20,7 @@ from targetsmith.target.reader.trees import Tree
 
 _IDENTITIES: Final = ("COPY_TO_REGCLASS", "COPY")
 _ADDRESSES: Final = (op.SYMBOL, op.THREAD_SYMBOL)
+_IMMEDIATES: Final = (op.CONSTANT, op.FRAME, *_ADDRESSES)
 
 
 @final
@@ -168,7 +169,7 @@ class ResultReader:
                 self._matches.in_class(node.type, kind, where)
             else:
                 self._matches.typing.prefer_type(node.type, operand.type)
-        elif node.operation not in (op.CONSTANT, op.FRAME, *_ADDRESSES):
+        elif node.operation not in _IMMEDIATES:
             raise self._owner.error(f"{where} takes a number, but {node.type.label} is a register")
         elif immediate.minimum < 0 and not immediate.signed and not argument.transforms:
             # It takes either sign, which is harmless only at its own width.
