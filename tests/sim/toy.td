@@ -50,7 +50,8 @@ class One<int opcode, dag outs, dag ins, string syntax = "$a"> : Toy<opcode, out
   bits<3> a;
   let Inst{24-22} = a;
 }
-class Two<int opcode, dag outs, dag ins, string syntax = "$a, $b"> : One<opcode, outs, ins, syntax> {
+class Two<int opcode, dag outs, dag ins, string syntax = "$a, $b">
+    : One<opcode, outs, ins, syntax> {
   bits<3> b;
   let Inst{21-19} = b;
 }
@@ -125,7 +126,8 @@ def SWAP : Two<32, (outs Word:$a, Word:$b), (ins Word:$x, Word:$y)>,
            Semantics<[(set $a, $y), (set $b, $x)]> { let Constraints = "$a = $x, $b = $y"; }
 def INCD : Two<33, (outs Double:$a), (ins Double:$b)>, Semantics<[(set $a, (add $b, 1))]>;
 def TRAPZ : One<34, (outs), (ins Word:$a)>, Semantics<[(when (seteq $a, 0), (trap))]>;
-def LDNZ : Two<35, (outs Word:$a), (ins Word:$b)>, Semantics<[(set $a, (select $b, (load $b), -1))]>;
+def LDNZ : Two<35, (outs Word:$a), (ins Word:$b)>,
+           Semantics<[(set $a, (select $b, (load $b), -1))]>;
 def HOSTNZ : One<36, (outs), (ins Word:$a)>, Semantics<[(when $a, (host_call))]>;
 
 // An accelerator

@@ -59,7 +59,7 @@ _TEMPLATES: Final = {
 
 
 def set_words(target: Target) -> int:
-    """The size of a set of registers' cells, the spare one included."""
+    """The size of a set of registers' cells, where stalls are counted."""
     return target.semantics.storage.register_cells // 64 + 1 if target.pipeline.load_use else 0
 
 

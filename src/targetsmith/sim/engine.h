@@ -1,4 +1,4 @@
-/* What the native engine's generated code starts with. blocks.py and native.py have the same layouts.
+/* What the native engine's code starts with. blocks.py and native.py have the same layouts.
 
    A block of the program is an array of words: for each instruction, its handler and then its
    fields. A handler does its instruction and tail-calls the next, so the five arguments stay in

@@ -40,8 +40,9 @@ class Interpreter:
             decoded = machine.decoded.get(machine.pc) or machine.decode(machine.pc)
             if decoded is None:
                 raise machine.refusal(machine.pc)
-            if machine.loaded and machine.loaded & decoded.uses:
-                machine.stalls += 1
+            if machine.loaded:
+                machine.stalls += bool(machine.loaded & decoded.uses)
+                machine.loaded = 0
             if machine.slot != NO_SLOT and (decoded.routine.taken or decoded.has_delay_slot):
                 raise Fault("a jump stands in a delay slot")
             if tracer is not None:

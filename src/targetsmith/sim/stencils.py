@@ -1,7 +1,7 @@
 """Stencils: the machine code of each handler, with holes where its fields and successors go.
 
 The C is compiled with undefined symbols for the holes, so the object file's relocations say where
-they are. This is the only module that knows the host's instruction set, which must be x86-64.
+they are. The host must be x86-64.
 """
 
 import marshal
@@ -21,6 +21,9 @@ LENGTH: Final = -5
 BLOCK: Final = -6
 LINK: Final = -7
 ADDRESS: Final = -8
+
+GLUE: Final = ("arrive", "resume", "follow", "give_up")
+"""The stencils of engine.h that stand between those of instructions."""
 
 _HOLES: Final = {
     "hole_next": NEXT, "hole_taken": TAKEN, "hole_rare": RARE, "hole_words": WORDS,
@@ -53,7 +56,8 @@ def load_stencils(source: str, may_build: bool) -> dict[str, Stencil]:
     data = (
         built(source, (_COMMAND,), _digest, may_build) if os.uname().machine == "x86_64" else None
     )
-    return {} if data is None else {name: Stencil(*row) for name, row in marshal.loads(data)}
+    table = {} if data is None else {name: Stencil(*row) for name, row in marshal.loads(data)}
+    return table if all(name in table for name in GLUE) else {}
 
 
 def _digest(object_file: bytes) -> bytes:

@@ -1,7 +1,7 @@
 """Make machine code for hot blocks by copying stencils and filling their holes.
 
-This is "copy and patch" (Xu and Kjolstad): it costs microseconds for an instruction, where a C
-compiler takes milliseconds. A block's stencils stand in a row. Its exits first lead to stubs that
+This is "copy and patch": it costs microseconds for an instruction, where a C compiler
+takes milliseconds. A block's stencils stand in a row. Its exits first lead to stubs that
 follow the block's links, and are patched into direct jumps once their destinations are stitched.
 Code that the program can overwrite is only ever reached through its header.
 """
@@ -39,7 +39,6 @@ class Stitcher:
         self._code = mmap.mmap(-1, 2 * _AREA_SIZE, mmap.MAP_PRIVATE, rights)
         self._base = host_address(self._code)
         self._blocks, self._stubs = _Area(0), _Area(_AREA_SIZE)
-        self._largest = max(len(stencil.code) for stencil in table.values())
         self._arrivals: dict[int, int] = {}
         """By the address of a stitched block, where to jump to it."""
         self._waiting: dict[int, list[int]] = {}
@@ -48,9 +47,7 @@ class Stitcher:
 
     def stitch(self, blocks: list[Block]) -> None:
         """A block that follows its predecessor in the list is entered without a jump."""
-        room = 2 * sum(len(block.instructions) + 3 for block in blocks) * self._largest
-        if any(area.position + room > area.end for area in (self._blocks, self._stubs)):
-            return
+        blocks = self._those_that_fit(blocks)
         for index, block in enumerate(blocks):
             following = blocks[index + 1] if index + 1 < len(blocks) else None
             runs_on = (
@@ -60,13 +57,29 @@ class Stitcher:
             )
             self._stitch(block, runs_on)
 
+    def _those_that_fit(self, blocks: list[Block]) -> list[Block]:
+        room = min(area.end - area.position for area in (self._blocks, self._stubs))
+        stub = max(len(self._table[name].code) for name in stencils.GLUE)
+        for index, block in enumerate(blocks):
+            room -= 2 * stub
+            for stencil, _ in self._parts(block):
+                room -= stub if stencil is None else len(stencil.code) + stub * len(stencil.jumps)
+            if room < 0:
+                return blocks[:index]
+        return blocks
+
+    def _parts(self, block: Block) -> list[tuple[Stencil | None, list[int]]]:
+        """The stencil and the fields for each of a block's handlers."""
+        parts = [(self._by_instruction[each.number], each.fields) for each in block.instructions]
+        if block.ending != NONE:
+            parts.append((self._table.get(f"h{block.ending}"), []))
+        return parts
+
     def _stitch(self, block: Block, runs_on: bool) -> None:
         if _is_constant(block):
             self._arrive(block)
         block.start_with(self._base + self._blocks.position)
-        parts = [(self._by_instruction[each.number], each.fields) for each in block.instructions]
-        if block.ending != NONE:
-            parts.append((self._table.get(f"h{block.ending}"), []))
+        parts = self._parts(block)
         for index, (stencil, fields) in enumerate(parts):
             values = {stencils.WORDS: block.handler_words[index]}
             if stencil is None:
