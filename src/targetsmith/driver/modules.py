@@ -5,10 +5,10 @@ import re
 from collections.abc import Collection
 from typing import Final, Literal
 
-from targetsmith.codegen.compiler import Options, compile_module
+from targetsmith.codegen.compiler import compile_module
+from targetsmith.codegen.pipeline import Options
 from targetsmith.driver.settings import DEFAULT_SETTINGS, LEVELS, Settings
-from targetsmith.ir.reader import read_module
-from targetsmith.ir.values import Module
+from targetsmith.ir.reader import ModuleReader
 from targetsmith.mc.streamer import Streamer
 from targetsmith.support import cache
 from targetsmith.support.errors import InputError, Note, Place
@@ -63,20 +63,21 @@ def module_settings(source: Source) -> ModuleSettings:
     )
 
 
-def read_for(source: Source, target: Target) -> Module:
+def read_for(source: Source, target: Target) -> ModuleReader:
     """A module without a data layout gets the target's, and one with another is refused."""
     stated = _LAYOUT.search("\n" + source.text)
     if stated is None:
         source = Source(source.path, source.text + _layout_line(target))
-    module = read_module(source)
-    found = _describe(module.layout.pointer_bits(), module.layout.big_endian)
+    reader = ModuleReader(source)
+    layout = reader.module.layout
+    found = _describe(layout.pointer_bits(), layout.big_endian)
     wanted = _describe(target.pointer_bits, target.big_endian)
     if found != wanted:
         place = Place(source.path) if stated is None else source.place(stated.start())
         note = Note("the target is described here", target.place)
         message = f"the module's data layout has {found}, but '{target.name}' has {wanted}"
         raise InputError(message, place, [note])
-    return module
+    return reader
 
 
 def _describe(pointer_bits: int, big_endian: bool) -> str:
@@ -98,7 +99,7 @@ def _layout_line(target: Target) -> str:
 
 
 def generate(
-    module: Module,
+    reader: ModuleReader,
     target: Target,
     streamer: Streamer,
     settings: Settings,
@@ -114,4 +115,4 @@ def generate(
         disabled=settings.disabled_passes,
         time_passes=settings.time_passes,
     )
-    compile_module(module, target, streamer, options, only)
+    compile_module(reader, target, streamer, options, only)

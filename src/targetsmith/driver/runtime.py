@@ -17,7 +17,6 @@ from targetsmith.driver import clang
 from targetsmith.driver.modules import generate
 from targetsmith.driver.settings import DEFAULT_SETTINGS
 from targetsmith.ir.reader import ModuleReader
-from targetsmith.ir.values import Function
 from targetsmith.mc.object_streamer import ObjectStreamer
 from targetsmith.mc.objects import ObjectFile, freeze_object, thaw_object
 from targetsmith.support import cache
@@ -149,9 +148,5 @@ class _Pieces:
         unit = self._library.units[name]
         if unit not in self._readers:
             self._readers[unit] = ModuleReader(self._library.source(unit))
-        reader = self._readers[unit]
-        symbol = reader.module.symbols[name]
-        if isinstance(symbol, Function):
-            reader.load(symbol)
-        generate(reader.module, self._target, streamer, DEFAULT_SETTINGS, [name])
+        generate(self._readers[unit], self._target, streamer, DEFAULT_SETTINGS, [name])
         return streamer.finish_object()
