@@ -36,13 +36,16 @@ def extensions():
         for path in sorted(Path("src/targetsmith", package).rglob("*.py"))
         if path.name != "__init__.py"
     ]
-    return mypycify(
+    built = mypycify(
         ["--follow-imports=silent", *modules],
         opt_level="1",
         debug_level="0",
         multi_file=True,
         group_name="targetsmith._native",
     )
+    for extension in built:
+        extension.include_dirs.append("build/targetsmith")  # where the group's header is written
+    return built
 
 
 class ParallelBuild(build_ext):

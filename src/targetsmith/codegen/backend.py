@@ -1,0 +1,40 @@
+"""All that the code generator derives from a target, made once and kept."""
+
+from typing import Final, final
+
+from targetsmith.codegen.function import Function
+from targetsmith.codegen.legalize.helpers import rank
+from targetsmith.codegen.legalize.planner import Planner
+from targetsmith.codegen.select.rules import Rules
+from targetsmith.codegen.symbols import Symbols
+from targetsmith.target.target import Target
+
+
+@final
+class Backend:
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self.rules = Rules(target)
+        self.registers = self.rules.registers
+        self.symbols = Symbols(target)
+        sizes = [each.size for each in target.instructions if each.width and not each.unavailable]
+        self.code_alignment = min([size & -size for size in sizes], default=1)
+        self._planners: dict[tuple[int, bool], Planner] = {}
+
+    def planner(self, function: Function) -> Planner:
+        key = (rank(function.name), function.optimize_size)
+        if key not in self._planners:
+            self._planners[key] = Planner(self.rules, key[0], key[1])
+        return self._planners[key]
+
+    def new_function(self, name: str) -> Function:
+        return Function(name, f"{self.symbols.private_prefix}{name}.")
+
+
+_backends: Final[dict[str, Backend]] = {}
+
+
+def backend_for(target: Target) -> Backend:
+    if target.key not in _backends:
+        _backends[target.key] = Backend(target)
+    return _backends[target.key]

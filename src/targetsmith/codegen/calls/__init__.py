@@ -1,0 +1,1 @@
+"""Arguments and results, placed by the description's calling conventions."""

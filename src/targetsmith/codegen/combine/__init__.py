@@ -1,0 +1,1 @@
+"""Improvements to the graph that need a view of the whole function."""

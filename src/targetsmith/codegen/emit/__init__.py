@@ -1,0 +1,1 @@
+"""From machine functions and globals to a streamer."""

@@ -1,0 +1,162 @@
+"""Copies, frame accesses and stack adjustment on physical registers, from the description's patterns.
+
+A sequence may need temporaries. They are virtual registers, which the scavenger replaces.
+"""
+
+from typing import final
+
+from targetsmith.codegen.errors import Incomplete
+from targetsmith.codegen.function import Function
+from targetsmith.codegen.graph.node import NO_NODES, Node
+from targetsmith.codegen.machine import instruction as machine
+from targetsmith.codegen.machine.instruction import FIRST_VIRTUAL, Instr
+from targetsmith.codegen.machine.ties import untie
+from targetsmith.codegen.select.constants import constant_leaf
+from targetsmith.codegen.select.emitter import Emitter
+from targetsmith.codegen.select.rules import IMPOSSIBLE, Rule, Rules, operation_key
+from targetsmith.target import operations as op
+from targetsmith.target.model import NONE
+from targetsmith.target.types import VOID
+
+
+def register_leaf(register: int, type: int) -> Node:
+    node = Node(op.REGISTER, type, NO_NODES)
+    node.value = register
+    return node
+
+
+@final
+class Sequences:
+    """Each method appends real instructions to `code`."""
+
+    def __init__(self, function: Function, rules: Rules) -> None:
+        self._function = function
+        self._rules = rules
+        self._registers = rules.registers
+        self._emitter = Emitter(function, rules)
+        self.code: list[Instr] = []
+
+    def select(self, tree: Node, destination: int = NONE) -> None:
+        self._emitter.code = []
+        self._emitter.select(tree, destination)
+        untied: list[Instr] = []
+        for instr in self._emitter.code:
+            untie(instr, untied)
+        for instr in untied:
+            self.add(instr)
+
+    def add(self, instr: Instr) -> None:
+        """Any instruction but a frame access. Moves of temporaries wait for their registers."""
+        opcode = instr.opcode
+        if opcode.parts or max(instr.defs + instr.uses) >= FIRST_VIRTUAL:
+            self.code.append(instr)
+        elif opcode is machine.COPY:
+            self.copy(instr.defs[0], instr.uses[0])
+        elif opcode is machine.EXTRACT:
+            self.copy(instr.defs[0], self._registers.halves[instr.uses[0]][instr.number(0)])
+        elif opcode is machine.JOIN:
+            self._join(self._registers.halves[instr.defs[0]], instr.uses[0], instr.uses[1])
+
+    def _join(self, halves: list[int], low: int, high: int) -> None:
+        if halves[0] != high:
+            self.copy(halves[0], low)
+            self.copy(halves[1], high)
+            return
+        if halves[1] == low:
+            type = self._registers.types[low]
+            low = self._function.new_register(type, self._registers.allowed[type])
+            self.code.append(machine.copy(low, halves[1]))
+        self.copy(halves[1], high)
+        self.add(machine.copy(halves[0], low))
+
+    def copy(self, target: int, source: int) -> None:
+        if target != source:
+            known = self._rules.copies.get((target, source))
+            if known is None:
+                known = self._rules.copies[target, source] = self._find_copy(target, source)
+            self.code += known
+
+    def _find_copy(self, target: int, source: int) -> list[Instr]:
+        """A pattern that is a copy, or else an operation that changes nothing, or else by halves."""
+        registers = self._registers
+        type = registers.types[target]
+        value, zero = register_leaf(source, registers.types[source]), constant_leaf(type or 1, 0)
+        for rule in self._rules.candidates(operation_key(op.VALUE, type, VOID, 0)):
+            code = self._in_one_instruction(rule, [value] * rule.slot_count, target)
+            if code:
+                return code
+        for code_number, other in (
+            (op.ADD, zero),
+            (op.OR, zero),
+            (op.XOR, zero),
+            (op.OR, value),
+            (op.AND, value),
+        ):
+            tree, matcher = Node(code_number, type, [value, other]), self._emitter.matcher
+            for rule in self._rules.candidates_for(tree):
+                if matcher.matches(rule.root, tree):
+                    code = self._in_one_instruction(rule, matcher.slots.copy(), target)
+                    if code:
+                        return code
+        ours, theirs = registers.halves[target], registers.halves[source]
+        if ours and theirs:
+            order = (1, 0) if ours[0] == theirs[1] else (0, 1)
+            return [instr for half in order for instr in self._find_copy(ours[half], theirs[half])]
+        raise Incomplete(
+            f"no instruction copies {registers.names[source]} to {registers.names[target]}",
+            "copies are needed to pass arguments, and wherever a value is changed but still needed",
+            "add a move with `let isMoveReg = true`, or an addition of a constant",
+        )
+
+    def _in_one_instruction(self, rule: Rule, slots: list[Node], target: int) -> list[Instr]:
+        if len(rule.emissions) != 1 or rule.emissions[0].opcode.has_ties:
+            return []
+        if not rule.emissions[0].opcode.def_allowed[0] >> target & 1:
+            return []
+        code: list[Instr] = []
+        self._emitter.code = code
+        self._emitter.apply(rule, slots, target, 0)
+        return code if len(code) == 1 and max(code[0].defs + code[0].uses) < FIRST_VIRTUAL else []
+
+    def _sum(self, base: int, offset: int) -> Node:
+        pointer = self._registers.pointer
+        leaf = register_leaf(base, pointer)
+        return Node(op.ADD, pointer, [leaf, constant_leaf(pointer, offset)]) if offset else leaf
+
+    def add_offset(self, target: int, base: int, offset: int) -> None:
+        """An intermediate sum never goes to `target`, which may be the stack pointer."""
+        if not offset:
+            self.add(machine.copy(target, base))
+            return
+        tree = self._sum(base, offset)
+        difference = Node(op.SUB, tree.type, [tree.args[0], constant_leaf(tree.type, -offset)])
+        is_cheaper = self._rules.flat_cost(difference) + self._making(
+            difference
+        ) < self._rules.flat_cost(tree) + self._making(tree)
+        self.select(difference if is_cheaper else tree, target)
+
+    def _making(self, tree: Node) -> int:
+        """What an operation's constant costs to make, unless a pattern takes it as it is."""
+        for rule in self._rules.candidates_for(tree):
+            operand = rule.root.children[1]
+            if operand.op == op.CONSTANT and operand.accepts(tree.args[1].value):
+                return 0
+        return min(self._rules.flat_cost(tree.args[1]), IMPOSSIBLE // 2)
+
+    def access(
+        self, code: int, register: int, type: int, bits: int, base: int, offset: int
+    ) -> None:
+        """A load or a store. A register that none can take whole goes by halves."""
+        address = self._sum(base, offset)
+        if code == op.STORE:
+            tree = Node(code, VOID, [register_leaf(register, type), address], bits)
+            tree.has_effect = True
+        else:
+            tree = Node(code, type, [address], bits)
+        if bits == type and not self._rules.candidates_for(tree) and register < FIRST_VIRTUAL:
+            halves = self._registers.halves[register]
+            for index, half in enumerate(halves[::-1] if self._rules.target.big_endian else halves):
+                self.access(code, half, type // 2, type // 2, base, offset + index * type // 16)
+            if halves:
+                return
+        self.select(tree, NONE if code == op.STORE else register)

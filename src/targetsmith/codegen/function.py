@@ -1,0 +1,142 @@
+"""A function on its way through the pipeline: first a graph of nodes, then machine instructions."""
+
+from typing import Final, final
+
+from targetsmith.codegen.graph.node import NO_NODES, UNREACHABLE, Node
+from targetsmith.codegen.machine.instruction import ENDS_BLOCK, FIRST_VIRTUAL, Instr
+from targetsmith.target.model import NONE
+from targetsmith.target.types import VOID
+
+_NO_EXIT: Final = Node(UNREACHABLE, VOID, NO_NODES)
+
+
+@final
+class Block:
+    """No two edges join the same blocks. A conditional branch is taken to the first successor."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.predecessors: list[Block] = []
+        self.successors: list[Block] = []
+        self.chances: list[float] = []
+        """Of going to each successor."""
+        self.chances_are_known = False
+        self.frequency = 1.0
+        self.label = ""
+        """Set from the start if the block's address is taken."""
+        self.origin = NONE
+        """The block of the IR that this is a part of."""
+        self.table: JumpTable | None = None
+
+        self.phis: list[Node] = []
+        self.nodes: list[Node] = []
+        self.exit = _NO_EXIT
+
+        self.merges: list[Instr] = []
+        """The machine form of `phis`."""
+        self.code: list[Instr] = []
+        """Until blocks are laid out, no jump ends a block that has one successor."""
+
+    def link(self, successor: "Block", chance: float = 1.0) -> None:
+        self.successors.append(successor)
+        self.chances.append(chance)
+        successor.predecessors.append(self)
+
+    def redirect(self, old: "Block", new: "Block") -> None:
+        """Change one successor, leaving the lists of predecessors to the caller."""
+        self.successors[self.successors.index(old)] = new
+        if self.table is not None:
+            self.table.entries = [new if entry is old else entry for entry in self.table.entries]
+
+    def terminator(self) -> Instr | None:
+        return self.code[-1] if self.code and self.code[-1].flags & ENDS_BLOCK else None
+
+    def append(self, code: list[Instr]) -> None:
+        """Add instructions at the end, but before any terminator."""
+        end = len(self.code) - (self.terminator() is not None)
+        self.code[end:end] = code
+
+
+@final
+class JumpTable:
+    def __init__(self, label: str, entries: list[Block]) -> None:
+        self.label = label
+        self.entries = entries
+
+
+# Slots that every frame has
+OUTGOING: Final = 0  # the arguments of calls, at the stack pointer
+INCOMING: Final = 1  # the caller's OUTGOING
+OUTGOING_SIZE: Final = 2  # no place at all: its address is the size of OUTGOING
+FIRST_LOCAL: Final = 3
+
+
+@final
+class Slot:
+    def __init__(self, size: int, alignment: int) -> None:
+        self.size = size
+        self.alignment = alignment
+        self.offset = 0
+        """From the bottom of the frame, once that is laid out."""
+
+
+@final
+class Function:
+    def __init__(self, name: str, label_prefix: str) -> None:
+        self.name = name
+        self.label_prefix = label_prefix
+        self.label_count = 0
+        self.blocks = [Block(0)]
+        """A block's number is its index. The entry is first, and has no predecessors."""
+        self.is_selected = False
+        self.is_allocated = False
+        self.is_checked = False
+        self.optimize = True
+        self.optimize_size = False
+        self.calls_returns_twice = False
+
+        self.node_count = 0
+        self.constants: dict[int, Node] = {}
+        self.pool: dict[tuple[int, int], str] = {}
+        """By type and value, the labels of the constants that are loaded from memory."""
+
+        self.register_types: list[int] = []
+        self.allowed: list[int] = []
+        """For each virtual register, the physical ones that it may get, as a bit set."""
+
+        self.slots = [Slot(0, 1) for _ in range(FIRST_LOCAL)]
+        self.spilled_arguments_size = 0
+        """Bytes below INCOMING in which arguments that came in registers are stored."""
+        self.moves_stack_pointer = False
+        self.abandons_frame = False
+        """It returns with other values in the stack pointer and the saved registers."""
+        self.frame_size = 0
+        self.saved_registers: list[tuple[int, int]] = []
+        """With their offsets from the bottom of the frame."""
+
+    def new_block(self) -> Block:
+        block = Block(len(self.blocks))
+        self.blocks.append(block)
+        return block
+
+    def set_blocks(self, blocks: list[Block]) -> None:
+        self.blocks = blocks
+        for number, block in enumerate(blocks):
+            block.number = number
+
+    def new_slot(self, size: int, alignment: int) -> int:
+        self.slots.append(Slot(size, alignment))
+        return len(self.slots) - 1
+
+    def release(self) -> None:
+        """Free the blocks now: they refer to each other, and the cycle collector may be off."""
+        for block in self.blocks:
+            block.predecessors, block.successors, block.table = [], [], None
+
+    def pooled_constant(self, type: int, value: int) -> str:
+        return self.pool.setdefault((type, value), f"{self.label_prefix}c{len(self.pool)}")
+
+    def new_register(self, type: int, allowed: int) -> int:
+        self.register_types.append(type)
+        self.allowed.append(allowed)
+        return FIRST_VIRTUAL + len(self.allowed) - 1

@@ -1,0 +1,43 @@
+"""A loop in the place of one operation, for the rewrites and copies that need one."""
+
+from typing import final
+
+from targetsmith.codegen.graph.builder import Builder
+from targetsmith.codegen.graph.node import Node
+from targetsmith.codegen.graph.parts import add_phi_argument, split_phi
+from targetsmith.target import operations as op
+
+
+@final
+class CountedLoop:
+    """Runs its body `count` times, which may be none.
+
+    Between making one and calling `close`, the builder builds the body, in which `values` are the
+    variables. Afterwards they are the results.
+    """
+
+    def __init__(self, b: Builder, count: Node, initial: list[Node]) -> None:
+        self._b = b
+        self._after = b.split_off()
+        self._header = b.new_block()
+        self._phis = [self._phi(value) for value in [count, *initial]]
+        b.jump(self._header)
+        b.enter(self._header)
+        body = b.new_block()
+        b.branch(op.NE, self._phis[0], b.constant(count.type, 0), body, self._after)
+        b.enter(body)
+        self.values = self._phis[1:]
+
+    def _phi(self, first: Node) -> Node:
+        b = self._b
+        header, type = self._header, first.type
+        phi = split_phi(b, header, type) if b.policy.splits else b.phi(header, type)
+        add_phi_argument(b, phi, first)
+        return phi
+
+    def close(self, updated: list[Node]) -> None:
+        b = self._b
+        for phi, value in zip(self._phis, [b.by(op.ADD, self._phis[0], -1), *updated], strict=True):
+            add_phi_argument(b, phi, value)
+        b.jump(self._header)
+        b.enter(self._after)

@@ -1,0 +1,33 @@
+"""Values of any type as the parts that registers hold."""
+
+from collections.abc import Callable
+
+from targetsmith.codegen.function import Block
+from targetsmith.codegen.graph.builder import Builder
+from targetsmith.codegen.graph.node import PHI, WRAP, Node
+
+
+def assemble(b: Builder, type: int, make_part: Callable[[int], Node]) -> Node:
+    """A value made of new parts, lowest first."""
+    if b.registers.holds(type):
+        return make_part(type)
+    container = b.registers.container(type)
+    if container != type:
+        return b.wrap(assemble(b, container, make_part), type)
+    low = assemble(b, type // 2, make_part)
+    return b.pair(low, assemble(b, type // 2, make_part))
+
+
+def split_phi(b: Builder, block: Block, type: int) -> Node:
+    return assemble(b, type, lambda part: b.phi(block, part))
+
+
+def add_phi_argument(b: Builder, phi: Node, value: Node) -> None:
+    """Give a phi, or each part of a split one, its next argument."""
+    if phi.op == PHI:
+        phi.args.append(value)
+    elif phi.op == WRAP:
+        add_phi_argument(b, phi.args[0], b.unwrap(value))
+    else:
+        add_phi_argument(b, phi.args[0], b.low(value))
+        add_phi_argument(b, phi.args[1], b.high(value))

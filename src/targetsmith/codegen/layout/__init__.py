@@ -1,0 +1,1 @@
+"""The order of blocks, their branches and their delay slots."""

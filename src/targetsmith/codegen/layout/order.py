@@ -1,0 +1,104 @@
+"""Choose the order of blocks, so that as few jumps as possible are executed.
+
+Edges are taken in the order of what falling through them saves, and join chains of blocks (Pettis
+and Hansen). A branch needs a jump only if neither successor follows it, so a loop ends up rotated
+with its test last. Before that, empty blocks are bypassed; after it, a jump to a tiny block that
+leaves by a branch or a return is replaced by a copy of that block.
+"""
+
+from typing import Final
+
+from targetsmith.codegen.flow import remove_edge, sort_blocks
+from targetsmith.codegen.function import Block, Function
+from targetsmith.codegen.machine.instruction import CALLS, RETURNS
+from targetsmith.codegen.select.rules import Rules
+
+TAKEN_BRANCH_COST: Final = 0.1
+"""In jumps, where the description gives no penalty. It makes the likelier successor follow."""
+LONGEST_COPIED_BLOCK: Final = 3
+
+
+def order_blocks(function: Function, rules: Rules) -> None:
+    _bypass_empty_blocks(function)
+    penalty = rules.target.pipeline.taken_branch
+    _chain(function, max(TAKEN_BRANCH_COST, penalty / (1 + penalty)))
+    if not function.optimize_size:
+        _copy_tiny_blocks(function)
+
+
+def _bypass_empty_blocks(function: Function) -> None:
+    sort_blocks(function)
+    for block in reversed(function.blocks):
+        if block.code or block.label or len(block.successors) != 1 or block.successors[0] is block:
+            continue
+        target = block.successors[0]
+        for source in block.predecessors.copy():
+            if target not in source.successors:
+                source.redirect(block, target)
+                block.predecessors.remove(source)
+                target.predecessors.append(source)
+            elif source.table is None:  # both ways lead to the same place
+                remove_edge(source, block)
+                source.code.pop()
+    sort_blocks(function)
+
+
+def _chain(function: Function, taken_cost: float) -> None:
+    blocks = function.blocks
+    edges: list[tuple[float, int, int]] = []
+    for block in blocks:
+        branch = block.terminator()
+        if branch is None and block.successors:
+            edges.append((-block.frequency * (1 + 1e-6), block.number, block.successors[0].number))
+        elif branch is not None and branch.opcode.destination >= 0:
+            for index in range(0 if branch.opcode.inverse is not None else 1, 2):
+                saving = min(block.chances) + taken_cost * block.chances[index]
+                is_back = block.successors[index].number <= block.number
+                weight = block.frequency * saving * (0.5 if is_back else 1.0)
+                edges.append((-weight, block.number, block.successors[index].number))
+    edges.sort()
+    following = [-1] * len(blocks)
+    other_end = list(range(len(blocks)))
+    """For the first and the last block of a chain, the other of the two."""
+    is_head = [True] * len(blocks)
+    for _, source, target in edges:
+        if following[source] < 0 and is_head[target] and other_end[source] != target:
+            following[source], is_head[target] = target, False
+            head, tail = other_end[source], other_end[target]
+            other_end[head], other_end[tail] = tail, head
+    ordered: list[Block] = []
+    for number in range(len(blocks)):
+        at = number if is_head[number] else -1
+        while at >= 0:
+            ordered.append(blocks[at])
+            at = following[at]
+    function.set_blocks(ordered)
+
+
+def _copy_tiny_blocks(function: Function) -> None:
+    blocks = function.blocks
+    for block in blocks:
+        if len(block.successors) != 1 or block.terminator() is not None:
+            continue
+        target = block.successors[0]
+        if target.number != block.number + 1 and _is_worth_copying(block, target):
+            remove_edge(block, target)
+            block.code += [instr.clone() for instr in target.code]
+            for successor, chance in zip(target.successors, target.chances, strict=True):
+                block.link(successor, chance)
+    function.set_blocks([block for block in blocks if block.predecessors or block.number == 0])
+
+
+def _is_worth_copying(block: Block, target: Block) -> bool:
+    last = target.terminator()
+    if last is None or target is block or len(target.predecessors) == 1 or target.table is not None:
+        return False
+    if len(target.code) > LONGEST_COPIED_BLOCK or any(instr.flags & CALLS for instr in target.code):
+        return False
+    if last.flags & RETURNS:
+        return True
+    if last.opcode.inverse is None:
+        return False
+    return block.frequency >= 1 or any(
+        each.number == block.number + 1 for each in target.successors
+    )

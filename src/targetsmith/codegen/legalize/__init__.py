@@ -1,0 +1,1 @@
+"""Derive what the CPU lacks from what its patterns cover."""

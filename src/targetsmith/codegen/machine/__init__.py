@@ -1,0 +1,1 @@
+"""Machine instructions, and the passes over them while they are in SSA form."""

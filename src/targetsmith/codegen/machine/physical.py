@@ -1,0 +1,61 @@
+"""Which register units are live, once registers are physical. A set of units is a bit set."""
+
+from typing import final
+
+from targetsmith.codegen.function import Block, Function
+from targetsmith.codegen.machine.instruction import CALLS, FIRST_VIRTUAL, RETURNS, Instr
+from targetsmith.codegen.registers import RegisterFile
+
+
+@final
+class LiveUnits:
+    """Reserved registers are always live, and those that a caller expects back are at a return."""
+
+    def __init__(self, function: Function, registers: RegisterFile) -> None:
+        self._registers = registers
+        self._always = registers.reserved_units
+        if function.moves_stack_pointer:
+            self._always |= registers.unit_sets[registers.frame_pointer]
+        blocks = function.blocks
+        self.on_entry = [self._before_all(block, 0) for block in blocks]
+        passed = [self._before_all(block, -1) for block in blocks]
+        pending, is_pending = blocks.copy(), [True] * len(blocks)
+        while pending:
+            block = pending.pop()
+            is_pending[block.number] = False
+            live = self.on_entry[block.number] | self.on_exit(block) & passed[block.number]
+            if live != self.on_entry[block.number]:
+                self.on_entry[block.number] = live
+                for predecessor in block.predecessors:
+                    if not is_pending[predecessor.number]:
+                        is_pending[predecessor.number] = True
+                        pending.append(predecessor)
+
+    def _before_all(self, block: Block, live: int) -> int:
+        for instr in reversed(block.code):
+            live = self.before(instr, live)
+        return live
+
+    def on_exit(self, block: Block) -> int:
+        live = self._always
+        for successor in block.successors:
+            live |= self.on_entry[successor.number]
+        return live
+
+    def before(self, instr: Instr, after: int) -> int:
+        registers = self._registers
+        live = after & ~written_units(registers, instr) | units_of(registers, instr.uses)
+        return live | self._always | (registers.saved_units if instr.flags & RETURNS else 0)
+
+
+def units_of(registers: RegisterFile, numbers: list[int]) -> int:
+    units = 0
+    for register in numbers:
+        if register < FIRST_VIRTUAL:
+            units |= registers.unit_sets[register]
+    return units
+
+
+def written_units(registers: RegisterFile, instr: Instr) -> int:
+    units = units_of(registers, instr.defs) | units_of(registers, instr.opcode.clobbers)
+    return units | registers.call_clobbered_units if instr.flags & CALLS else units

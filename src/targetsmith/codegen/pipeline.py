@@ -1,0 +1,123 @@
+"""The passes that take a function from its graph to its final instructions, in order."""
+
+import sys
+from collections.abc import Callable
+from time import perf_counter
+from typing import Final, NamedTuple, final
+
+from targetsmith.codegen.allocate.allocator import allocate_registers
+from targetsmith.codegen.backend import Backend
+from targetsmith.codegen.combine.combiner import combine
+from targetsmith.codegen.combine.symbols import fold_symbol_offsets
+from targetsmith.codegen.dump import function_text
+from targetsmith.codegen.flow import prepare_loops
+from targetsmith.codegen.frame.frame import lay_out_frame
+from targetsmith.codegen.function import Function
+from targetsmith.codegen.layout.branches import finish_branches
+from targetsmith.codegen.layout.delay_slots import fill_delay_slots
+from targetsmith.codegen.layout.order import order_blocks
+from targetsmith.codegen.legalize.expand import expand
+from targetsmith.codegen.legalize.legalizer import legalize
+from targetsmith.codegen.machine.hoist import hoist_and_merge
+from targetsmith.codegen.machine.sink import sink
+from targetsmith.codegen.machine.tidy import tidy
+from targetsmith.codegen.select.selector import select_instructions
+from targetsmith.codegen.verify import verify
+from targetsmith.support.errors import InputError, Note
+
+
+class Options(NamedTuple):
+    level: int = 2
+    """0 runs only the required passes."""
+    optimize_size: bool = False
+    verify: bool = False
+    """Check the function after each pass, and the allocation."""
+    print_after: tuple[str, ...] = ()
+    disabled: tuple[str, ...] = ()
+    time_passes: bool = False
+
+
+class Pass(NamedTuple):
+    name: str
+    run: Callable[[Function, Backend], None]
+    required: bool = False
+
+
+PIPELINE: Final = (
+    Pass("legalize", lambda f, back: legalize(f, back.planner(f)), required=True),
+    Pass("combine", lambda f, back: combine(f, back.planner(f))),
+    Pass("expand", lambda f, back: expand(f, back.planner(f)), required=True),
+    Pass("symbols", lambda f, back: fold_symbol_offsets(f, back.rules)),
+    Pass("loops", lambda f, back: prepare_loops(f), required=True),
+    Pass("select", lambda f, back: select_instructions(f, back.rules), required=True),
+    Pass("hoist", lambda f, back: hoist_and_merge(f)),
+    Pass("sink", lambda f, back: sink(f)),
+    Pass("allocate", lambda f, back: allocate_registers(f, back.registers), required=True),
+    Pass("tidy", lambda f, back: tidy(f, back.registers)),
+    Pass("frame", lambda f, back: lay_out_frame(f, back.rules), required=True),
+    Pass("order", lambda f, back: order_blocks(f, back.rules)),
+    Pass("branches", lambda f, back: finish_branches(f, back.rules), required=True),
+    Pass("delay-slots", lambda f, back: fill_delay_slots(f, back.registers)),
+)
+TRANSLATE: Final = "translate"
+"""What makes the graph, before the passes."""
+
+
+@final
+class Pipeline:
+    def __init__(self, backend: Backend, options: Options) -> None:
+        self._backend = backend
+        self._options = options
+        self._seconds: dict[str, float] = {}
+        self._mark = perf_counter()
+        _check_names(
+            options.print_after, [TRANSLATE, *[each.name for each in PIPELINE], "all"], "pass"
+        )
+        _check_names(
+            options.disabled, [each.name for each in PIPELINE if not each.required], "optional pass"
+        )
+
+    def run(self, function: Function) -> None:
+        function.is_checked = self._options.verify
+        self._after(TRANSLATE, function)
+        for each in PIPELINE:
+            if each.required or (function.optimize and each.name not in self._options.disabled):
+                try:
+                    each.run(function, self._backend)
+                    self._after(each.name, function)
+                except AssertionError as error:
+                    raise AssertionError(
+                        f"pass '{each.name}' on {function.name}: {error}"
+                    ) from error
+
+    def _after(self, name: str, function: Function) -> None:
+        self.charge(name)
+        wanted = self._options.print_after
+        if name in wanted or "all" in wanted:
+            text = function_text(function, self._backend.registers.names)
+            print(f"; after {name}\n{text}", file=sys.stderr)
+        if self._options.verify:
+            verify(function)
+            self.charge("verify")
+
+    def charge(self, name: str) -> None:
+        """Count the time since the last call towards a step."""
+        if self._options.time_passes:
+            now = perf_counter()
+            self._seconds[name] = self._seconds.get(name, 0.0) + now - self._mark
+            self._mark = now
+
+    def report_times(self) -> None:
+        if self._options.time_passes:
+            total = sum(self._seconds.values())
+            for name, seconds in [*self._seconds.items(), ("total", total)]:
+                share = 100 * seconds / total if total else 0.0
+                print(f"{name:12} {1000 * seconds:9.1f} ms {share:5.1f}%", file=sys.stderr)
+
+
+def _check_names(names: tuple[str, ...], known: list[str], kind: str) -> None:
+    for name in names:
+        if name not in known:
+            raise InputError(
+                f"there is no {kind} '{name}'", None, [Note(f"there are: {', '.join(known)}")]
+            )

@@ -1,0 +1,1 @@
+"""Cover the graph with the description's patterns."""

@@ -1,0 +1,69 @@
+"""Say which pattern a description lacks, and why a program needs it."""
+
+from typing import Final
+
+from targetsmith.codegen.errors import Incomplete
+from targetsmith.codegen.graph.node import Node
+from targetsmith.codegen.graph.text import operation_name
+from targetsmith.codegen.select.rules import Rules
+from targetsmith.target import operations as op
+from targetsmith.target.types import type_name, unsigned
+
+_NEEDS: Final = {
+    op.CONSTANT: ("makes a constant", "every program has constants", "(set R:$d, imm:$k)"),
+    op.SYMBOL: (
+        "makes the address of a symbol",
+        "it is needed for globals, strings and pointers to functions",
+        "(set R:$d, tglobaladdr:$g)",
+    ),
+    op.THREAD_SYMBOL: (
+        "makes the address of a thread-local",
+        "the ABI has a ThreadPointer",
+        "(set R:$d, tglobaltlsaddr:$g)",
+    ),
+    op.STORE: (
+        "stores to memory",
+        "stores are needed to assign to variables, to save registers and to spill them",
+        "(store R:$value, R:$address)",
+    ),
+    op.LOAD: (
+        "loads from memory",
+        "loads are needed to read variables, and to restore saved and spilled registers",
+        "(set R:$d, (load R:$address))",
+    ),
+    op.CALL: (
+        "calls a function",
+        "a call through a register serves all calls, and one to a symbol only direct ones",
+        "(call R:$address)",
+    ),
+    op.RETURN: ("returns from a function", "every function ends with that", "(return)"),
+    op.BR: ("jumps", "loops and conditions need it", "(br bb:$label)"),
+    op.BRIND: (
+        "jumps through a register",
+        "it is needed for computed goto, and for jumps that are too far for any other",
+        "(brind R:$address)",
+    ),
+    op.BRCC: (
+        "branches on this comparison, or on one from which it follows",
+        "loops and conditions need it",
+        "(brcc SETULT, R:$a, R:$b, bb:$label)",
+    ),
+    op.ADD: ("adds", "addresses and stack frames need it", "(set R:$d, (add R:$a, R:$b))"),
+}
+
+
+def missing_pattern(rules: Rules, node: Node) -> Incomplete:
+    name = operation_name(node)
+    if node.op == op.CONSTANT:
+        name = f"{type_name(node.type)} {unsigned(node.value, abs(node.type)):#x}"
+    code = op.LOAD if op.LOAD <= node.op <= op.ZEXTLOAD else node.op
+    skipped = [
+        f"the pattern at {note.place} was left out: {note.message}"
+        for note in rules.target.selection.skipped[:3]
+    ]
+    if code not in _NEEDS:
+        advice = f"add a pattern for '{op.NAMES[code % op.NARROW]}' on registers"
+        return Incomplete(f"no pattern covers {name}, and no rewrite derives it", advice, *skipped)
+    does, reason, example = _NEEDS[code]
+    advice = f"add an instruction or a Pat that matches {example}"
+    return Incomplete(f"no pattern {does} ({name})", reason, advice, *skipped)

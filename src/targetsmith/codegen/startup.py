@@ -1,0 +1,139 @@
+"""The few functions of the runtime that C cannot say, built from the description's records."""
+
+from typing import Final
+
+from targetsmith.codegen.backend import backend_for
+from targetsmith.codegen.calls.convention import SIGN_EXTENDED, Passed
+from targetsmith.codegen.calls.incoming import Entry
+from targetsmith.codegen.emit.functions import AsmPrinter
+from targetsmith.codegen.errors import Incomplete
+from targetsmith.codegen.function import INCOMING
+from targetsmith.codegen.graph.builder import Builder, Policy
+from targetsmith.codegen.graph.node import Node
+from targetsmith.codegen.legalize.helpers import c_int, call_helper
+from targetsmith.codegen.pipeline import Options, Pipeline
+from targetsmith.codegen.select.derived import HOST_CALL
+from targetsmith.mc.streamer import GLOBAL, Streamer, section_named
+from targetsmith.support.errors import Note
+from targetsmith.target import operations as op
+from targetsmith.target.model import NONE
+from targetsmith.target.target import Target
+from targetsmith.target.types import VOID, bit_width
+
+
+def jump_buffer_size(target: Target) -> int:
+    """The stack pointer, the return address, and the callee-saved registers."""
+    abi = target.abi
+    saved = [each for each in abi.callee_saved if each != abi.return_address]
+    return sum([target.registers[each].bits // 8 for each in saved]) + 2 * target.pointer_bits // 8
+
+
+def emit_support_function(name: str, target: Target, streamer: Streamer) -> None:
+    try:
+        backend = backend_for(target)
+        function = backend.new_function(name)
+        _BUILDERS[name](Builder(function, backend.rules, Policy()))
+        Pipeline(backend, Options()).run(function)
+    except Incomplete as error:
+        raise error.located(target, Note(f"the runtime's '{name}' needs it")) from None
+    streamer.section(section_named(".text"))
+    streamer.align(backend.code_alignment)
+    streamer.binding(name, GLOBAL)
+    AsmPrinter(backend, streamer).function(function, [])
+
+
+def _enter(b: Builder, parameters: list[int], results: list[int]) -> Entry:
+    def passed(types: list[int]) -> list[Passed]:
+        return [Passed(type, SIGN_EXTENDED, type // 8) for type in types]
+
+    return Entry(b, passed(parameters), passed(results), False)
+
+
+def _pushed_bytes(b: Builder) -> int:
+    return b.registers.pointer // 8 if b.registers.return_address == NONE else 0
+
+
+def _start(b: Builder) -> None:
+    b.function.abandons_frame = True
+    call_helper(b, "__start", [b.frame(INCOMING, -_pushed_bytes(b))], VOID)
+
+
+def _host_call(b: Builder) -> None:
+    calls, pointer = b.rules.target.host_calls, b.registers.pointer
+    if calls is None:
+        raise Incomplete("there is no HostCalls record", "a program needs one to print and to exit")
+    entry = _enter(b, [pointer] * 4, [pointer])
+    call = Node(HOST_CALL, VOID, [])
+    call.registers = [calls.number_register, *calls.argument_registers[:3]]
+    call.args = [
+        b.resize(entry.values[i], b.registers.types[each]) for i, each in enumerate(call.registers)
+    ]
+    call.has_effect = True
+    b.place(call)
+    result = b.read(calls.result_register, b.registers.types[calls.result_register])
+    entry.emit_return([b.resize(result, pointer, op.SEXT)])
+
+
+def _set_thread_pointer(b: Builder) -> None:
+    entry = _enter(b, [b.registers.pointer], [])
+    if b.rules.target.abi.thread_pointer != NONE:
+        b.write(b.rules.target.abi.thread_pointer, entry.values[0])
+    entry.emit_return([])
+
+
+def _saved_state(b: Builder) -> list[tuple[int, int, int]]:
+    """Each register that a jump buffer holds after its two pointers, with its type and offset."""
+    registers = b.registers
+    saved = [each for each in registers.callee_saved if each != registers.return_address]
+    state: list[tuple[int, int, int]] = []
+    offset = 2 * registers.pointer // 8
+    for register in sorted(saved, key=lambda each: -bit_width(registers.types[each])):
+        if not registers.reserved >> register & 1:
+            state.append((register, registers.types[register], offset))
+            offset += bit_width(registers.types[register]) // 8
+    return state
+
+
+def _setjmp(b: Builder) -> None:
+    pointer, state = b.registers.pointer, _saved_state(b)
+    values = [b.read(register, type) for register, type, _ in state]
+    entry = _enter(b, [pointer], [c_int(b)])
+    buffer = entry.values[0]
+    b.store(entry.return_address(), pointer, b.by(op.ADD, buffer, pointer // 8))
+    for value, (_, type, offset) in zip(values, state, strict=True):
+        b.store(value, bit_width(type), b.by(op.ADD, buffer, offset))
+    b.store(b.frame(INCOMING, -_pushed_bytes(b)), pointer, buffer)
+    entry.emit_return([b.constant(c_int(b), 0)])
+
+
+def _longjmp(b: Builder) -> None:
+    """Returns from `setjmp` once more. The stack pointer changes last, after any reload."""
+    registers, pointer = b.registers, b.registers.pointer
+    b.function.abandons_frame = True
+    entry = _enter(b, [pointer, c_int(b)], [c_int(b)])
+    buffer, value = entry.values[0], entry.values[1]
+    result = b.select_if(value, value, b.constant(value.type, 1))
+    stack = b.load(op.LOAD, pointer, pointer, buffer)
+    address = b.load(op.LOAD, pointer, pointer, b.by(op.ADD, buffer, pointer // 8))
+    restored = [(registers.return_address, address)]
+    if registers.return_address == NONE:
+        b.store(address, pointer, stack)
+        restored = []
+    for register, type, offset in _saved_state(b):
+        restored.append(
+            (register, b.load(op.LOAD, type, bit_width(type), b.by(op.ADD, buffer, offset)))
+        )
+    entry.emit_return([result])
+    for register, node in [*restored, (registers.stack_pointer, stack)]:
+        b.block.exit.registers.append(register)
+        b.block.exit.args.append(node)
+
+
+_BUILDERS: Final = {
+    "_start": _start,
+    "__host_call": _host_call,
+    "__set_thread_pointer": _set_thread_pointer,
+    "setjmp": _setjmp,
+    "longjmp": _longjmp,
+}
+SUPPORT_FUNCTIONS: Final = frozenset(_BUILDERS)

@@ -1,0 +1,71 @@
+"""The intrinsics that touch memory, the stack or the flow of control."""
+
+from typing import Final
+
+from targetsmith.codegen.calls.incoming import Entry
+from targetsmith.codegen.errors import Unsupported
+from targetsmith.codegen.function import INCOMING
+from targetsmith.codegen.graph.builder import Builder
+from targetsmith.codegen.graph.memory import copy_inline, fill_inline, is_short
+from targetsmith.codegen.graph.node import NO_NODES, Node
+from targetsmith.codegen.legalize.helpers import c_int, call_helper
+from targetsmith.codegen.translate.scope import Scope
+from targetsmith.codegen.translate.stack import read_stack_pointer, write_stack_pointer
+from targetsmith.ir.values import Instruction
+from targetsmith.target import operations as op
+from targetsmith.target.types import VOID
+
+IGNORED: Final = frozenset(
+    "lifetime.start lifetime.end assume experimental.noalias.scope.decl dbg.declare dbg.value "
+    "dbg.label dbg.assign prefetch donothing sideeffect var.annotation invariant.start "
+    "invariant.end va_end fake.use pseudoprobe".split()
+)
+EFFECTS: Final = frozenset(
+    "memcpy memcpy.inline memmove memset memset.inline va_start va_copy stacksave stackrestore "
+    "trap debugtrap ubsantrap frameaddress returnaddress".split()
+)
+
+
+def perform_intrinsic(scope: Scope, entry: Entry, name: str, call: Instruction) -> list[Node]:
+    b, pointer = scope.b, scope.b.registers.pointer
+    args = [scope.node(operand) for operand in call.operands[:-1]]
+    if name.startswith("mem"):
+        alignments = [each.alignment or 1 for each in call.signature.parameters]
+        alignment = alignments[0] if name.startswith("memset") else min(alignments[:2])
+        _copy_or_fill(b, name.removesuffix(".inline"), args, alignment)
+    elif name == "va_start":
+        b.store(b.frame(INCOMING, entry.first_unnamed), pointer, args[0])
+    elif name == "va_copy":
+        b.store(b.load(op.LOAD, pointer, pointer, args[1]), pointer, args[0])
+    elif name == "stacksave":
+        return [read_stack_pointer(b)]
+    elif name == "stackrestore":
+        write_stack_pointer(b, args[0])
+    elif name.endswith("trap"):
+        _trap(b)
+    elif args[0].op != op.CONSTANT or args[0].value:
+        raise Unsupported(f"llvm.{name} of an outer frame is not supported")
+    else:
+        return [b.frame(INCOMING) if name == "frameaddress" else entry.return_address()]
+    return []
+
+
+def _trap(b: Builder) -> None:
+    if b.rules.has(op.TRAP, VOID, VOID):
+        b.effect(op.TRAP, NO_NODES)
+    else:
+        call_helper(b, "abort", [], VOID)
+
+
+def _copy_or_fill(b: Builder, name: str, args: list[Node], alignment: int) -> None:
+    target, source, size = args[0], args[1], b.resize(args[2], b.registers.pointer)
+    if size.op == op.CONSTANT and size.value >= 0 and is_short(b, size.value, alignment):
+        if name != "memset":
+            copy_inline(b, target, source, size.value, alignment, may_overlap=name == "memmove")
+            return
+        if source.op == op.CONSTANT:
+            fill_inline(b, target, source.value, size.value, alignment)
+            return
+    if name == "memset":
+        source = b.resize(source, c_int(b))
+    call_helper(b, name, [target, source, size], VOID)

@@ -1,0 +1,86 @@
+"""The IR instructions that compute a scalar from scalars."""
+
+from typing import Final
+
+from targetsmith.codegen.graph.bits import trailing_zeros
+from targetsmith.codegen.graph.builder import Builder
+from targetsmith.codegen.graph.node import Node
+from targetsmith.ir import opcodes
+from targetsmith.ir.values import Instruction
+from targetsmith.target import operations as op
+
+_BINARY: Final = [
+    op.ADD, op.SUB, op.MUL, op.UDIV, op.SDIV, op.UREM, op.SREM, op.SHL, op.SRL, op.SRA,
+    op.AND, op.OR, op.XOR, op.FADD, op.FSUB, op.FMUL, op.FDIV, op.FREM,
+]  # fmt: skip
+"""By the IR's opcode."""
+_CONVERSIONS: Final = {
+    opcodes.SEXT: op.SEXT, opcodes.BITCAST: op.BITCONVERT,
+    opcodes.FPTRUNC: op.FPROUND, opcodes.FPEXT: op.FPEXTEND,
+    opcodes.FPTOUI: op.FP_TO_UINT, opcodes.FPTOSI: op.FP_TO_SINT,
+    opcodes.UITOFP: op.UINT_TO_FP, opcodes.SITOFP: op.SINT_TO_FP,
+}  # fmt: skip
+_INTEGER_CONDITIONS: Final = [
+    op.EQ,
+    op.NE,
+    op.UGT,
+    op.UGE,
+    op.ULT,
+    op.ULE,
+    op.GT,
+    op.GE,
+    op.LT,
+    op.LE,
+]
+
+
+def condition_of(comparison: Instruction) -> int:
+    if comparison.opcode == opcodes.FCMP:
+        return op.FLOAT | comparison.predicate
+    return _INTEGER_CONDITIONS[comparison.predicate - opcodes.ICMP_EQ]
+
+
+def truth(b: Builder, condition: Node) -> Node:
+    """An `i1` as what a comparison gives."""
+    return b.resize(condition, b.rules.boolean)
+
+
+def choose(b: Builder, condition: Node, yes: Node, no: Node) -> Node:
+    if yes.type == 1 and no.op == op.CONSTANT and no.value == 0:
+        return b.binary(op.AND, condition, yes)
+    if yes.type == 1 and yes.op == op.CONSTANT and yes.value != 0:
+        return b.binary(op.OR, condition, no)
+    return b.select_if(truth(b, condition), yes, no)
+
+
+def compute(b: Builder, instruction: Instruction, type: int, args: list[Node]) -> Node:
+    code, first = instruction.opcode, args[0]
+    if code <= opcodes.FREM:
+        second = args[1]
+        if instruction.flags & opcodes.DISJOINT and second.op == op.CONSTANT:
+            return b.binary(op.ADD, first, second)  # which an address can take as its offset
+        is_division = code == opcodes.SDIV or code == opcodes.UDIV
+        if is_division and instruction.flags & opcodes.EXACT and second.op == op.CONSTANT:
+            if second.value > 0:
+                return _divide_exactly(b, first, second.value, code == opcodes.SDIV)
+        return b.binary(_BINARY[code], first, second)
+    if code == opcodes.ICMP or code == opcodes.FCMP:
+        return b.resize(b.compare(condition_of(instruction), first, args[1]), 1)
+    if code == opcodes.SELECT:
+        return choose(b, first, args[1], args[2])
+    if code == opcodes.ZEXT:
+        may_sign_extend = instruction.flags & opcodes.NNEG and first.type in b.rules.narrow_widths
+        return b.convert(op.SEXT if may_sign_extend else op.ZEXT, first, type)
+    if code in _CONVERSIONS:
+        return b.convert(_CONVERSIONS[code], first, type)
+    if code == opcodes.FNEG:
+        return b.unary(op.FNEG, first)
+    if code == opcodes.FREEZE:
+        return b.constant(type, 0) if first.op == op.UNDEF else first
+    return b.resize(first, type)  # TRUNC, and the casts of pointers
+
+
+def _divide_exactly(b: Builder, value: Node, divisor: int, is_signed: bool) -> Node:
+    zeros = trailing_zeros(divisor)
+    shifted = b.by(op.SRA if is_signed else op.SRL, value, zeros)
+    return b.by(op.MUL, shifted, pow(divisor >> zeros, -1, 1 << value.type))

@@ -1,0 +1,45 @@
+"""IR values as the scalars that a calling convention places."""
+
+from typing import Final
+
+from targetsmith.codegen.calls import convention
+from targetsmith.codegen.calls.convention import Passed
+from targetsmith.codegen.errors import Unsupported
+from targetsmith.codegen.translate.scope import Scope
+from targetsmith.ir import opcodes, types
+from targetsmith.ir.values import Attributes, Signature
+
+_FACTS: Final = (
+    (opcodes.SIGNEXT, convention.SIGN_EXTENDED),
+    (opcodes.ZEROEXT, convention.ZERO_EXTENDED),
+    (opcodes.INREG, convention.IN_REGISTER),
+    (opcodes.SRET, convention.RESULT_ADDRESS),
+    (opcodes.NEST, convention.NESTED),
+)
+_CONVENTIONS: Final = ("ccc", "fastcc", "coldcc")
+"""All of them are the ABI's."""
+
+
+def check_convention(signature: Signature) -> None:
+    if signature.convention not in _CONVENTIONS:
+        raise Unsupported(f"the calling convention {signature.convention} is not supported")
+
+
+def passed_as(scope: Scope, type: types.Type, attributes: Attributes, facts: int) -> list[Passed]:
+    flags, layout = attributes.flags, scope.layout
+    if flags & (opcodes.INALLOCA | opcodes.PREALLOCATED):
+        raise Unsupported("inalloca and preallocated arguments are not supported")
+    if flags & opcodes.BYVAL:
+        alignment = attributes.alignment or layout.alignment(attributes.type)
+        facts |= convention.BY_VALUE
+        return [Passed(scope.type_of(type), facts, alignment, layout.size(attributes.type))]
+    if flags:
+        for flag, fact in _FACTS:
+            if flags & flag:
+                facts |= fact
+    passed: list[Passed] = []
+    for scalar in scope.scalars(type):
+        pointer = convention.POINTER if scalar.type.kind == types.POINTER else 0
+        alignment = layout.alignment(scalar.type if passed else type)
+        passed.append(Passed(scope.type_of(scalar.type), facts | pointer, alignment))
+    return passed
