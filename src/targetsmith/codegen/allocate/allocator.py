@@ -1,7 +1,7 @@
 """Register allocation, step by step.
 
-Needs: SSA form, with the blocks in reverse post-order. Gives: physical registers, and no phis in the
-code. A virtual register remains only where a value moves from one stack slot to another.
+Needs: SSA form, with the blocks in reverse post-order. Gives: physical registers, and no phis in
+the code. A virtual register remains only where a value moves from one stack slot to another.
 """
 
 from targetsmith.codegen.allocate.assign import Assigner

@@ -200,7 +200,7 @@ class Assigner:
     def _split(self, live: Range) -> None:
         if live.weight > UNSPLITTABLE / 2:
             raise Incomplete(
-                f"an instruction needs more registers for {type_name(live.type)} values than are left",
+                f"an instruction needs more {type_name(live.type)} registers than are left",
                 "the CPU needs enough registers for the operands of each instruction and pattern, "
                 "beside those that are reserved or hold arguments",
             )

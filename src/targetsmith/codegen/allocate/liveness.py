@@ -115,7 +115,7 @@ class Liveness:
             defined.defs.append(point + 1)
 
     def _find_recipe(self, defined: Range, instr: Instr) -> None:
-        """A constant can be made again in its own register, if that is all its instructions need."""
+        """A constant can be made again, if its instructions need no register but its own."""
         opcode = instr.opcode
         if opcode is machine.COPY or opcode.early_defs or len(instr.uses) > 1:
             return

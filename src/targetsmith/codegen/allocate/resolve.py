@@ -207,7 +207,7 @@ class Resolver:
                 split_edge(self._function, source, target).code = code
 
     def _can_precede(self, code: list[Instr], source: Block, edge: int) -> bool:
-        """Whether an edge's moves are harmless before the branch, and cheaper than a block of their own."""
+        """Whether an edge's moves are harmless before the branch, and cheaper there."""
         if len(code) > (len(code) + 1) * source.chances[edge] + 0.25:
             return False
         registers, branch = self._liveness.registers, source.code[-1]

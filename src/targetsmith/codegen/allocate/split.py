@@ -53,7 +53,7 @@ class Splitter:
         return _halves(live) if is_same else pieces
 
     def _by_loops(self, live: Range, blocks: list[int]) -> list[Range]:
-        """A piece for each of the outermost loops that hold some of the range, and one for the rest."""
+        """A piece for each outermost loop that holds some of the range, and one for the rest."""
         if self._loops is None:
             self._loops = Flow(self._liveness.function).loops
         loops = self._loops

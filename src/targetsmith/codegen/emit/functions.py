@@ -1,4 +1,4 @@
-"""The asm printer: walks a function's blocks and bundles, and lowers each instruction for a streamer."""
+"""The asm printer: walks blocks and bundles, and lowers each instruction for a streamer."""
 
 from typing import final
 

@@ -57,7 +57,7 @@ class _Frame:
         )
         self._lending_offsets: list[int] = []
         self._lower_part = 0
-        """What the prologue takes off the stack pointer after saving registers, in a large frame."""
+        """Of a large frame, what the prologue allocates only after saving registers."""
         self._place_everything(lending_slots)
 
     def _survey(self) -> tuple[list[int], list[int], bool]:

@@ -143,5 +143,5 @@ _REPAID: Final = Instr(COPY, [], [], [])
 def _no_register() -> Incomplete:
     return Incomplete(
         "no register is left in which to compute an address in the frame or a far jump",
-        "loads and stores with a longer offset from the stack pointer, or more registers, would help",
+        "a longer offset from the stack pointer in loads and stores, or more registers, would help",
     )

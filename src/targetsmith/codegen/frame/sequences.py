@@ -1,4 +1,4 @@
-"""Copies, frame accesses and stack adjustment on physical registers, from the description's patterns.
+"""Copies, frame accesses and stack adjustment on physical registers, from the patterns.
 
 A sequence may need temporaries. They are virtual registers, which the scavenger replaces.
 """
@@ -77,7 +77,7 @@ class Sequences:
             self.code += known
 
     def _find_copy(self, target: int, source: int) -> list[Instr]:
-        """A pattern that is a copy, or else an operation that changes nothing, or else by halves."""
+        """A pattern that is a copy, else an operation that changes nothing, else by halves."""
         registers = self._registers
         type = registers.types[target]
         value, zero = register_leaf(source, registers.types[source]), constant_leaf(type or 1, 0)

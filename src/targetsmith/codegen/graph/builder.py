@@ -41,7 +41,7 @@ class Policy:
         """Whether values must be taken apart until registers hold them."""
 
     def has(self, code: int, type: int, source: int, detail: int) -> bool:
-        """Whether such a node stays whatever its arguments are. `source` is the first one's type."""
+        """Whether such a node stays with any arguments. `source` is the first one's type."""
         return True
 
     def lower(self, builder: "Builder", node: Node) -> Node | None:

@@ -1,4 +1,4 @@
-"""Bundle with each instruction that has a delay slot an earlier one of its block, where that is safe.
+"""Fill each delay slot with an earlier instruction of its block, where that is safe.
 
 A slot that stays empty gets the target's nop when it is emitted.
 """

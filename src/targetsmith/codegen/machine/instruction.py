@@ -31,7 +31,7 @@ FIXED: Final = 3
 
 @final
 class Part:
-    """One instruction of the CPU. Each operand is a source and an index, or FIXED and a register."""
+    """One instruction of the CPU. An operand is a source and an index, or FIXED and a register."""
 
     def __init__(self, instruction: Instruction, sources: list[int], indices: list[int]) -> None:
         self.instruction = instruction

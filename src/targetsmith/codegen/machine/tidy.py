@@ -29,7 +29,7 @@ def _is_dead(instr: Instr, registers: RegisterFile, live: int) -> bool:
 
 
 def _forward_copies(block: Block, registers: RegisterFile) -> None:
-    """Read a copy's source in its place, so that the copy may die, and drop copies that change nothing."""
+    """Read a copy's source in its place, so that it may die; drop copies that change nothing."""
     copies: list[Instr] = []
     code: list[Instr] = []
     for instr in block.code:

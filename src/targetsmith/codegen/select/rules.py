@@ -219,7 +219,7 @@ class Rules:
         return rule
 
     def _assign_effects(self, rule: Rule) -> None:
-        """Any step may be the one that loads or traps, unless it also serves a pattern that cannot."""
+        """Any step may load or trap, unless it also serves a pattern that does neither."""
         flags = 0
         for root in rule.pattern.roots:
             flags |= _effects(root)

@@ -7,7 +7,7 @@ from targetsmith.target.types import unsigned
 
 
 def is_wrapped(b: Builder, type: int) -> bool:
-    """Whether values of this type live in the low bits of another, as narrow integers and floats do."""
+    """Whether this type lives in the low bits of another, as narrow integers and soft floats do."""
     return b.registers.container(type) != type
 
 
