@@ -90,6 +90,7 @@ print(*sys.modules)"""
         ("cc -lz a.c", 1, "-lz is not supported"),
         ("cc -Wl,-T,x a.c", 1, "-Wl,-T,x is not supported"),
         ("cc -c -emit-llvm a.c", 1, "only as text"),
+        ("cc -x c++ a.c", 1, "the language 'c++' is not supported"),
         ("cc a.txt", 1, "a.txt: error: this kind of file"),
         ("cc bad.c", 1, "bad.c:1:21: error: use of undeclared identifier"),
         ("cc a.c", 1, "absent"),
@@ -121,13 +122,13 @@ def test_cc_stops_at_each_stage(command):
     Path("inc").mkdir()
     Path("inc/n.h").write_text("#define N (M + 1)\n")
     flags = "-Iinc -D M=4 -std=c11 -Wall -g -march=rv64im"
-    source = '#include "n.h"\nlong main(void) { return N; }\n'
-    assert "return (4 + 1);" in command(f"cc -E {flags} a.c", a_c=source)[1]
-    assert "ret i64 5" in command(f"cc -S -emit-llvm {flags} a.c -o -")[1]
+    source = '#include "n.h"\nint main(void) { int unused; return N + sizeof(long); }\n'
+    assert "return (4 + 1) +" in command(f"cc -E {flags} a.c", a_c=source)[1]
+    assert "ret i32 13" in command(f"cc -S -emit-llvm {flags} a.c -o -")[1]
     status, _, warnings = command(f"cc -S {flags} a.c")
-    assert status == 0 and "a.c:2:1: warning" in warnings
+    assert status == 0 and "a.c:2:22: warning" in warnings
     assert command("cc -c --target riscv64 a.s") == command("cc a.o -lm") == (0, "", "")
-    assert command("run a.out") == (5, "", "")
+    assert command("run a.out") == (13, "", "")
 
 
 @pytest.mark.parametrize("target", ["riscv32", "cpu.td"])
@@ -140,6 +141,11 @@ def test_cc_writes_rules_for_make(command, target):
     )
     assert status == 0 and Path("b.d").read_text().split() == ["b.o:", "a.c", "n.h", "n.h:"]
     assert command(f"cc --target={target} -MM -MT all a.c")[1] == "all: a.c n.h\n"
+
+
+def test_a_language_can_be_named(command):
+    assert "#define __riscv_mul 1" in command("cc -x c -E -dM /dev/null")[1]
+    assert command("run -xassembler a.txt", a_txt=".globl main\nmain: li a0, 6\nret\n")[0] == 6
 
 
 def test_run_passes_arguments_and_reports(command):

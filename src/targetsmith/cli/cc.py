@@ -25,7 +25,7 @@ COMMAND: Final = Command(
         *C_OPTIONS,
         Option("-MD", "write a rule for make; also -M, -MM, -MMD, -MF, -MT, -MQ and -MP"),
         *(Option(name) for name in ("-emit-llvm", "-P", "-dM", "-M", "-MM", "-MMD", "-MP")),
-        *(Option(form) for form in ("-MF FILE", "-MT TARGET", "-MQ TARGET", "-x LANGUAGE")),
+        *(Option(form) for form in ("-MF FILE", "-MT TARGET", "-MQ TARGET")),
     ),
 )
 _SUFFIXES: Final = {"ir": ".ll", "assembly": ".s", "object": ".o"}
@@ -38,7 +38,7 @@ def main(arguments: list[str]) -> int:
     settings, stage = c_settings(parsed), _stage(parsed)
     if stage and len(parsed.files) > 1 and parsed.last("-o", "-") != "-":
         COMMAND.fail("with -c, -S or -E and several inputs, -o cannot name one file")
-    target = c_target(parsed)
+    target = c_target(parsed, settings)
     if stage is None:
         output = parsed.last("-o", "a.out")
         check_output(output, parsed.files)
@@ -64,9 +64,6 @@ def main(arguments: list[str]) -> int:
 
 def _stage(parsed: Parsed) -> Output | None:
     """Where to stop, if before linking."""
-    for language in parsed.all("-x"):
-        if language != "none" and any(language_of(path) != language for path in parsed.files):
-            raise unsupported(f"-x {language}", "a file's suffix says what it is")
     if parsed.has("-E", "-M", "-MM"):
         return "preprocessed"
     if parsed.has("-S"):
@@ -81,7 +78,7 @@ def _write_rules(
 ) -> None:
     if parsed.has("-MD", "-MMD"):
         preprocessed = [
-            p for p in paths if p != "-" and language_of(p) in ("c", "assembler-with-cpp")
+            p for p in paths if p != "-" and language_of(p, settings) in ("c", "assembler-with-cpp")
         ]
         rules = [_rule(parsed, path, output, target, settings) for path in preprocessed]
         if rules:

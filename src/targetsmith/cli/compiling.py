@@ -44,6 +44,7 @@ C_OPTIONS: Final = (
     Option("-mabi=ABI", "the calling convention"),
     Option("-O...", "optimise: -O0, -O1, -O2 (the default), -O3 or -Os"),
     *_PASSED_ON,
+    Option("-x LANGUAGE", "c, ir, assembler or assembler-with-cpp, whatever the suffixes say"),
     Option("-g...", "accepted; no debug information is written"),
     Option("-nostdlib", "link neither the start-up code nor the C library"),
     Option("-l LIBRARY", "accepted for c, m and gcc, which the runtime provides"),
@@ -86,11 +87,13 @@ def c_settings(parsed: Parsed) -> Settings:
     level = parsed.last("-O", "2")
     settings = pass_settings(parsed, _OTHER_LEVELS.get(level, level))
     return settings._replace(
-        flags=tuple(flags), library=parsed.has("-l") or not parsed.has("-nostdlib")
+        flags=tuple(flags),
+        language=parsed.last("-x").removeprefix("none"),
+        library=parsed.has("-l") or not parsed.has("-nostdlib"),
     )
 
 
-def c_target(parsed: Parsed) -> Target:
+def c_target(parsed: Parsed, settings: Settings) -> Target:
     """Where no option names a target, a first input that is IR or ELF says what it is for."""
     if not parsed.files:
         parsed.command.fail("there is no input file")
@@ -99,7 +102,7 @@ def c_target(parsed: Parsed) -> Target:
     if not name and not parsed.has("-march"):
         from targetsmith.driver.commands import language_of
 
-        if language_of(first) == "elf":
+        if language_of(first, settings) == "elf":
             from targetsmith.mc.commands import target_of
 
             name = target_of(read_bytes(first), first, ()).name

@@ -30,7 +30,7 @@ def main(arguments: list[str]) -> int:
         COMMAND.fail(f"--max-steps takes a count, not '{steps}'")
     result = run(
         parsed.files,
-        c_target(parsed),
+        c_target(parsed, settings),
         settings,
         arguments=parsed.after_dashes,
         max_steps=int(steps) if parsed.has("--max-steps") else None,

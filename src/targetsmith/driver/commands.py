@@ -37,8 +37,13 @@ _LANGUAGES: Final = {
 _FLOATS: Final = re.compile(r"\b(?:float|double|fp128)\b|%[-+#0-9.*lL]*[aefgAEFG]")
 
 
-def language_of(path: str) -> str:
-    """Clang's name for it, or `elf`. Standard input is C."""
+def language_of(path: str, settings: Settings) -> str:
+    """Clang's name for it, or `elf`. Standard input is C, unless the settings say otherwise."""
+    if settings.language and not path.endswith(".o"):
+        if settings.language not in _LANGUAGES.values():
+            note = Note(f"the languages are: {', '.join(sorted(set(_LANGUAGES.values())))}")
+            raise InputError(f"the language '{settings.language}' is not supported", None, [note])
+        return settings.language
     language = "c" if path == "-" else _LANGUAGES.get(os.path.splitext(path)[1])
     if language is None and not is_elf(read_bytes(path)):
         note = Note("an input is C (.c), LLVM IR (.ll), assembly (.s, .S) or an ELF file")
@@ -55,7 +60,7 @@ def compile_file(
 ) -> bytes:
     """What `targetsmith cc` writes for one file with -E, -S -emit-llvm, -S or -c."""
     name, target = os.fspath(path), target or load_target()
-    language = language_of(name)
+    language = language_of(name, settings)
     if output == "preprocessed" and language in ("c", "assembler-with-cpp"):
         return _clang(name, target, settings, ["-E"])
     if output == "ir" and language == "c":
@@ -129,17 +134,20 @@ def _names(paths: FilePath | Sequence[FilePath]) -> list[str]:
 
 def _clang(path: str, target: Target, settings: Settings, stage: Sequence[str]) -> bytes:
     text = read_bytes(path)  # also gives our own error for a file that cannot be read
-    language, front_end = language_of(path), target.front_end
+    is_stream = path == "-" or not os.path.isfile(path)
+    language, front_end = language_of(path, settings), target.front_end
     if language != "c":
         front_end = front_end._replace(header="")
     flags = [f"-O{settings.level}", f"-D__JMP_BUF_SIZE={jump_buffer_size(target)}"]
     flags += [*settings.flags, *stage, "-x", language]
-    return run_clang(front_end, flags, path, text if path == "-" else b"")
+    return (
+        run_clang(front_end, flags, "-", text) if is_stream else run_clang(front_end, flags, path)
+    )
 
 
 def _source(path: str, target: Target, settings: Settings) -> Source:
     """The IR or the assembly that a file is, or that clang makes of it."""
-    language = language_of(path)
+    language = language_of(path, settings)
     if language == "c":
         return Source(f"<IR of {path}>", decode(_clang(path, target, settings, TO_IR)))
     if language == "assembler-with-cpp":
@@ -180,7 +188,7 @@ def _objects(paths: list[str], target: Target, settings: Settings) -> list[tuple
     """Each with whether it may have floats to print or to scan."""
     objects: list[tuple[ObjectFile, bool]] = []
     for path in paths:
-        language = language_of(path)
+        language = language_of(path, settings)
         if language == "elf":
             from targetsmith.mc.elf_reader import read_elf
 

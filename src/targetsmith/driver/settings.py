@@ -11,6 +11,8 @@ class Settings(NamedTuple):
     """What follows -O: 0, 1, 2, 3, s or z."""
     flags: tuple[str, ...] = ()
     """For the C front end, such as -I, -D and -std=."""
+    language: str = ""
+    """As -x has it, for all inputs but `.o` files. If empty, suffixes decide."""
     library: bool = True
     """Whether to link the start-up code, the C library and the helpers."""
     verify: bool = False

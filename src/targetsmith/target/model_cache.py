@@ -72,7 +72,7 @@ def _target(name: str, entry: Entry, core: Core) -> Target:
 def _is_current(entry: Entry) -> bool:
     try:
         for path, digest in entry.files:
-            if cache.key(Source.read(path).text) != digest:
+            if not os.path.isfile(path) or cache.key(Source.read(path).text) != digest:
                 return False
     except InputError:
         return False
