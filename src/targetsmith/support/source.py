@@ -8,13 +8,15 @@ from targetsmith.support.files import read_bytes
 
 
 def decode(data: bytes) -> str:
-    """Text without a byte-order mark or carriage returns at line ends.
+    """Text without a byte-order mark, and with one newline at the end of each line.
 
     Bytes that are not UTF-8 survive as surrogates, which `encode` turns back.
     """
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16", "replace").replace("\r\n", "\n")
-    return data.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
+        text = data.decode("utf-16", "replace")
+    else:
+        text = data.decode("utf-8-sig", "surrogateescape")
+    return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
 
 
 def encode(text: str) -> bytes:

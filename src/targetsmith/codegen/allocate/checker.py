@@ -19,10 +19,6 @@ State = dict[int, frozenset[int]]
 """By register, or by the negated number of a slot."""
 
 
-class AllocationFault(AssertionError):
-    pass
-
-
 @final
 class Checker:
     """Make one before allocation, and call `check` after it."""
@@ -101,7 +97,7 @@ class Checker:
                 if fault:
                     text = instruction_text(instr, self._registers.names)
                     was = instruction_text(original, self._registers.names)
-                    raise AllocationFault(f"block {block.number}: '{text}' (once '{was}') {fault}")
+                    raise AssertionError(f"block {block.number}: '{text}' (once '{was}') {fault}")
                 self._run_original(instr, original, state)
         return state
 
