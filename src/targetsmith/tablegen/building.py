@@ -6,9 +6,10 @@ takes the next anonymous name.
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from targetsmith.support.errors import InputError, Note
+from targetsmith.tablegen import advice
 from targetsmith.tablegen.expressions import coerce
 from targetsmith.tablegen.record import Assignment, Check, Class, Field, Layout, Record
 from targetsmith.tablegen.records import Records
@@ -27,7 +28,7 @@ from targetsmith.tablegen.values import (
     Variable,
 )
 
-_MAX_NOTES = 12
+_MAX_NOTES: Final = 12
 
 
 def stored(value: Value, type: Type, name: str) -> Value:
@@ -35,7 +36,8 @@ def stored(value: Value, type: Type, name: str) -> Value:
     result = coerce(value, type)
     if result is None:
         raise InputError(
-            f"'{name}' is of type '{type}', and cannot hold '{value}' of type '{value.type}'"
+            f"'{name}' is of type '{type}', and cannot hold '{value}' of type '{value.type}'",
+            notes=advice.for_wrong_value(name),
         )
     if isinstance(type, BitsType) and not isinstance(result, Bits):
         return Bits([result.bit(index) for index in range(type.width)])
@@ -109,7 +111,9 @@ class Let:
 
 
 def no_such_field(record: Record, name: str) -> InputError:
-    return InputError(f"'{record.name}' has no field '{name}'")
+    return InputError(
+        f"'{record.name}' has no field '{name}'", notes=advice.for_unknown(name, record.fields)
+    )
 
 
 @final

@@ -66,6 +66,13 @@ def records_in(entries: list[Entry], found: list[Record]) -> list[Record]:
     return found
 
 
+def least_iterations(loop: Foreach) -> int:
+    """How often a nest of loops runs, counting only those whose lists are known."""
+    source = loop.source
+    inner = [least_iterations(entry) for entry in loop.entries if isinstance(entry, Foreach)]
+    return len(source.items) * (1 + sum(inner)) if isinstance(source, List) else 0
+
+
 def define(entry: Record | Check, records: Records, defsets: list[Defset]) -> None:
     """Finish a record, or run a check, at the top level."""
     if isinstance(entry, Check):

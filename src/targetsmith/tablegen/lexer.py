@@ -15,10 +15,11 @@ from typing import Final, final
 
 from targetsmith.support.errors import InputError, Note, Place
 from targetsmith.support.source import Source
-from targetsmith.tablegen.limits import MAX_INCLUDE_DEPTH, MAX_TOKENS
+from targetsmith.tablegen.limits import MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_TOKENS
 
 END: Final = "<end of file>"
 
+_LONGEST_MESSAGE: Final = 2000
 _STRING: Final = r'"(?:[^"\\\n]++|\\.)*+"'
 _CODE: Final = r"\[\{(?s:.*?)\}\]"
 _FLAT_COMMENT: Final = r"//.*+|/\*(?:[^*/]++|\*(?!/)|/(?!\*))*+\*/"
@@ -107,6 +108,7 @@ class Tokens:
         self.absent: dict[str, None] = {}
         self.failure: InputError | None = None
         self._include_dirs = list(include_dirs)
+        self._includes = 0
         self._macros = set(defines)
         self._run_starts: list[int] = []
         self._runs: list[tuple[_Stretch, int]] = []
@@ -128,6 +130,8 @@ class Tokens:
     def error(self, message: str, location: int, notes: Sequence[Note] = ()) -> InputError:
         """An error at a token, with the chain of includes that led there."""
         file = self._file_at(location)
+        if len(message) > _LONGEST_MESSAGE:
+            message = f"{message[: _LONGEST_MESSAGE // 2]} ... {message[-_LONGEST_MESSAGE // 2 :]}"
         return InputError(message, self.place(location), [*notes, *self._include_notes(file)])
 
     def _file_at(self, location: int) -> _File:
@@ -182,6 +186,9 @@ class Tokens:
         location = len(self.texts) - 1
         if parent.depth >= MAX_INCLUDE_DEPTH:
             raise self.error(f"includes nest more than {MAX_INCLUDE_DEPTH} deep", location)
+        self._includes += 1
+        if self._includes > MAX_INCLUDES:
+            raise self.error(f"there are more than {MAX_INCLUDES:,} includes", location)
         beside = os.path.dirname(parent.source.path)
         for folder in ["", *self._include_dirs[:-1], beside, *self._include_dirs[-1:]]:
             path = os.path.join(folder, name)

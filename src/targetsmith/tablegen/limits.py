@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Final
 
 MAX_INCLUDE_DEPTH: Final = 200
+MAX_INCLUDES: Final = 50_000
 MAX_TOKENS: Final = 20_000_000
 MAX_NESTING: Final = 2_000
 """Of statements, of brackets, and of the lists, dags and operators within one value."""
@@ -17,9 +18,9 @@ MAX_RANGE: Final = 1 << 20
 """Elements of a range, of `!listsplat`, or of a `sequence`."""
 MAX_SIZE: Final = 1 << 24
 """Characters in a string, and parts in a value."""
-MAX_RECORDS: Final = 2_000_000
+MAX_RECORDS: Final = 1_000_000
 MAX_ITERATIONS: Final = 20_000_000
-"""Of all loops and looping operators together."""
+"""Of all loops and of the operators that make lists, together."""
 
 _FRAMES_PER_LEVEL: Final = 12
 

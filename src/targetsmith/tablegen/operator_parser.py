@@ -48,6 +48,17 @@ _SIGNATURES: Final[dict[str, tuple[Type, list[Type | None]]]] = {
 """Result and operand types; None is any."""
 _LAST_DEFAULTS: Final = {"substr": (1 << 63) - 1, "find": 0}
 _RENAMED: Final = {"getop": "getdagop", "setop": "setdagop"}
+_WITH_TYPE: Final = ("cast", "isa", "exists", "instances", "getdagarg", "getdagop")
+_ON_SEQUENCE: Final = ("size", "empty", "head", "tail", "listflatten")
+_NAMES: Final = {
+    *_UNIFORM,
+    *_COMPARISONS,
+    *_SIGNATURES,
+    *_WITH_TYPE,
+    *_ON_SEQUENCE,
+    *"if cond foreach filter foldl range subst dag".split(),
+    *"listconcat listremove listsplat interleave".split(),
+}
 
 
 class _MisuseError(Exception):
@@ -60,6 +71,8 @@ class OperatorParser(Reader):
         start = self.at
         name = self.advance()[1:]
         name = _RENAMED.get(name, name)
+        if name not in _NAMES:
+            raise self.unknown("operator", start, [f"!{each}" for each in sorted(_NAMES)])
         try:
             result = self._operation(name, wanted)
         except _MisuseError as misuse:
@@ -76,7 +89,7 @@ class OperatorParser(Reader):
         return result
 
     def _operation(self, name: str, wanted: Type | None) -> Value:
-        if name in ("cast", "isa", "exists", "instances", "getdagarg", "getdagop"):
+        if name in _WITH_TYPE:
             has_type = name != "getdagop" or self.token == "<"
             if self.texts[self.at + 1] == "code":
                 raise _MisuseError(f"!{name} takes the type 'string', not 'code'")
@@ -96,7 +109,7 @@ class OperatorParser(Reader):
             operands, type = self._alike(name, wanted)
             self._list_type(name, type)
             return self._chain(Operator(name, type), operands)
-        if name in ("size", "empty", "head", "tail", "listflatten"):
+        if name in _ON_SEQUENCE:
             return self._on_sequence(name)
         if name in ("foreach", "filter"):
             return self._map(name, wanted)
@@ -118,14 +131,14 @@ class OperatorParser(Reader):
             item = self.value()
             operands = [item, self._checked(name, self._next(None), INT)]
             return self._apply(name, self._typed(name, item).list_of(), operands)
-        if name == "interleave":
-            source = self.value()
-            if source.type is not STRING.list_of():
-                self._checked(name, source, INT.list_of())
-            return self._apply(
-                name, STRING, [source, self._checked(name, self._next(None), STRING)]
-            )
-        raise _MisuseError(f"there is no operator '!{name}'")
+        return self._interleave()
+
+    def _interleave(self) -> Value:
+        source = self.value()
+        if source.type is not STRING.list_of():
+            self._checked("interleave", source, INT.list_of())
+        separator = self._checked("interleave", self._next(None), STRING)
+        return self._apply("interleave", STRING, [source, separator])
 
     def _apply(self, name: str, type: Type, operands: list[Value]) -> Value:
         return Operator(name, type).apply(operands, self.context)

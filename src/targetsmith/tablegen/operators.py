@@ -6,7 +6,6 @@ measured and compared as bytes, and integers wrap at 64 bits.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import Final, TypeAlias, final
 
@@ -14,6 +13,7 @@ from targetsmith.support.errors import InputError
 from targetsmith.support.source import encode
 from targetsmith.tablegen.expressions import call_text, find_record, join
 from targetsmith.tablegen.limits import MAX_RANGE, MAX_SIZE
+from targetsmith.tablegen.patterns import matches
 from targetsmith.tablegen.printing import record_text
 from targetsmith.tablegen.record import Record
 from targetsmith.tablegen.types import INT, STRING, ListType, RecordType, Type
@@ -35,21 +35,6 @@ from targetsmith.tablegen.values import (
     integer,
     wrap,
 )
-
-_POSIX_CLASSES: Final = {
-    "alnum": "0-9A-Za-z",
-    "alpha": "A-Za-z",
-    "blank": r" \t",
-    "cntrl": r"\x00-\x1f\x7f",
-    "digit": "0-9",
-    "graph": "!-~",
-    "lower": "a-z",
-    "print": " -~",
-    "punct": r"!-/:-@\[-`{-~",
-    "space": r" \t-\r",
-    "upper": "A-Z",
-    "xdigit": "0-9A-Fa-f",
-}
 
 
 @final
@@ -287,22 +272,11 @@ def _subst(operator: Operator, operands: list[Value], _: Resolver) -> Value | No
     return None
 
 
-def _matches(pattern: str, text: str) -> bool:
-    """Search with a POSIX extended regular expression."""
-    translated = re.sub(r"\\([A-Za-z])", r"\1", pattern)
-    for name, members in _POSIX_CLASSES.items():
-        translated = translated.replace(f"[:{name}:]", members)
-    try:
-        return re.search(translated, text, re.DOTALL) is not None
-    except (re.error, OverflowError) as error:
-        raise InputError(f"'{pattern}' is not a regular expression: {error}") from None
-
-
 def _match(operator: Operator, operands: list[Value], _: Resolver) -> Value | None:
     text, pattern = operands[0], operands[1]
     if not (isinstance(text, String) and isinstance(pattern, String)):
         return None
-    return ONE if _matches(pattern.string, text.string) else ZERO
+    return ONE if matches(pattern.string, text.string) else ZERO
 
 
 def _repr(operator: Operator, operands: list[Value], _: Resolver) -> Value | None:
@@ -335,20 +309,22 @@ def _head_or_tail(operator: Operator, operands: list[Value], _: Resolver) -> Val
     return source.items[0] if operator.name == "head" else List(source.items[1:], source.element)
 
 
-def _listconcat(operator: Operator, operands: list[Value], _: Resolver) -> Value | None:
+def _listconcat(operator: Operator, operands: list[Value], resolver: Resolver) -> Value | None:
     left, right = operands[0], operands[1]
     if not (isinstance(left, List) and isinstance(right, List)):
         return None
+    resolver.records.count_iterations(len(left.items) >> 4)
     return List(left.items + right.items, left.element) if right.items else left
 
 
-def _listsplat(operator: Operator, operands: list[Value], _: Resolver) -> Value | None:
+def _listsplat(operator: Operator, operands: list[Value], resolver: Resolver) -> Value | None:
     item, count = operands[0], operands[1]
     if item is UNSET or not isinstance(count, Int):
         return None
     if count.number < 0:
         raise InputError(f"!listsplat has the negative count {count.number}")
     check_range(count.number)
+    resolver.records.count_iterations(count.number)
     return List([item] * count.number, item.type)
 
 
@@ -490,9 +466,7 @@ def _dag_argument(operator: Operator, operands: list[Value], _: Resolver) -> Val
     items, names, new = dag.items.copy(), dag.names.copy(), operands[2]
     if operator.name == "setdagarg":
         items[index] = new
-    elif new.needs:
-        return None
-    else:
+    else:  # as in llvm-tblgen, a name that is not known yet counts as none
         names[index] = new.string if isinstance(new, String) else None
     return Dag(dag.head, dag.name, items, names)
 
@@ -539,7 +513,7 @@ def _instances(operator: Operator, operands: list[Value], resolver: Resolver) ->
     if resolver.record is not None and not resolver.is_final:
         return None
     candidates = resolver.records.derived(wanted.name)
-    return List([each for each in candidates if _matches(pattern.string, each.name)], wanted)
+    return List([each for each in candidates if matches(pattern.string, each.name)], wanted)
 
 
 _GROUPS: Final[list[tuple[str, Fold]]] = [

@@ -22,10 +22,12 @@ from targetsmith.tablegen.expansion import (
     Foreach,
     Multiclass,
     define,
+    least_iterations,
     records_in,
 )
 from targetsmith.tablegen.expressions import choose, join
 from targetsmith.tablegen.lexer import END
+from targetsmith.tablegen.limits import MAX_ITERATIONS
 from targetsmith.tablegen.operators import Operator
 from targetsmith.tablegen.reader import is_name
 from targetsmith.tablegen.record import Check, Class, Field, Parameter, Record
@@ -122,6 +124,9 @@ class Parser(ValueParser):
         if self._loops:
             self._loops[-1].entries.append(entry)
         elif isinstance(entry, Foreach):
+            if least_iterations(entry) > MAX_ITERATIONS:
+                message = f"these loops run more than {MAX_ITERATIONS:,} times"
+                raise self.error(message, entry.location)
             output = None if multiclass is None else multiclass.entries
             Expansion(self.records, self._defsets, multiclass is None).run(entry, output)
         elif multiclass is not None:
@@ -259,7 +264,7 @@ class Parser(ValueParser):
             try:
                 initialize(record, slot, value)
             except InputError as error:
-                raise self.error(error.message, start) from None
+                raise self.error(error.message, start, error.notes) from None
         self.expect(";")
 
     def _field_let(self, record: Record) -> None:
@@ -269,7 +274,7 @@ class Parser(ValueParser):
         slot = record.layout.slots.get(name)
         if slot is None:
             error = no_such_field(record, name)
-            raise self.records.tokens.error(error.message, location, error.notes)
+            raise self.error(error.message, location, error.notes)
         bits = self.ranges("}")[::-1] if self.token == "{" else []
         self.expect("=")
         type = record.layout.fields[slot].type
@@ -297,7 +302,7 @@ class Parser(ValueParser):
         name = self.name("the name of a multiclass")
         multiclass = self._multiclasses.get(name)
         if multiclass is None:
-            raise self.error(f"there is no multiclass '{name}'", location)
+            raise self.unknown("multiclass", location, self._multiclasses)
         if multiclass is self._multiclass:
             raise self.error(f"the multiclass '{name}' cannot use itself", location)
         return multiclass, self.reference(multiclass.heading, location, converts)

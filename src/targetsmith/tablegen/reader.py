@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from typing import Final, final
 
-from targetsmith.support.errors import InputError
+from targetsmith.support.errors import InputError, Note
+from targetsmith.tablegen import advice
 from targetsmith.tablegen.building import name_variable
 from targetsmith.tablegen.lexer import END
 from targetsmith.tablegen.limits import MAX_NESTING
@@ -54,6 +56,15 @@ class Scope:
         self.variables: dict[str, Value] = {}
         self.parameters: dict[str, Parameter] = {}
         self.template: Class | None = None
+
+    def names(self) -> list[str]:
+        names: list[str] = []
+        scope: Scope | None = self
+        while scope is not None:
+            names += [*scope.variables, *scope.parameters]
+            names += [] if scope.record is None else scope.record.fields
+            scope = scope.outer
+        return names
 
     def find(self, name: str) -> Value | None:
         scope: Scope | None = self
@@ -114,8 +125,12 @@ class Reader:
         if not self.accept(token):
             raise self.expected(f"'{token}'")
 
-    def error(self, message: str, location: int) -> InputError:
-        return self.records.tokens.error(message, location)
+    def error(self, message: str, location: int, notes: Sequence[Note] = ()) -> InputError:
+        return self.records.tokens.error(message, location, notes)
+
+    def unknown(self, what: str, location: int, known: Iterable[str]) -> InputError:
+        name = self.texts[location]
+        return self.error(f"there is no {what} '{name}'", location, advice.for_unknown(name, known))
 
     def expected(self, what: str) -> InputError:
         failure = self.records.tokens.failure
@@ -160,7 +175,7 @@ class Reader:
         found = self.records.classes.get(self.token)
         if found is None:
             if is_name(self.token):
-                raise self.error(f"there is no class '{self.token}'", self.at)
+                raise self.unknown("class", self.at, self.records.classes)
             raise self.expected("the name of a class")
         self.advance()
         return found

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from targetsmith.tablegen import advice
 from targetsmith.tablegen.building import Reference, instance
 from targetsmith.tablegen.expressions import Cast, cast, coerce, field_of, join
 from targetsmith.tablegen.lexer import unquote
@@ -117,13 +118,16 @@ class ValueParser(OperatorParser):
         if record is not None and not isinstance(record, Class):
             if isinstance(record.title, String) and record.name == name:
                 return Cast(record.title, record.type)
-        raise self.error(f"'{name}' is not defined", start)
+        raise self.unknown(
+            "record or variable",
+            start,
+            [*self.scope.names(), *self.records.globals, *self.records.defs],
+        )
 
     def _string(self) -> Value:
         text = ""
         while self.token[0] == '"':
-            text += unquote(self.token)
-            self.advance()
+            text += unquote(self.advance())
         return String(text)
 
     def _values_until(self, closer: str, wanted: Type | None) -> list[Value]:
@@ -218,7 +222,8 @@ class ValueParser(OperatorParser):
             slot = holder.layout.slots.get(name)
             if slot is not None:
                 return field_of(owner, name, holder.layout.fields[slot].type, self.context)
-        raise self.error(f"'{owner}' of type '{type}' has no field '{name}'", start)
+        notes = advice.for_unknown(name, [field for each in holders for field in each.fields])
+        raise self.error(f"'{owner}' of type '{type}' has no field '{name}'", start, notes)
 
     def _paste(self, left: Value, wanted: Type | None) -> Value:
         start = self.at
@@ -329,7 +334,9 @@ class ValueParser(OperatorParser):
             for position, parameter in enumerate(target.parameters):
                 if position not in reference.positions and not parameter.default.is_complete():
                     message = f"the template argument '{parameter.variable.name}' needs a value"
-                    raise self.error(message, location)
+                    raise self.error(
+                        message, location, advice.for_wrong_value(parameter.variable.name)
+                    )
         return reference
 
     def _argument(self, reference: Reference, converts: bool) -> None:
@@ -346,6 +353,9 @@ class ValueParser(OperatorParser):
         else:
             reference.positional += 1
         variable = target.parameters[position].variable
+        if self.token == "[" and not isinstance(variable.type, ListType):
+            message = f"the template argument '{variable.name}' is no list"
+            raise self.error(message, self.at, advice.for_wrong_value(variable.name))
         value = self.value(variable.type)
         if is_named and value is UNSET:
             raise self.error("a named argument cannot be '?'", start)
@@ -355,6 +365,7 @@ class ValueParser(OperatorParser):
                 f"the template argument '{variable.name}' is of type '{variable.type}', "
                 f"and cannot be '{value}' of type '{value.type}'",
                 start,
+                advice.for_wrong_value(variable.name),
             )
         reference.positions.append(position)
         reference.arguments.append(converted if converts else value)

@@ -1,33 +1,43 @@
 """The register classes as LLVM's code generator reads them."""
 
+from typing import final
+
 from targetsmith.export.llvm.formats import SharedTails, boolean, each, lane_mask, words
 from targetsmith.export.llvm.tables import Tables, class_name
+from targetsmith.tablegen.record import Record
 from targetsmith.target.registers.inference import ClassNode
 from targetsmith.target.registers.parts import Register, index_number, mask_of
 
 
-def _type_numbers(node: ClassNode, mode: int) -> list[int]:
-    return [type.get_int("Value") for type in node.register_class.types[mode]]
+@final
+class TypeLists:
+    """The value types of all classes in all modes, in one array."""
+
+    def __init__(self, tables: Tables) -> None:
+        self._names: dict[int, str] = {}
+        self._numbers: dict[Record, int] = {}
+        by_name: dict[str, int] = {}
+        for type in tables.bank.records.derived_in_order("ValueType"):
+            spelling = type["LLVMName"] if type.has("LLVMName") else None
+            name = spelling if isinstance(spelling, str) else type.name
+            # Where types have no `Value`, they are numbered in the order of their definitions.
+            position = by_name.setdefault(name, len(by_name))
+            number = self._numbers[type] = type.get_int("Value") if type.has("Value") else position
+            self._names.setdefault(number, f"MVT::{name}")
+        lists = [types for node in tables.nodes for types in node.register_class.types]
+        self._table = SharedTails([self._numbered(types) for types in lists], "MVT::Other")
+
+    def _numbered(self, types: list[Record]) -> list[int]:
+        return [self._numbers[type] for type in types]
+
+    def offset(self, types: list[Record]) -> int:
+        return self._table.offset(self._numbered(types))
+
+    def text(self) -> str:
+        return self._table.text(self._names.__getitem__)
 
 
-def type_lists(tables: Tables) -> SharedTails:
-    modes = range(len(tables.bank.modes))
-    lists = [_type_numbers(node, mode) for mode in modes for node in tables.nodes]
-    return SharedTails(lists, "MVT::Other")
-
-
-def type_names(tables: Tables) -> dict[int, str]:
-    """The first type that has a number gives it its name."""
-    names: dict[int, str] = {}
-    for type in tables.bank.records.derived_in_order("ValueType"):
-        number = type.get_int("Value")
-        if number not in names:
-            name = type["LLVMName"] if type.has("LLVMName") else None
-            names[number] = f"MVT::{name if isinstance(name, str) else type.name}"
-    return names
-
-
-def classes(tables: Tables, types: SharedTails) -> str:
+def classes(tables: Tables, types: TypeLists) -> str:
     nodes = tables.nodes
     indices = [sorted([index.number for index in node.wholes]) for node in nodes]
     index_table = SharedTails(indices, "0")
@@ -49,13 +59,13 @@ def classes(tables: Tables, types: SharedTails) -> str:
     )
 
 
-def _sizes(tables: Tables, types: SharedTails) -> str:
+def _sizes(tables: Tables, types: TypeLists) -> str:
     rows: list[str] = []
     for mode, name in enumerate(tables.bank.modes.names):
         rows.append(f"  // Mode = {mode} ({name if mode else 'Default'})\n")
         for node in tables.nodes:
             sizes = each(node.register_class.sizes[mode])
-            offset = types.offset(_type_numbers(node, mode))
+            offset = types.offset(node.register_class.types[mode])
             rows.append(f"  {{ {sizes}/*VTLists+*/{offset} }},    // {node.name}\n")
     heading = "static const TargetRegisterInfo::RegClassInfo RegClassInfos[]"
     return f"\n{heading} = {{\n{''.join(rows)}}};\n"

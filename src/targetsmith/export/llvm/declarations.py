@@ -82,7 +82,9 @@ def header(tables: Tables) -> str:
     ]
     base = "  const TargetRegisterClass *getPhysRegBaseClass(MCRegister Reg) const override;\n"
     namespace = tables.nodes[0].register_class.namespace
-    classes = [node.name for node in tables.nodes]
+    overrides = each(methods, " const override;\n", "  ")
+    names = [node.name for node in tables.nodes]
+    classes = each(names, "RegClass;\n", "  extern const TargetRegisterClass ")
     return f"""\
 #include "llvm/CodeGen/TargetRegisterInfo.h"
 
@@ -93,7 +95,7 @@ class {tables.target}FrameLowering;
 struct {tables.info} : public TargetRegisterInfo {{
   explicit {tables.info}(unsigned RA, unsigned D = 0, unsigned E = 0,
       unsigned PC = 0, unsigned HwMode = 0);
-{each(methods, _OVERRIDE, "  ")}\
+{overrides}\
   bool isConstantPhysReg(MCRegister PhysReg) const override final;
   /// Devirtualized TargetFrameLowering.
   static const {tables.target}FrameLowering *getFrameLowering(
@@ -102,13 +104,9 @@ struct {tables.info} : public TargetRegisterInfo {{
 }};
 
 namespace {namespace} {{ // Register classes
-{each(classes, _CLASS_END, "  extern const TargetRegisterClass ")}\
+{classes}\
 }} // end namespace {namespace}
 
 }} // end namespace llvm
 
 """
-
-
-_OVERRIDE = " const override;\n"
-_CLASS_END = "RegClass;\n"

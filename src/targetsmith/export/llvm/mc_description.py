@@ -1,6 +1,7 @@
 """The part of the register file that LLVM's MC layer reads."""
 
 from itertools import pairwise
+from typing import Final
 
 from targetsmith.export.llvm.dwarf import DwarfMaps
 from targetsmith.export.llvm.formats import SharedTails, Strings, boolean, each, lane_mask, words
@@ -8,7 +9,7 @@ from targetsmith.export.llvm.tables import Tables, class_name
 from targetsmith.target.registers.inference import ClassNode
 from targetsmith.target.registers.parts import Register
 
-_UNIT_BITS = 12
+_UNIT_BITS: Final = 12
 """A descriptor packs a register's first unit into so many bits."""
 
 

@@ -1,6 +1,6 @@
 """The part of the register file that LLVM's code generator reads."""
 
-from targetsmith.export.llvm.class_description import base_classes, classes, type_lists, type_names
+from targetsmith.export.llvm.class_description import TypeLists, base_classes, classes
 from targetsmith.export.llvm.dwarf import DwarfMaps
 from targetsmith.export.llvm.formats import boolean, each, lane_mask, words
 from targetsmith.export.llvm.index_description import index_methods, index_tables
@@ -10,11 +10,11 @@ from targetsmith.target.registers.parts import qualified
 
 
 def target_description(tables: Tables, dwarf: DwarfMaps) -> str:
-    types = type_lists(tables)
+    types = TypeLists(tables)
     parts = [
         f"namespace llvm {{\n\nextern const MCRegisterClass {tables.target}MCRegisterClasses[];\n",
         "\nstatic const MVT::SimpleValueType VTLists[] = {\n",
-        types.text(type_names(tables).__getitem__),
+        types.text(),
         "};\n",
         index_tables(tables),
         classes(tables, types),

@@ -15,11 +15,12 @@ ALL_LANES: Final = (1 << LANES) - 1
 @final
 class Lanes:
     def __init__(self, bank: RegisterBank) -> None:
-        self._leaves = [index for index in bank.indices if not index.composites]
-        if len(self._leaves) > LANES:
-            message = f"'{self._leaves[LANES]}' needs a lane, and LLVM has only {LANES}"
+        leaves = [index for index in bank.indices if not index.composites]
+        if len(leaves) > LANES:
+            message = f"'{leaves[LANES]}' needs a lane, and LLVM has only {LANES}"
             raise InputError(message, Place(bank.records.path))
-        self.masks = {index: 1 << lane for lane, index in enumerate(self._leaves)}
+        self._lanes = {index: lane for lane, index in enumerate(leaves)}
+        self.masks = {index: 1 << lane for index, lane in self._lanes.items()}
         for index in bank.indices:
             self._gather(index)
         self.covering = ALL_LANES
@@ -39,11 +40,12 @@ class Lanes:
     def rotations(self, index: SubRegisterIndex) -> list[tuple[int, int]]:
         """The steps (mask, rotation to the left) from the lanes of a part to those of its whole."""
         if not index.composites:
-            return [(ALL_LANES, self.masks[index].bit_length() - 1)]
+            return [(ALL_LANES, self._lanes[index])]
         masks: dict[int, int] = {}
-        for lane, leaf in enumerate(self._leaves):
+        for leaf, lane in self._lanes.items():
             if leaf in index.composites:
-                rotation = (self.masks[index.composites[leaf]].bit_length() - 1 - lane) % LANES
+                # A composite with parts of its own has no one lane; llvm-tblgen takes -1.
+                rotation = (self._lanes.get(index.composites[leaf], -1) - lane) % LANES
                 masks[rotation] = masks.get(rotation, 0) | 1 << lane
         if len(masks) <= 1:
             return [(ALL_LANES, next(iter(masks), 0))]
