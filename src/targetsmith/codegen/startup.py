@@ -16,7 +16,7 @@ from targetsmith.codegen.select.derived import HOST_CALL
 from targetsmith.mc.streamer import GLOBAL, Streamer, section_named
 from targetsmith.support.errors import Note
 from targetsmith.target import operations as op
-from targetsmith.target.model import NONE
+from targetsmith.target.model import NONE, HostCalls
 from targetsmith.target.target import Target
 from targetsmith.target.types import VOID, bit_width
 
@@ -63,21 +63,34 @@ def _host_call(b: Builder) -> None:
     if calls is None:
         raise Incomplete("there is no HostCalls record", "a program needs one to print and to exit")
     entry = _enter(b, [pointer] * 4, [pointer])
-    call = Node(HOST_CALL, VOID, [])
-    call.registers = [calls.number_register, *calls.argument_registers[:3]]
-    call.args = [
-        b.resize(entry.values[i], b.registers.types[each]) for i, each in enumerate(call.registers)
-    ]
-    call.has_effect = True
-    b.place(call)
+    _call_host(b, calls, entry.values)
     result = b.read(calls.result_register, b.registers.types[calls.result_register])
+    if calls.error_register != NONE:
+        failed = b.read(calls.error_register, b.registers.types[calls.error_register])
+        result = b.select_if(failed, b.negate(result), result)
     entry.emit_return([b.resize(result, pointer, op.SEXT)])
 
 
+def _call_host(b: Builder, calls: HostCalls, values: list[Node]) -> None:
+    """`values` are the call's number and its arguments."""
+    call = Node(HOST_CALL, VOID, [])
+    call.registers = [calls.number_register, *calls.argument_registers][: len(values)]
+    call.args = [
+        b.resize(values[i], b.registers.types[each]) for i, each in enumerate(call.registers)
+    ]
+    call.has_effect = True
+    b.place(call)
+
+
 def _set_thread_pointer(b: Builder) -> None:
-    entry = _enter(b, [b.registers.pointer], [])
-    if b.rules.target.abi.thread_pointer != NONE:
-        b.write(b.rules.target.abi.thread_pointer, entry.values[0])
+    target, pointer = b.rules.target, b.registers.pointer
+    entry, calls = _enter(b, [pointer], []), target.host_calls
+    if target.abi.thread_pointer != NONE:
+        value = b.by(op.ADD, entry.values[0], target.assembly.object_format.thread_pointer_offset)
+        if calls is None or calls.set_thread_pointer is None:
+            b.write(target.abi.thread_pointer, value)
+        else:
+            _call_host(b, calls, [b.constant(pointer, calls.set_thread_pointer), value])
     entry.emit_return([])
 
 

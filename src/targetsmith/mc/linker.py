@@ -217,7 +217,8 @@ class _Linker:
         symbol = _definition(relocation.symbol, self.definitions)
         is_thread_local = symbol.type == streamer.THREAD_OBJECT
         if kind.thread_relative or (kind.relative_if_thread_local and is_thread_local):
-            return value - self.layout.boundary("__tls_start")
+            offset = self.target.assembly.object_format.thread_pointer_offset
+            return value - self.layout.boundary("__tls_start") - offset
         if kind.pc_relative:
             value -= self.layout.addresses[section] + relocation.offset
             return signed(value, self.target.pointer_bits)

@@ -5,6 +5,7 @@ from typing import BinaryIO, Final, NamedTuple
 from targetsmith.sim.machine import Machine
 from targetsmith.sim.result import Exit, Fault
 from targetsmith.support.errors import InputError, Note
+from targetsmith.target.model import NONE, HostCalls
 
 _BAD_DESCRIPTOR: Final = -9
 _INPUT_OUTPUT_ERROR: Final = -5
@@ -29,6 +30,9 @@ def host_call(machine: Machine, streams: Streams) -> int:
     descriptor, address, size = [*arguments, 0, 0, 0][:3]
     if number == calls.exit:
         raise Exit(descriptor & 0xFF)
+    if number == calls.set_thread_pointer and machine.target.abi.thread_pointer != NONE:
+        machine.write_register(machine.target.abi.thread_pointer, descriptor)
+        return _finish(machine, calls, 0)
     if number not in (calls.read, calls.write):
         known = f"read is {calls.read}, write {calls.write} and exit {calls.exit}"
         raise Fault(f"unknown host call {number} ({known})")
@@ -43,6 +47,13 @@ def host_call(machine: Machine, streams: Streams) -> int:
         raise
     except OSError:
         result = _INPUT_OUTPUT_ERROR
+    return _finish(machine, calls, result)
+
+
+def _finish(machine: Machine, calls: HostCalls, result: int) -> int:
+    if calls.error_register != NONE:
+        machine.write_register(calls.error_register, int(result < 0))
+        result = abs(result)
     machine.write_register(calls.result_register, result)
     return calls.result_register
 

@@ -132,6 +132,7 @@ class ObjectFormat(NamedTuple):
     has_addends: bool
     name: str
     dumps_words: bool
+    thread_pointer_offset: int = 0
 
 
 class Assembly(NamedTuple):

@@ -190,6 +190,9 @@ class HostCalls(NamedTuple):
     read: int
     write: int
     exit: int
+    set_thread_pointer: int | None
+    error_register: int
+    """NONE where an error is a negative result."""
 
 
 class FrontEnd(NamedTuple):

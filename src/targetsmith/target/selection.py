@@ -75,6 +75,7 @@ PASS_WIDE_INDIRECT: Final = 9  # size
 ALIGN_REGISTERS: Final = 10  # registers
 ALIGN_STACK: Final = 11  # alignment
 KEEP_TOGETHER: Final = 12  # registers
+PROMOTE_TO_UPPER_BITS: Final = 13  # types
 
 ARGUMENT_FACTS: Final = (
     "ArgFlags.isByVal", "ArgFlags.isSRet", "ArgFlags.isInReg", "ArgFlags.isNest",
@@ -119,4 +120,5 @@ class ABI(NamedTuple):
     """The registers that a call leaves whole, as a bit set."""
     variadic_registers: tuple[int, ...]
     home_area: int
+    returns_result_address: bool
     place: Place

@@ -53,6 +53,8 @@ class Passed:
         """One for each part, in the order of memory."""
         self.is_indirect = False
         """Its one location holds the address of a copy."""
+        self.is_in_upper_bits = False
+        """What its locations have to spare lies below it, and not above."""
         self.copy_offset = NONE
         """For BY_VALUE, where on the stack the bytes go that `locations` do not take."""
         self.registers_after = 0
@@ -131,7 +133,8 @@ class Assigner:
         if kind == actions.PASS_BY_VALUE:
             self._assign_copy(action)
             return True
-        if kind == actions.PROMOTE or kind == actions.BIT_CONVERT:
+        if kind in (actions.PROMOTE, actions.PROMOTE_TO_UPPER_BITS, actions.BIT_CONVERT):
+            self._value.is_in_upper_bits |= kind == actions.PROMOTE_TO_UPPER_BITS
             if bit_width(action.types[0]) >= bit_width(self._type):
                 self._type = action.types[0]
         elif not self._value.locations:

@@ -2,7 +2,7 @@
 
 from typing import final
 
-from targetsmith.codegen.calls.convention import UNNAMED, VARIADIC, Location, Passed
+from targetsmith.codegen.calls.convention import RESULT_ADDRESS, UNNAMED, VARIADIC, Location, Passed
 from targetsmith.codegen.calls.outgoing import (
     argument_assigner,
     result_address,
@@ -47,6 +47,12 @@ class Entry:
         self.first_unnamed = self._spill(spare) if spare else assigner.stack_size
         """Where the variadic arguments start, as an offset into INCOMING."""
         self.values = [self._parameter(each, parts[i]) for i, each in enumerate(parameters)]
+        self.returned_address: Node | None = None
+        """Of a result in memory, where the ABI wants it handed back."""
+        if b.rules.target.abi.returns_result_address and (self.returns_in_memory or not results):
+            for index, parameter in enumerate(parameters):
+                if parameter.facts & RESULT_ADDRESS:
+                    self.returned_address = self.values[index]
         self._result_area = self.values.pop(0) if self.returns_in_memory else None
 
     def _read(self, location: Location) -> Node:
@@ -102,6 +108,11 @@ class Entry:
             elif values[index].op != op.UNDEF:
                 exit.args += take_apart(b, values[index], result)
                 exit.registers += [location.register for location in result.locations]
+        if self.returned_address is not None:
+            address = result_address(b, 0)
+            if results_fit(b, [address]):
+                exit.args += take_apart(b, self.returned_address, address)
+                exit.registers += [location.register for location in address.locations]
         b.add(exit)
 
 

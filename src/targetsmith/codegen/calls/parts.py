@@ -19,6 +19,8 @@ def take_apart(b: Builder, value: Node, passed: Passed) -> list[Node]:
     )
     whole = b.convert(op.BITCONVERT, value, bit_width(value.type))
     parts = [b.resize(whole, sum([bit_width(type) for type in types]), extension)]
+    if passed.is_in_upper_bits:
+        parts = [b.by(op.SHL, parts[0], parts[0].type - whole.type)]
     while len(parts) < len(types):
         parts = [half for part in parts for half in (b.low(part), b.high(part))]
     if b.rules.target.big_endian:
@@ -31,7 +33,7 @@ def put_together(b: Builder, parts: list[Node], passed: Passed) -> Node:
         part = parts[0]
         if part.type == passed.type:
             return part
-        if part.op == READ and 0 < passed.type < part.type:
+        if part.op == READ and 0 < passed.type < part.type and not passed.is_in_upper_bits:
             if passed.facts & SIGN_EXTENDED:
                 part.width = passed.type
             elif passed.facts & ZERO_EXTENDED:
@@ -41,4 +43,7 @@ def put_together(b: Builder, parts: list[Node], passed: Passed) -> Node:
         parts.reverse()
     while len(parts) > 1:
         parts = [b.pair(parts[index], parts[index + 1]) for index in range(0, len(parts), 2)]
-    return b.convert(op.BITCONVERT, b.resize(parts[0], bit_width(passed.type)), passed.type)
+    whole, bits = parts[0], bit_width(passed.type)
+    if passed.is_in_upper_bits:
+        whole = b.by(op.SRL, whole, whole.type - bits)
+    return b.convert(op.BITCONVERT, b.resize(whole, bits), passed.type)

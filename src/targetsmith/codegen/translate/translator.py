@@ -194,6 +194,8 @@ class _Translator:
         extensions = self._source.signature.result.flags & (opcodes.SIGNEXT | opcodes.ZEROEXT)
         if extensions & ~call.signature.result.flags or self._entry.returns_in_memory:
             return False
+        if self._entry.returned_address is not None and not call.flags & opcodes.MUSTTAIL:
+            return False
         return b.rules.flat_cost(Node(op.TAIL_CALL, VOID, [callee])) < IMPOSSIBLE
 
     def _leave_block_early(self, call: ir.Instruction, following: ir.Instruction) -> None:

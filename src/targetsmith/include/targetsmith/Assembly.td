@@ -87,6 +87,8 @@ class ObjectFormat<int machine> : Requires<[]> {
   int ElfFlags = 0;
   // Whether relocations carry their addends (RELA) or leave them in place (REL).
   bit HasAddends = true;
+  // How far the thread pointer points past the start of the thread-locals.
+  int ThreadPointerOffset = 0;
 
   // What objdump calls the format after "elf32-", and whether it shows words and not bytes.
   string FormatName = "";

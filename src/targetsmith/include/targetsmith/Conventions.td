@@ -26,6 +26,8 @@ class ABI<string name> : Requires<[]> {
   list<Register> VariadicRegisters = [];
   // Bytes that every caller leaves free below the stack arguments.
   int HomeArea = 0;
+  // A function that is given the address of its result also returns that address.
+  bit ReturnsResultAddress = false;
 }
 
 // A convention sees a value that is wider than a register as several parts, one after the other.

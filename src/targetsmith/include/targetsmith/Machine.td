@@ -64,6 +64,10 @@ class HostCalls<dag instruction, Register number, list<Register> arguments, Regi
   int Read = 63;
   int Write = 64;
   int Exit = 93;
+  // The call that sets the ABI's ThreadPointer, where no instruction can.
+  int SetThreadPointer = ?;
+  // If set, a call that fails leaves 1 here and the error's number in Result, not its negative.
+  Register ErrorFlag = ?;
 }
 
 // Cycles that are lost between instructions.

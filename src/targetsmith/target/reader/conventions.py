@@ -20,6 +20,7 @@ _KINDS: Final = {
     "CCAssignToStack": kinds.ASSIGN_TO_STACK,
     "CCAssignToStackWithShadow": kinds.ASSIGN_TO_STACK,
     "CCPromoteToType": kinds.PROMOTE,
+    "CCPromoteToUpperBitsInType": kinds.PROMOTE_TO_UPPER_BITS,
     "CCBitConvertToType": kinds.BIT_CONVERT,
     "CCPassIndirect": kinds.PASS_INDIRECT,
     "CCPassByVal": kinds.PASS_BY_VALUE,
@@ -84,6 +85,7 @@ def read_abi(description: Description, record: Record | None, bank: RegisterBank
         preserved=sum([1 << description.register_number(each.record) for each in saves.preserved]),
         variadic_registers=reader.registers(record, "VariadicRegisters"),
         home_area=_amount(record, "HomeArea"),
+        returns_result_address=record.get_bool("ReturnsResultAddress"),
         place=record.place,
     )
 

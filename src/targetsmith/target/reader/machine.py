@@ -4,7 +4,7 @@ from typing import Final
 
 from targetsmith.tablegen import Record
 from targetsmith.target.description import Description
-from targetsmith.target.model import HostCalls, MemorySpace, Pipeline, Step, Transform
+from targetsmith.target.model import NONE, HostCalls, MemorySpace, Pipeline, Step, Transform
 from targetsmith.target.reader.errors import Unsupported
 
 MAX_ADDRESS_BITS: Final = 64
@@ -116,6 +116,7 @@ def read_host_calls(description: Description) -> HostCalls | None:
     number = description.register_number(record.get_record("Number"))
     if len(arguments) < 3 or len({number, *arguments}) != len(arguments) + 1:
         raise record.error("host calls need three argument registers, and another for the number")
+    flag = record.optional_record("ErrorFlag")
     return HostCalls(
         step=step,
         number_register=number,
@@ -124,6 +125,8 @@ def read_host_calls(description: Description) -> HostCalls | None:
         read=record.get_int("Read"),
         write=record.get_int("Write"),
         exit=record.get_int("Exit"),
+        set_thread_pointer=record.optional_int("SetThreadPointer"),
+        error_register=NONE if flag is None else description.register_number(flag),
     )
 
 

@@ -60,7 +60,8 @@ class Relocations:
         if machine >> 16 or flags >> 32:
             raise record.error("an ELF machine has 16 bits, and its flags have 32")
         name = record.get_str("FormatName") or name
-        return ObjectFormat(machine, flags, self.has_addends, name, record.get_bool("DumpsWords"))
+        dumps_words, offset = record.get_bool("DumpsWords"), record.get_int("ThreadPointerOffset")
+        return ObjectFormat(machine, flags, self.has_addends, name, dumps_words, offset)
 
     def _add(self, record: Record, kind: RelocationType) -> None:
         if not 0 <= kind.number <= _HIGHEST_NUMBER:

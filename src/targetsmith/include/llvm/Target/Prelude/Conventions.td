@@ -32,6 +32,7 @@ class CCIfNotVarArg<CCAction A> : CCIf<"!State.isVarArg()", A>;
 //===--- Changes to the value ---------------------------------------------------------------===//
 
 class CCPromoteToType<ValueType destTy> : CCAction { ValueType DestTy = destTy; }
+class CCPromoteToUpperBitsInType<ValueType destTy> : CCAction { ValueType DestTy = destTy; }
 class CCBitConvertToType<ValueType destTy> : CCAction { ValueType DestTy = destTy; }
 class CCPassIndirect<ValueType destTy> : CCAction { ValueType DestTy = destTy; }
 

@@ -1,0 +1,5 @@
+// Big-endian MIPS32r2. Include this file to extend it.
+
+include "targetsmith/mips/Mips.td"
+
+def : DefaultVariant<MipsEB>;
