@@ -32,6 +32,14 @@ def label_of(function: Function, block: Block) -> str:
     return block.label
 
 
+def block_addresses(function: Function) -> list[int]:
+    """Where each block starts, and last where the function ends."""
+    addresses = [0]
+    for block in function.blocks:
+        addresses.append(addresses[-1] + sum([instr.opcode.size for instr in block.code]))
+    return addresses
+
+
 @final
 class _Branches:
     """Afterwards a block has at most one branch or jump, which goes to its first successor."""
@@ -90,9 +98,7 @@ class _Branches:
 
     def _lengthen(self) -> bool:
         function = self._function
-        addresses = [0]
-        for block in function.blocks:
-            addresses.append(addresses[-1] + sum([instr.opcode.size for instr in block.code]))
+        addresses = block_addresses(function)
         blocks: list[Block] = []
         far: list[Block] = []
         changed = False
@@ -106,7 +112,7 @@ class _Branches:
                 - addresses[block.number + 1]
                 + branch.opcode.size
             )
-            if _reaches(branch.opcode, distance):
+            if reaches(branch.opcode, distance):
                 continue
             changed = True
             if len(block.successors) == 1:
@@ -127,7 +133,7 @@ class _Branches:
         size = block.code.pop().opcode.size
         for rank, rule in enumerate(self._jump_rules):
             opcode = rule.emissions[0].opcode
-            if opcode.size >= size and _reaches(opcode, distance):
+            if opcode.size >= size and reaches(opcode, distance):
                 self._add_jump(block, rank)
                 return []
         address = Node(op.SYMBOL, self._rules.registers.pointer, NO_NODES)
@@ -151,7 +157,7 @@ def _invert(block: Block) -> bool:
     return True
 
 
-def _reaches(opcode: Opcode, distance: int) -> bool:
+def reaches(opcode: Opcode, distance: int) -> bool:
     """`distance` is from the start of the opcode's first part."""
     for part in opcode.parts:
         for index, source in enumerate(part.sources):
