@@ -31,7 +31,8 @@ def compile_module(
         compiler = _Compiler(reader, target, streamer, options)
     except Incomplete as error:
         raise error.located(target) from None
-    symbols: list[ir.Global] = [*module.functions, *module.variables, *module.aliases]
+    variables = compiler.globals.arrange(module.variables) if only is None else module.variables
+    symbols: list[ir.Global] = [*module.functions, *variables, *module.aliases]
     for symbol in symbols if only is None else [module.symbols[name] for name in only]:
         try:
             compiler.emit(symbol)
@@ -74,6 +75,7 @@ class _Compiler:
         self._reader.load(source)
         self.pipeline.charge("read")
         function = backend.new_function(backend.symbols.name(source))
+        function.variable_places = self.globals.places
         function.optimize = options.level > 0 and "optnone" not in attributes
         function.optimize_size = (
             options.optimize_size or "optsize" in attributes or "minsize" in attributes

@@ -95,6 +95,9 @@ class Function:
         self.optimize_size = False
         self.calls_returns_twice = False
 
+        self.variable_places: dict[str, tuple[str, int]] = {}
+        """For the variables whose distances are known, their group and their offset in it."""
+
         self.node_count = 0
         self.constants: dict[int, Node] = {}
         self.pool: dict[tuple[int, int], str] = {}

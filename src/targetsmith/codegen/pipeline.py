@@ -7,8 +7,9 @@ from typing import Final, NamedTuple, final
 
 from targetsmith.codegen.allocate.allocator import allocate_registers
 from targetsmith.codegen.backend import Backend
+from targetsmith.codegen.combine.addresses import share_addresses
 from targetsmith.codegen.combine.combiner import combine
-from targetsmith.codegen.combine.symbols import fold_symbol_offsets
+from targetsmith.codegen.combine.strength import reduce_strength
 from targetsmith.codegen.dump import function_text
 from targetsmith.codegen.flow import prepare_loops
 from targetsmith.codegen.frame.frame import lay_out_frame
@@ -44,11 +45,12 @@ class Pass(NamedTuple):
 
 
 PIPELINE: Final = (
+    Pass("strength", lambda f, back: reduce_strength(f, back.rules)),
     Pass("legalize", lambda f, back: legalize(f, back.planner(f)), required=True),
     Pass("combine", lambda f, back: combine(f, back.planner(f))),
     Pass("expand", lambda f, back: expand(f, back.planner(f)), required=True),
-    Pass("symbols", lambda f, back: fold_symbol_offsets(f, back.rules)),
     Pass("loops", lambda f, back: prepare_loops(f), required=True),
+    Pass("addresses", lambda f, back: share_addresses(f, back.rules)),
     Pass("select", lambda f, back: select_instructions(f, back.rules), required=True),
     Pass("hoist", lambda f, back: hoist_and_merge(f)),
     Pass("sink", lambda f, back: sink(f)),

@@ -7,12 +7,14 @@ from targetsmith.codegen.errors import Unsupported
 from targetsmith.codegen.symbols import Symbols
 from targetsmith.ir import types
 from targetsmith.ir import values as ir
-from targetsmith.ir.layout import DataLayout
+from targetsmith.ir.layout import DataLayout, align_up
 from targetsmith.mc import streamer as mc
 from targetsmith.mc.streamer import SectionHeader, Streamer, section_named
 
 DEFAULT_PRIORITY: Final = 65535
 _STRUCTOR_SECTIONS: Final = {"llvm.global_ctors": ".init_array", "llvm.global_dtors": ".fini_array"}
+_FINAL_LINKAGES: Final = ("external", "internal", "private")
+"""Those of a definition that no other can replace."""
 _VISIBILITIES: Final = {"hidden": mc.HIDDEN, "protected": mc.PROTECTED}
 
 
@@ -27,6 +29,9 @@ class GlobalWriter:
         self._symbols = symbols
         self._streamer = streamer
         self._constants = ConstantWriter(layout, symbols, streamer)
+        self._group_alignments: dict[ir.GlobalVariable, int] = {}
+        self.places: dict[str, tuple[str, int]] = {}
+        """By name, the group that a variable lies in and its offset there."""
 
     def declare(self, value: ir.Global) -> None:
         name, linkage = self._symbols.name(value), value.linkage
@@ -46,6 +51,39 @@ class GlobalWriter:
             self._streamer.align(alignment)
         self.declare(value)
 
+    def _alignment(self, variable: ir.GlobalVariable) -> int:
+        return variable.alignment or self._layout.alignment(variable.value_type)
+
+    def _usual_section(self, variable: ir.GlobalVariable) -> str:
+        assert variable.initializer is not None
+        is_thread_local = self._symbols.is_thread_local(variable)
+        if variable.is_constant and not is_thread_local:
+            return ".rodata"
+        is_blank = not variable.section and is_zero(variable.initializer)
+        if is_thread_local:
+            return ".tbss" if is_blank else ".tdata"
+        return ".bss" if is_blank else ".data"
+
+    def arrange(self, variables: list[ir.GlobalVariable]) -> list[ir.GlobalVariable]:
+        """The order to write variables in, which fixes `places`. Small ones lie close together."""
+        groups: dict[str, list[ir.GlobalVariable]] = {}
+        others: list[ir.GlobalVariable] = []
+        for variable in variables:
+            is_final = variable.linkage in _FINAL_LINKAGES and is_emitted(variable)
+            if is_final and not (variable.section or variable.thread_local or variable.comdat):
+                groups.setdefault(self._usual_section(variable), []).append(variable)
+            else:
+                others.append(variable)
+        for section, members in groups.items():
+            members.sort(key=lambda each: self._layout.size(each.value_type))
+            self._group_alignments[members[0]] = max([self._alignment(each) for each in members])
+            end = 0
+            for member in members:
+                start = align_up(end, self._alignment(member))
+                self.places[self._symbols.name(member)] = (f" {section}", start)
+                end = start + self._layout.size(member.value_type)
+        return [member for members in groups.values() for member in members] + others
+
     def variable(self, variable: ir.GlobalVariable) -> None:
         initializer, streamer = variable.initializer, self._streamer
         assert initializer is not None
@@ -56,21 +94,14 @@ class GlobalWriter:
         name, size = self._symbols.name(variable), self._layout.size(variable.value_type)
         if size >> self._layout.pointer_bits():
             raise Unsupported(f"an object of {size} bytes does not fit in the address space")
-        alignment = variable.alignment or self._layout.alignment(variable.value_type)
+        alignment = self._group_alignments.get(variable) or self._alignment(variable)
         if variable.linkage == "common":
             streamer.common(name, max(size, 1), alignment)
             return
-        is_blank = is_zero(initializer)
-        if self._symbols.is_thread_local(variable):
-            usual = ".tbss" if is_blank and not variable.section else ".tdata"
-        elif variable.is_constant:
-            usual = ".rodata"
-        else:
-            usual = ".bss" if is_blank and not variable.section else ".data"
-        self.enter_section(variable, usual, alignment)
+        self.enter_section(variable, self._usual_section(variable), alignment)
         streamer.symbol_type(name, mc.OBJECT)
         streamer.label(name)
-        if is_blank:
+        if is_zero(initializer):
             streamer.zeros(size)
         else:
             self._constants.write(initializer)

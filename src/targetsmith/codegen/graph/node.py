@@ -20,10 +20,11 @@ CHOICE: Final = 107  # a SELECTCC that is going to be a branch
 FUSED: Final = 108  # the rule numbered `value`, already matched; the arguments are its slots
 OUTPUT: Final = 109  # the result numbered `detail` of a FUSED node
 UNREACHABLE: Final = 110
+HELD: Final = 111  # a leaf in a register, which no pattern sees through
 
 PRIVATE_NAMES: Final = {
     PHI: "phi", PAIR: "pair", LOW: "low", HIGH: "high", WRAP: "wrap", READ: "read", WRITE: "write",
-    CHOICE: "choice", FUSED: "fused", OUTPUT: "output", UNREACHABLE: "unreachable",
+    CHOICE: "choice", FUSED: "fused", OUTPUT: "output", UNREACHABLE: "unreachable", HELD: "held",
 }  # fmt: skip
 
 NO_NUMBERS: Final[list[int]] = []

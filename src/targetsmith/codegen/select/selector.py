@@ -7,7 +7,7 @@ Needs: legal types and operations, blocks in reverse post-order. Gives: machine 
 
 from targetsmith.codegen.flow import Flow
 from targetsmith.codegen.function import Block, Function
-from targetsmith.codegen.graph.node import NO_NODES, OUTPUT, READ, UNREACHABLE, WRITE, Node
+from targetsmith.codegen.graph.node import HELD, NO_NODES, OUTPUT, READ, UNREACHABLE, WRITE, Node
 from targetsmith.codegen.machine import instruction as machine
 from targetsmith.codegen.machine.instruction import NO_IMMEDIATES, Instr, copy
 from targetsmith.codegen.select.derived import HOST_CALL
@@ -74,6 +74,8 @@ def _select_node(emitter: Emitter, node: Node) -> None:
     if code == READ:
         emitter.code.append(copy(node.register, node.value))
         emitter.code[-1].flags = machine.LOADS
+    elif code == HELD:
+        emitter.move_into(node.register, node.args[0])
     elif code == WRITE:
         emitter.code.append(copy(node.value, emitter.register_of(node.args[0])))
         emitter.code[-1].flags = machine.HAS_EFFECT
