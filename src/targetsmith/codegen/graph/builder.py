@@ -13,6 +13,7 @@ from targetsmith.codegen.function import Block, Function
 from targetsmith.codegen.graph.bits import infer, low_mask, signed_width
 from targetsmith.codegen.graph.fold import fold
 from targetsmith.codegen.graph.node import (
+    CHOICE,
     FUSED,
     HIGH,
     LOW,
@@ -81,7 +82,7 @@ class Builder:
         if op.BR <= code <= op.TAIL_CALL:
             self.block.exit = node
             return node
-        if code < op.LOAD or code >= op.NARROW:
+        if code < op.LOAD or code >= op.NARROW or code == CHOICE:
             key = ((args[0].number << 22) + args[-1].number << 8) + code + (node.detail << 52)
             twin = self._known.get(key)
             if twin is not None and twin.type == node.type and _same(twin, node):

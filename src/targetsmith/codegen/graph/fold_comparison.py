@@ -37,7 +37,25 @@ def fold_comparison(b: Builder, node: Node) -> Node | None:
             return b.resize(args[0], node.type)
         if node.detail == op.EQ:
             return b.by(op.XOR, b.resize(args[0], node.type), 1)
+    if node.op == CHOICE and _is_zero(args[1]) and args[0].ones == 1 and args[0].type == node.type:
+        return _mask_with_flag(b, node)
     return None
+
+
+def _mask_with_flag(b: Builder, node: Node) -> Node | None:
+    """A choice between zero and a value, by what is 0 or 1 already, needs no branch."""
+    flag, type = node.args[0], node.type
+    if node.detail != op.EQ and node.detail != op.NE:
+        return None
+    if not all(b.rules.has(code, type, type) for code in (op.ADD, op.SUB, op.AND)):
+        return None
+    if_clear, if_set = (
+        node.args[2 if node.detail == op.EQ else 3],
+        node.args[3 if node.detail == op.EQ else 2],
+    )
+    if _is_zero(if_clear):
+        return b.binary(op.AND, b.negate(flag), if_set)
+    return b.binary(op.AND, b.by(op.ADD, flag, -1), if_clear) if _is_zero(if_set) else None
 
 
 def _is_zero(node: Node) -> bool:

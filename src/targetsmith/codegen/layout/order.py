@@ -15,6 +15,8 @@ from targetsmith.codegen.select.rules import Rules
 
 TAKEN_BRANCH_COST: Final = 0.1
 """In jumps, where the description gives no penalty. It makes the likelier successor follow."""
+COLD: Final = 0.2
+"""A successor with less chance than this is not kept in line just to save a jump."""
 LONGEST_COPIED_BLOCK: Final = 3
 
 
@@ -43,6 +45,15 @@ def _bypass_empty_blocks(function: Function) -> None:
     sort_blocks(function)
 
 
+def _saving(block: Block, edge: int, taken_cost: float) -> float:
+    """What a branch gains by falling through to one successor, each time that it runs."""
+    target, other, chances = block.successors[edge], block.successors[1 - edge], block.chances
+    if len(target.predecessors) > 1 and len(other.predecessors) == 1 and chances[1 - edge] > COLD:
+        return taken_cost * (chances[edge] - chances[1 - edge])  # the other is sure to be free
+    saving = min(chances) + taken_cost * chances[edge]
+    return saving / 2 if target.number <= block.number else saving
+
+
 def _chain(function: Function, taken_cost: float) -> None:
     blocks = function.blocks
     edges: list[tuple[float, int, int]] = []
@@ -52,9 +63,7 @@ def _chain(function: Function, taken_cost: float) -> None:
             edges.append((-block.frequency * (1 + 1e-6), block.number, block.successors[0].number))
         elif branch is not None and branch.opcode.destination >= 0:
             for index in range(0 if branch.opcode.inverse is not None else 1, 2):
-                saving = min(block.chances) + taken_cost * block.chances[index]
-                is_back = block.successors[index].number <= block.number
-                weight = block.frequency * saving * (0.5 if is_back else 1.0)
+                weight = block.frequency * _saving(block, index, taken_cost)
                 edges.append((-weight, block.number, block.successors[index].number))
     edges.sort()
     following = [-1] * len(blocks)

@@ -38,7 +38,12 @@ class Matcher:
             if not self.matches(rule.root, node):
                 continue
             cost = rule.cost_in_loop if self.in_loop else rule.cost
-            if cost <= CYCLE or cost - self._saved <= self._rules.native.get(key, IMPOSSIBLE):
+            is_direct_call = node.op == op.CALL and node.args[0].op == op.SYMBOL
+            if (
+                cost <= CYCLE
+                or is_direct_call
+                or cost - self._saved <= self._rules.native.get(key, IMPOSSIBLE)
+            ):
                 return rule
             fallback = fallback or rule
         if fallback is not None:
