@@ -61,3 +61,21 @@ def MTLO : MoveTo<0x13, "mtlo", LO0>;
 
 // About what the iterative dividers of MIPS32 cores take.
 def : InstructionCycles<[SDIV, UDIV], 32>;
+
+//===--- Selection. HI and LO are read at once, so they never hold a value for long. --------===//
+
+class ThroughHiLo<SDNode op, list<dag> instructions>
+    : MipsPseudo<(outs GPR32:$rd), (ins GPR32:$rs, GPR32:$rt),
+                 [(set GPR32:$rd, (op GPR32:$rs, GPR32:$rt))]>, Expansion<instructions>;
+
+def PseudoMULH  : ThroughHiLo<mulhs, [(MULT $rs, $rt), (MFHI $rd)]>;
+def PseudoMULHu : ThroughHiLo<mulhu, [(MULTu $rs, $rt), (MFHI $rd)]>;
+
+// By convention, a division by zero is a trap with the code 7.
+class CheckedDivision<SDNode op, Instruction divide, Instruction fetch>
+    : ThroughHiLo<op, [(divide $rs, $rt), (TEQ $rt, ZERO, 7), (fetch $rd)]>;
+
+def PseudoSDIV : CheckedDivision<sdiv, SDIV, MFLO>;
+def PseudoSREM : CheckedDivision<srem, SDIV, MFHI>;
+def PseudoUDIV : CheckedDivision<udiv, UDIV, MFLO>;
+def PseudoUREM : CheckedDivision<urem, UDIV, MFHI>;

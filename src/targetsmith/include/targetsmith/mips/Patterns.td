@@ -26,21 +26,6 @@ def far_offset : ImmLeaf<i32, [{ return !isInt<16>(Imm); }]>;
 def : AddressMode<addr, (add GPR32:$base, far_offset:$offset),
                   (ops (ADDu $base, (LUi (Hi $offset))), (Lo $offset))>;
 
-//===--- Multiplication and division --------------------------------------------------------===//
-
-def : Pattern<(mulhs GPR32:$rs, GPR32:$rt), [(MULT GPR32:$rs, GPR32:$rt), (MFHI)]>;
-def : Pattern<(mulhu GPR32:$rs, GPR32:$rt), [(MULTu GPR32:$rs, GPR32:$rt), (MFHI)]>;
-
-// By convention, a division by zero is a trap with the code 7.
-class Division<SDNode op, Instruction divide, Instruction fetch>
-    : Pattern<(op GPR32:$rs, GPR32:$rt),
-              [(divide GPR32:$rs, GPR32:$rt), (TEQ GPR32:$rt, ZERO, 7), (fetch)]>;
-
-def : Division<sdiv, SDIV, MFLO>;
-def : Division<srem, SDIV, MFHI>;
-def : Division<udiv, UDIV, MFLO>;
-def : Division<urem, UDIV, MFHI>;
-
 //===--- Comparisons ------------------------------------------------------------------------===//
 
 // Branch and select on a condition that holds exactly when `test` gives zero.
