@@ -6,7 +6,7 @@ which is quicker when profiling one of them.
 
 import os
 import shlex
-import shutil
+import subprocess
 import sys
 import sysconfig
 from concurrent.futures import ThreadPoolExecutor
@@ -23,8 +23,14 @@ def can_compile():
         return False
     if not {"bdist_wheel", "build", "build_ext"} & set(sys.argv):  # editable, or only metadata
         return False
-    compiler = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc")[0]
-    return bool(shutil.which(compiler)) and Path(sysconfig.get_path("include"), "Python.h").exists()
+    compiler = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc")
+    probe = [*compiler, "-I", sysconfig.get_path("include"), "-fsyntax-only", "-x", "c", "-"]
+    try:
+        return not subprocess.run(
+            probe, input=b"#include <Python.h>", capture_output=True
+        ).returncode
+    except OSError:
+        return False
 
 
 def extensions():
