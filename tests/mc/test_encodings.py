@@ -15,6 +15,7 @@ from targetsmith.target.types import signed
 
 REGISTERED = [entry.name for entry in registered_targets()[0]]
 RISCV = ["riscv32", "riscv64"]
+MIPS = ["mips", "mipsel"]
 
 
 @pytest.mark.parametrize("name", RISCV)
@@ -26,6 +27,28 @@ def test_every_instruction_is_printed_and_encoded_as_by_llvm(name):
     expected = llvm_mc(text, name, "-mattr=+m", "-show-encoding").decode()
     assert assemble_to_text(text, target, show_encoding=True) == expected
     assert disassemble(code(text, target), target, show_encoding=True) == expected
+
+
+@pytest.mark.parametrize("name", MIPS)
+def test_every_mips_instruction_is_printed_and_encoded_as_by_llvm(name):
+    target = cpu(name)
+    instructions = [
+        each
+        for each in random_instructions(target, Random(1), 40)
+        if not (each.instruction.name == "EXT" and sum(each.operands[2:]) > 32)
+        and not (each.instruction.name == "JALR" and each.operands[0] == each.operands[1])
+    ]
+    assert len({each.instruction.name for each in instructions}) > 80
+    for printer in (Printer(target, aliases=False), Printer(target)):
+        lines = [printer.text(each) for each in instructions]
+        text = "\n".join([".set noat", ".set noreorder", *lines, ""])
+        expected = section_of(llvm_mc(text, name, "-mcpu=mips32r2", "-filetype=obj"))
+        assert b"".join(map(Encoder(target).encode, instructions)) == code(text, target) == expected
+    printed = llvm_mc(text, name, "-mcpu=mips32r2").decode().splitlines()
+    printed = [line.split() for line in printed if ".set" not in line]
+    for ours, theirs in zip(lines, printed, strict=True):
+        is_ambiguous = theirs[0] in ("move", "jr")  # LLVM prints two encodings alike
+        assert ours.split() == theirs or (is_ambiguous and ours.split()[0] in ("addu", "jalr"))
 
 
 @pytest.mark.parametrize("name", [*REGISTERED, "words", "triple", "slots", "slotsel"])
@@ -65,7 +88,14 @@ def interesting_numbers(random, bits):
 @pytest.mark.parametrize("name", RISCV)
 def test_li_of_32_bits_equals_llvms(name):
     text = "".join(f"li a0, {number}\n" for number in interesting_numbers(Random(3), 32))
+    text += "li a0, 0xfffffffe\n" * (name == "riscv32")
     assert assemble_to_text(text, cpu(name)) == llvm_mc(text, name).decode()
+
+
+def test_mips_li_equals_llvms():
+    numbers = interesting_numbers(Random(3), 32)
+    text = "".join(f"li $2, {number}\nla $3, {number % (1 << 32)}\n" for number in numbers)
+    assert assemble_to_text(text, cpu("mips")) == llvm_mc(text, "mips").decode()
 
 
 def test_li_of_64_bits_gives_the_value():

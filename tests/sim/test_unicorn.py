@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pytest
 import unicorn
 from sim.harness import ENGINES, running
-from unicorn import riscv_const
+from unicorn import mips_const, riscv_const
 
 from targetsmith.mc.encoder import Encoder
 from targetsmith.mc.instruction import MCInstruction
@@ -15,6 +15,8 @@ from targetsmith.mc.objects import Program, Segment
 from targetsmith.sim import micro
 from targetsmith.sim.lowering import lower
 from targetsmith.sim.machine import Machine
+from targetsmith.sim.result import Fault
+from targetsmith.support.errors import InputError
 from targetsmith.target import operations as op
 from targetsmith.target.registry import load_target
 from targetsmith.target.snippets import evaluate
@@ -22,6 +24,7 @@ from targetsmith.target.snippets import evaluate
 CASES = 40
 CODE, DATA, SIZE = 0x400000, 0x800000, 0x40000
 SPACING = 16
+TRAPPED = "trapped"
 
 
 class ISA(NamedTuple):
@@ -34,12 +37,35 @@ class ISA(NamedTuple):
     """What fills a delay slot."""
     alignment: int = 1
     """Of the addresses of loads and stores."""
+    unaligned: tuple = ()
+    """The instructions that take any address."""
 
 
 RISCV_REGISTERS = {f"X{n}": riscv_const.UC_RISCV_REG_X0 + n for n in range(1, 32)}
 ISAS = {
     name: ISA(unicorn.UC_ARCH_RISCV, mode, riscv_const.UC_RISCV_REG_PC, RISCV_REGISTERS)
     for name, mode in [("riscv32", unicorn.UC_MODE_RISCV32), ("riscv64", unicorn.UC_MODE_RISCV64)]
+}
+MIPS_REGISTERS = {
+    name: getattr(mips_const, f"UC_MIPS_REG_{name}")
+    for prefix, count in [("V", 2), ("A", 4), ("T", 10), ("S", 8), ("K", 2)]
+    for name in ["AT", *[f"{prefix}{n}" for n in range(count)], "GP", "SP", "FP", "RA"]
+} | {
+    "HI0": mips_const.UC_MIPS_REG_HI,
+    "LO0": mips_const.UC_MIPS_REG_LO,
+    "HWR29": mips_const.UC_MIPS_REG_CP0_USERLOCAL,
+}
+ISAS |= {
+    name: ISA(
+        unicorn.UC_ARCH_MIPS,
+        unicorn.UC_MODE_MIPS32 | order,
+        mips_const.UC_MIPS_REG_PC,
+        MIPS_REGISTERS,
+        slot=bytes(4),
+        alignment=4,
+        unaligned=("LB", "LBu", "SB", "LWL", "LWR", "SWL", "SWR"),
+    )
+    for name, order in [("mips", unicorn.UC_MODE_BIG_ENDIAN), ("mipsel", 0)]
 }
 
 
@@ -70,6 +96,10 @@ def random_operands(generator, target, instruction):
             choices = [allowed[0], allowed[-1], *generator.choices(allowed, k=6)]
             passing = [n for n in choices if all(evaluate(test, n) for test in immediate.tests)]
             values.append(generator.choice(passing))
+    try:
+        Encoder(target).encode(MCInstruction(instruction, values))
+    except InputError:  # operands that do not go together
+        return random_operands(generator, target, instruction)
     return values
 
 
@@ -78,11 +108,15 @@ def random_case(generator, target, isa, instruction, routine):
     numbers = [register.number for register in target.registers if register.name in isa.registers]
     registers = {number: interesting(generator, target.pointer_bits) for number in numbers}
     operands = random_operands(generator, target, instruction)
-    touched = DATA + SIZE // 2 + generator.randrange(0, 4096, isa.alignment)
+    alignment = 1 if instruction.name in isa.unaligned else isa.alignment
+    touched = DATA + SIZE // 2 + generator.randrange(0, 4096, alignment)
     if routine.stores or any(step.operation == op.LOAD for step in routine.steps):
         while operands[-2] not in registers:
             operands = random_operands(generator, target, instruction)
         registers[operands[-2]] = touched - operands[-1]
+    elif instruction.has_delay_slot and operands[-1] in registers:
+        if instruction.operands[-1].immediate is None:  # a bad destination would trap in Unicorn
+            registers[operands[-1]] = touched
     return Case(MCInstruction(instruction, operands), registers, touched)
 
 
@@ -96,14 +130,23 @@ def unicorn_effects(isa, target, cases, code, data):
     for address, content in [(CODE, code), (DATA, data)]:
         emulator.mem_map(address, SIZE)
         emulator.mem_write(address, content)
+    traps = []
+    emulator.hook_add(unicorn.UC_HOOK_INTR, lambda *_: (traps.append(True), emulator.emu_stop()))
+    fresh = emulator.context_save()
     for index, case in enumerate(cases):
+        emulator.context_restore(fresh)
+        traps.clear()
         numbers = [isa.registers[target.registers[number].name] for number in case.registers]
         for number, value in zip(numbers, case.registers.values(), strict=True):
             emulator.reg_write(number, value)
         with suppress(unicorn.UcError):  # it may fail to fetch from where it has jumped to
             emulator.emu_start(CODE + SPACING * index, 0, count=1)
+            slot = CODE + SPACING * index + case.form.instruction.size
+            if case.form.instruction.has_delay_slot and emulator.reg_read(isa.pc) == slot:
+                emulator.emu_start(slot, 0, count=1)  # a branch that can never be taken has no slot
         registers = [emulator.reg_read(number) for number in numbers]
-        yield emulator.reg_read(isa.pc), registers, emulator.mem_read(case.touched - 16, 32)
+        pc = TRAPPED if traps else emulator.reg_read(isa.pc)
+        yield pc, registers, emulator.mem_read(case.touched - 16, 32)
 
 
 @pytest.mark.parametrize("name", ISAS)
@@ -133,7 +176,10 @@ def test_every_instruction_against_unicorn(name):
                 for number, value in case.registers.items():
                     machine.write_register(number, value)
                 machine.pc = CODE + SPACING * index
-                runner.run(machine.steps + 1 + case.form.instruction.has_delay_slot)
+                pc = TRAPPED
+                with suppress(Fault):
+                    runner.run(machine.steps + 1 + case.form.instruction.has_delay_slot)
+                    pc = machine.pc
                 registers = [machine.read_register(number) for number in case.registers]
-                found = (machine.pc, registers, machine.memory.read(case.touched - 16, 32))
+                found = (pc, registers, machine.memory.read(case.touched - 16, 32))
                 assert found == expected[index], (case.form.instruction.name, case.form.operands)

@@ -23,7 +23,7 @@ _PLAIN_SECTION: Final = re.compile(r"[A-Za-z0-9_.]+\Z")
 class AssemblyStreamer(Streamer):
     """With `show_encoding`, a comment after each instruction gives its bytes and its fixups.
 
-    What is not a whole file gets none of the target's opening directives.
+    What is not the compiler's own file gets none of the target's opening directives.
     """
 
     def __init__(self, target: Target, show_encoding: bool = False, is_file: bool = True) -> None:

@@ -38,7 +38,7 @@ def assemble_to_object(text: str | Source, target: Target) -> bytes:
 
 def assemble_to_text(text: str | Source, target: Target, show_encoding: bool = False) -> str:
     """The same assembly in its canonical spelling, as `mc` prints it."""
-    streamer = AssemblyStreamer(target, show_encoding)
+    streamer = AssemblyStreamer(target, show_encoding, is_file=False)
     assemble(_source(text), target, streamer)
     return decode(streamer.finish())
 

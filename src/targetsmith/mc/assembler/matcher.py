@@ -19,9 +19,10 @@ from targetsmith.support.errors import InputError
 from targetsmith.target.assembly import MNEMONIC, Case, Form, Piece
 from targetsmith.target.model import FROM_VARIABLE, NONE, Instruction, Operand
 from targetsmith.target.target import Target
+from targetsmith.target.types import signed
 
 _MNEMONIC: Final = re.compile(MNEMONIC)
-_TOKEN: Final = re.compile(r"[\w.]+|\S")
+_TOKEN: Final = re.compile(r"[\w.$]+|\S")
 _MAX_LISTED: Final = 8
 
 # How close a form came
@@ -134,6 +135,8 @@ class Matcher:
         for index, argument in syntax.form.implied:
             is_copy = argument.source == FROM_VARIABLE
             values[index] = values[argument.value] if is_copy else argument.value
+        if instruction.number in self._assembly.cases:
+            _extend_signs(result)
         if syntax.form.unavailable:
             message = f"this instruction {syntax.form.unavailable}"
             self._miss = _Miss(_UNAVAILABLE if self._miss is None else _WRONG_VALUE, start, message)
@@ -282,6 +285,15 @@ class Matcher:
     def _wrong_value(self, position: int, message: str, width: int = 0) -> None:
         if self._miss is None:
             self._miss = _Miss(_WRONG_VALUE, position, message, width)
+
+
+def _extend_signs(pseudo: MCInstruction) -> None:
+    """The tests of an expansion see a number as patterns do, however it was written."""
+    for index, operand in enumerate(pseudo.instruction.operands):
+        value = pseudo.operands[index]
+        if isinstance(value, int) and operand.immediate is not None and operand.type > 0:
+            if operand.immediate.minimum < 0:
+                pseudo.operands[index] = signed(value, operand.type)
 
 
 def _has_symbol(instruction: MCInstruction) -> bool:

@@ -44,6 +44,7 @@ def : InstAlias<"jalr $rs", (JALR RA, GPR32:$rs)>;
 def : InstAlias<"jal $rs", (JALR RA, GPR32:$rs), 0>;
 def : InstAlias<"j $rs", (JR GPR32:$rs), 0>;
 
+def : InstAlias<"rdhwr $rt, $rd", (RDHWR GPR32:$rt, HWRegs:$rd), 0>;
 def : InstAlias<"sync", (SYNC 0)>;
 def : InstAlias<"syscall", (SYSCALL 0)>;
 def : InstAlias<"break", (BREAK 0, 0), 2>;
@@ -91,11 +92,11 @@ def : InPlace<"sra", SRA, uimm5>;
 def : InPlace<"sub", SUB, GPR32>;
 def : InPlace<"subu", SUBu, GPR32>;
 
-//===--- Macros. None of them needs $at. ----------------------------------------------------===//
+//===--- Macros -----------------------------------------------------------------------------===//
 
 def any_number : Operand<i32>, ImmLeaf<i32, [{ return true; }]>;
 def any_address : Operand<i32>;
-def negated_simm16 : Operand<i32>, ImmLeaf<i32, [{ return isInt<16>(-Imm); }]>;
+def negated_simm16 : Operand<i32>, ImmLeaf<i32, [{ return Imm >= -32767 && Imm <= 32768; }]>;
 def Negated : Computed<"-Imm">;
 
 def LoadImm32 : MipsPseudo<(outs GPR32:$rt), (ins any_number:$imm), [], "li", "$rt, $imm">;
@@ -118,3 +119,33 @@ def SUBuImm : MipsPseudo<(outs GPR32:$rt), (ins GPR32:$rs, negated_simm16:$imm),
                          "$rt, $rs, $imm">;
 def : AssemblerExpansion<(SUBuImm $rt, $rs, negated_simm16:$imm),
                          [(ADDiu $rt, $rs, (Negated $imm))]>;
+
+// A load builds a symbol's address in its own destination, and a store in $at.
+multiclass AtSymbol<Instruction access, string mnemonic, dag base> {
+  def NAME : MipsPseudo<(outs), (ins GPR32:$rt, any_address:$symbol), [], mnemonic, "$rt, $symbol">;
+  def : AssemblerExpansion<(!cast<Instruction>(NAME) $rt, $symbol),
+                           [!con(!setdagop(base, LUi), (LUi (Hi $symbol))),
+                            !con((access $rt), !setdagop(base, access), (access (Lo $symbol)))]>;
+}
+
+foreach name = ["LB", "LBu", "LH", "LHu", "LW"] in
+  defm name # Symbol : AtSymbol<!cast<Instruction>(name), !tolower(name), (ops $rt)>;
+foreach name = ["SB", "SH", "SW"] in
+  defm name # Symbol : AtSymbol<!cast<Instruction>(name), !tolower(name), (ops AT)>;
+
+// A branch on an order leaves its comparison in $at.
+multiclass BranchOnOrder<dag comparison, Instruction branch> {
+  def NAME : MipsPseudo<(outs), (ins GPR32:$rs, GPR32:$rt, brtarget:$to), [], !tolower(NAME),
+                        "$rs, $rt, $to">;
+  def : AssemblerExpansion<(!cast<Instruction>(NAME) $rs, $rt, $to),
+                           [comparison, (branch AT, ZERO, $to)]>;
+}
+
+defm BLT  : BranchOnOrder<(SLT AT, $rs, $rt), BNE>;
+defm BGE  : BranchOnOrder<(SLT AT, $rs, $rt), BEQ>;
+defm BGT  : BranchOnOrder<(SLT AT, $rt, $rs), BNE>;
+defm BLE  : BranchOnOrder<(SLT AT, $rt, $rs), BEQ>;
+defm BLTU : BranchOnOrder<(SLTu AT, $rs, $rt), BNE>;
+defm BGEU : BranchOnOrder<(SLTu AT, $rs, $rt), BEQ>;
+defm BGTU : BranchOnOrder<(SLTu AT, $rt, $rs), BNE>;
+defm BLEU : BranchOnOrder<(SLTu AT, $rt, $rs), BEQ>;
