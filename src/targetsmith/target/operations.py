@@ -4,7 +4,7 @@ They carry the names of LLVM's pattern nodes. Some have a *detail*, an integer t
 they do: a condition, or a width in bits. Several of LLVM's spellings share one form here:
 
     (brcond (setcc a, b, cc), bb)    BRCC.cc a, b          (brcond x, bb)    BRCC.ne x, 0
-    (select (setcc a, b, cc), t, f)  SELECTCC.cc a, b, t, f  (select x, t, f)  SELECTCC.ne x, 0, t, f
+    (select (setcc a, b, cc), t, f)  SELECTCC.cc a, b, t, f  (select x, t, f) SELECTCC.ne x, 0, t, f
     (sextloadi8 p)                   SEXTLOAD.8 p          (store v, p)      STORE.width v, p
 
 A branch's destination is not among its children. An operation done at a narrow width whose result
@@ -50,35 +50,38 @@ UADDSAT: Final = 32
 SSUBSAT: Final = 33
 USUBSAT: Final = 34
 
-# The halves of a double-width sum: ADDC gives a carry, which only the ADDE after it may take
+# The links of a chain. Each gives a carry, and those that end in E take that of the one before.
 ADDC: Final = 35
 ADDE: Final = 36
 SUBC: Final = 37
 SUBE: Final = 38
+SRLC: Final = 39  # one operand, which is shifted by one
+SRAC: Final = 40
+SRLE: Final = 41
 
 # Other integer operations
-FSHL: Final = 40
-FSHR: Final = 41
-ABS: Final = 42
-BSWAP: Final = 43
-BITREVERSE: Final = 44
-CTLZ: Final = 45
-CTTZ: Final = 46
-CTPOP: Final = 47
-SEXT_INREG: Final = 48  # detail: the width that is extended
+FSHL: Final = 42
+FSHR: Final = 43
+ABS: Final = 44
+BSWAP: Final = 45
+BITREVERSE: Final = 46
+CTLZ: Final = 47
+CTTZ: Final = 48
+CTPOP: Final = 49
+SEXT_INREG: Final = 50  # detail: the width that is extended
 
 # Conversions
-SEXT: Final = 50
-ZEXT: Final = 51
-ANYEXT: Final = 52
-TRUNC: Final = 53
-BITCONVERT: Final = 54
-FPEXTEND: Final = 55
-FPROUND: Final = 56
-SINT_TO_FP: Final = 57
-UINT_TO_FP: Final = 58
-FP_TO_SINT: Final = 59
-FP_TO_UINT: Final = 60
+SEXT: Final = 51
+ZEXT: Final = 52
+ANYEXT: Final = 53
+TRUNC: Final = 54
+BITCONVERT: Final = 55
+FPEXTEND: Final = 56
+FPROUND: Final = 57
+SINT_TO_FP: Final = 58
+UINT_TO_FP: Final = 59
+FP_TO_SINT: Final = 60
+FP_TO_UINT: Final = 61
 
 # Floating point
 FADD: Final = 62
@@ -127,6 +130,7 @@ NAMES: Final = {
     SMIN: "smin", SMAX: "smax", UMIN: "umin", UMAX: "umax",
     SADDSAT: "saddsat", UADDSAT: "uaddsat", SSUBSAT: "ssubsat", USUBSAT: "usubsat",
     ADDC: "addc", ADDE: "adde", SUBC: "subc", SUBE: "sube",
+    SRLC: "srlc", SRAC: "srac", SRLE: "srle",
     FSHL: "fshl", FSHR: "fshr", ABS: "abs", BSWAP: "bswap", BITREVERSE: "bitreverse",
     CTLZ: "ctlz", CTTZ: "cttz", CTPOP: "ctpop", SEXT_INREG: "sext_inreg",
     SEXT: "sext", ZEXT: "zext", ANYEXT: "anyext", TRUNC: "trunc", BITCONVERT: "bitconvert",

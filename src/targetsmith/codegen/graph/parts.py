@@ -18,6 +18,19 @@ def assemble(b: Builder, type: int, make_part: Callable[[int], Node]) -> Node:
     return b.pair(low, assemble(b, type // 2, make_part))
 
 
+def split_parts(b: Builder, value: Node, type: int) -> list[Node]:
+    """Halve a value until its parts have this type. The lowest is first."""
+    if value.type == type:
+        return [value]
+    return split_parts(b, b.low(value), type) + split_parts(b, b.high(value), type)
+
+
+def join_parts(b: Builder, parts: list[Node]) -> Node:
+    while len(parts) > 1:
+        parts = [b.pair(parts[index], parts[index + 1]) for index in range(0, len(parts), 2)]
+    return parts[0]
+
+
 def split_phi(b: Builder, block: Block, type: int) -> Node:
     return assemble(b, type, lambda part: b.phi(block, part))
 

@@ -6,6 +6,7 @@ becomes a longer one or goes through a register. Sizes only grow, so repeating t
 
 from typing import final
 
+from targetsmith.codegen.errors import Incomplete
 from targetsmith.codegen.frame.scavenge import Scavenger
 from targetsmith.codegen.frame.sequences import Sequences
 from targetsmith.codegen.function import Block, Function
@@ -49,6 +50,7 @@ class _Branches:
         self._rules = rules
         self._emitter = Emitter(function, rules)
         self._jump_rules = rules.candidates_for(Node(op.BR, VOID, NO_NODES))
+        self._lengthened: set[Block] = set()
 
     def run(self) -> None:
         function = self._function
@@ -117,16 +119,26 @@ class _Branches:
             changed = True
             if len(block.successors) == 1:
                 far += self._lengthen_jump(block, distance)
-            elif _invert(block):
-                blocks.append(self._detour(block, 1))
             else:
-                blocks += [self._detour(block, 1), self._detour(block, 0)]
+                blocks += self._lengthen_branch(block, distance)
         function.set_blocks(blocks)
         if far:
             scavenger = Scavenger(function, self._rules, self._rules.registers.stack_pointer, [])
             for block in far:
                 scavenger.run(block)
         return changed
+
+    def _lengthen_branch(self, block: Block, distance: int) -> list[Block]:
+        """The blocks that now follow it."""
+        if block in self._lengthened:
+            raise Incomplete(
+                f"{block.code[-1].opcode.name} cannot branch {distance} bytes, over a jump",
+                "the field of its label is too narrow, or leaves out too many low bits",
+            )
+        self._lengthened.add(block)
+        if _invert(block):
+            return [self._detour(block, 1)]
+        return [self._detour(block, 1), self._detour(block, 0)]
 
     def _lengthen_jump(self, block: Block, distance: int) -> list[Block]:
         """The block, if it now has a temporary."""

@@ -9,6 +9,7 @@ from targetsmith.codegen.legalize.rewrites import (
     accesses,
     arithmetic,
     bit_counts,
+    carries,
     comparisons,
     conversions,
     floats,
@@ -22,11 +23,13 @@ Rewrite = Callable[[Builder, Node], Node | None]
 
 _WIDER: Final[list[Rewrite]] = [arithmetic.use_narrow_form, arithmetic.promote]
 _HELPED: Final[list[Rewrite]] = [*_WIDER, runtime_calls.call_integer_helper]
-_SUM: Final[list[Rewrite]] = [*_WIDER, arithmetic.split_with_carry, arithmetic.split_sum]
+_SUM: Final[list[Rewrite]] = [*_WIDER, carries.sum_through_carry, arithmetic.split_sum]
 _LOGIC: Final[list[Rewrite]] = [*_WIDER, arithmetic.split_logic, arithmetic.logic_from_the_others]
 _SHIFT: Final[list[Rewrite]] = [
     *_HELPED,
     shifts.split_by_constant,
+    carries.shift_through_carry,
+    carries.shift_back_through_carry,
     shifts.split_by_variable,
     shifts.shift_in_steps,
     shifts.shift_by_swapping_bytes,
@@ -58,6 +61,7 @@ _COMPARISON: Final[list[Rewrite]] = [
     floats.compare_in_software,
     comparisons.compare_wider,
     comparisons.compare_halves,
+    carries.compare_through_carry,
     comparisons.swap_operands,
     comparisons.invert_condition,
     comparisons.equality_by_difference,
@@ -84,7 +88,12 @@ LIBRARY: Final[dict[int, list[Rewrite]]] = {
         shifts.logical_by_masking,
         shifts.shift_right_by_adding,
     ],
-    op.SRA: [*_SHIFT, shifts.shift_out_all_but_the_sign, shifts.arithmetic_from_logical],
+    op.SRA: [
+        *_SHIFT,
+        carries.sign_through_carry,
+        shifts.shift_out_all_but_the_sign,
+        shifts.arithmetic_from_logical,
+    ],
     op.ROTL: _ROTATION,
     op.ROTR: _ROTATION,
     op.FSHL: [shifts.funnel_by_shifts],
@@ -139,10 +148,10 @@ LIBRARY: Final[dict[int, list[Rewrite]]] = {
     op.SELECTCC: [
         comparisons.select_parts,
         comparisons.select_by_branch,
-        *_COMPARISON[:5],
+        *_COMPARISON[:6],
         comparisons.decide_by_flag,
     ],
-    op.BRCC: [*_COMPARISON, comparisons.decide_by_flag],
+    op.BRCC: [*_COMPARISON, comparisons.branch_on_parts, comparisons.decide_by_flag],
     op.LOAD: [accesses.load_parts, accesses.load_in_two, accesses.load_within_a_word],
     op.STORE: [accesses.store_parts, accesses.store_in_two, accesses.store_within_a_word],
     op.FADD: _SOFTWARE,

@@ -11,8 +11,19 @@ def untie(instr: Instr, code: list[Instr]) -> None:
         for index, tie in enumerate(instr.opcode.ties):
             if tie != NONE and instr.uses[tie] != instr.defs[index]:
                 code.append(copy(instr.defs[index], instr.uses[tie]))
-                instr.uses[tie] = instr.defs[index]
+                _read_the_copy(instr, index, tie)
     code.append(instr)
+
+
+def _read_the_copy(instr: Instr, output: int, tie: int) -> None:
+    """Wherever the instruction reads the original, which may then end at the copy."""
+    opcode, original = instr.opcode, instr.uses[tie]
+    instr.uses[tie] = instr.defs[output]
+    if len(opcode.parts) == 1 and not opcode.early_defs:
+        for index, allowed in enumerate(opcode.use_allowed):
+            is_free = index not in opcode.ties and opcode.def_allowed[output] & ~allowed == 0
+            if is_free and instr.uses[index] == original:
+                instr.uses[index] = instr.defs[output]
 
 
 def satisfy_ties(function: Function) -> None:

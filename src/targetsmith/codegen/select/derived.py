@@ -5,7 +5,6 @@ from typing import Final
 from targetsmith.target import operations as op
 from targetsmith.target.model import (
     FROM_NUMBER,
-    FROM_STEP,
     FROM_VARIABLE,
     NONE,
     Argument,
@@ -20,12 +19,15 @@ from targetsmith.target.types import VOID
 BUILTIN: Final = op.NARROW - 1
 """The operation at the root of a builtin's pattern, whose detail is the instruction."""
 HOST_CALL: Final = op.NARROW - 2
+_FIRST_LINKS: Final = {op.ADDC: op.ADD, op.SUBC: op.SUB, op.SRLC: op.SRL, op.SRAC: op.SRA}
 
 
 def derived_patterns(target: Target) -> list[Pattern]:
     patterns = target.selection.patterns
     derived = [_without_offset(pattern) for pattern in patterns if _has_offset(pattern)]
-    derived += _carry_pairs(patterns)
+    derived += [
+        _without_carry(each) for each in patterns if each.roots[0].operation in _FIRST_LINKS
+    ]
     if target.host_calls is not None:
         step = target.host_calls.step
         inputs = step.arguments[target.instructions[step.instruction].output_count :]
@@ -66,40 +68,13 @@ def _without_offset(pattern: Pattern) -> Pattern:
     return pattern._replace(roots=(plain,), steps=tuple(steps), added_complexity=0)
 
 
-def _carry_pairs(patterns: tuple[Pattern, ...]) -> list[Pattern]:
-    """Join ADDC with ADDE, and SUBC with SUBE. The slots are the low operands, then the high."""
-    on_registers: dict[tuple[int, int], Pattern] = {}
-    for pattern in patterns:
-        root = pattern.roots[0]
-        if op.ADDC <= root.operation <= op.SUBE:
-            if all(child.operation == op.VALUE for child in root.children):
-                on_registers.setdefault((root.operation, root.type), pattern)
-    pairs: list[Pattern] = []
-    for (code, type), low in on_registers.items():
-        high = on_registers.get((code + 1, type))
-        if high is not None and (code == op.ADDC or code == op.SUBC):
-            first, second = _renumbered(low, 0, 0), _renumbered(high, 2, len(low.steps))
-            roots, steps = first.roots + second.roots, first.steps + second.steps
-            pairs.append(Pattern(roots, steps, 4, NONE, 0, low.place))
-    return pairs
-
-
-def _renumbered(pattern: Pattern, first_slot: int, first_step: int) -> Pattern:
+def _without_carry(pattern: Pattern) -> Pattern:
+    """The first link of a chain also serves where its carry is not wanted."""
     root = pattern.roots[0]
-    slots = {child.slot: first_slot + index for index, child in enumerate(root.children)}
-
-    def moved(argument: Argument) -> Argument:
-        if argument.source == FROM_VARIABLE:
-            return argument._replace(value=slots[argument.value])
-        if argument.source == FROM_STEP:
-            return argument._replace(value=argument.value + first_step)
-        return argument
-
-    children = tuple([child._replace(slot=slots[child.slot]) for child in root.children])
-    steps = [Step(step.instruction, tuple(map(moved, step.arguments))) for step in pattern.steps]
-    return pattern._replace(
-        roots=(root._replace(children=children, slot=NONE),), steps=tuple(steps)
-    )
+    amount = Match(op.CONSTANT, root.type, 0, (), NONE, 1, (), False)
+    children = root.children if len(root.children) == 2 else (*root.children, amount)
+    plain = root._replace(operation=_FIRST_LINKS[root.operation], children=children)
+    return pattern._replace(roots=(plain, *pattern.roots[1:]))
 
 
 def _builtin(instruction: Instruction) -> Pattern:

@@ -117,8 +117,9 @@ class OpcodeMaker:
         opcode, count = emission.opcode, instruction.output_count
         part = Part(instruction, [NONE] * count, [NONE] * count)
         ties = [NONE] * count
+        first_use = len(emission.uses)
         for operand, argument in zip(instruction.operands[count:], step.arguments, strict=True):
-            source, index = self._place_input(emission, operand, argument, joined)
+            source, index = self._place_input(emission, operand, argument, joined, first_use)
             tied = operand.tied_to
             if tied != NONE and source == USE:
                 ties[tied] = index
@@ -151,8 +152,9 @@ class OpcodeMaker:
         opcode.parts.append(part)
 
     def _place_input(
-        self, emission: Emission, operand: Operand, argument: Argument, joined: bool
+        self, emission: Emission, operand: Operand, argument: Argument, joined: bool, first_use: int
     ) -> tuple[int, int]:
+        """A value that a part reads twice is one use. Its uses start at `first_use`."""
         opcode = emission.opcode
         if operand.register_class == NONE:
             emission.immediates.append(argument)
@@ -166,6 +168,10 @@ class OpcodeMaker:
             if earlier.sources[0] == DEF:
                 opcode.def_allowed[earlier.indices[0]] &= members
             return earlier.sources[0], earlier.indices[0]
+        if operand.tied_to == NONE and argument in emission.uses[first_use:]:
+            index = emission.uses.index(argument, first_use)
+            opcode.use_allowed[index] &= members
+            return USE, index
         emission.uses.append(argument)
         opcode.use_allowed.append(members)
         return USE, len(emission.uses) - 1

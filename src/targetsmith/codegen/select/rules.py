@@ -70,8 +70,6 @@ class Rules:
         first = len(self.patterns) - len(builtins)
         self.builtins = {builtin.name: first + index for index, builtin in enumerate(builtins)}
         """By name, the number of each builtin's rule."""
-        self.carry_rules: dict[tuple[int, int], int] = {}
-        """By ADDC or SUBC and a type, the rule that adds or subtracts two such halves."""
         self.access_alignment = min(self.registers.word // 8, target.abi.stack_alignment)
         """What the widest access needs: its size, unless not even the stack is aligned so."""
         self.copies: dict[tuple[int, int], list[Instr]] = {}
@@ -80,14 +78,13 @@ class Rules:
         self._by_key: dict[int, list[int]] = {}
         self._rules: dict[int, Rule] = {}
         self._candidates: dict[int, list[Rule]] = {}
+        self._added: dict[Pattern, int] = {}
         self._pure: set[int] = set()
         for number, pattern in enumerate(self.patterns):
             if not any(_effects(root) for root in pattern.roots):
                 self._pure.update([step.instruction for step in pattern.steps])
             if len(pattern.roots) == 1:
                 self._index(number, pattern)
-            elif op.ADDC <= pattern.roots[0].operation <= op.SUBE:
-                self.carry_rules[pattern.roots[0].operation, pattern.roots[0].type] = number
         results = [
             each.roots[0].type for each in self.patterns if each.roots[0].operation == op.SETCC
         ]
@@ -150,7 +147,7 @@ class Rules:
         """The cost of the cheapest pattern for just this node, given its constant arguments."""
         best = IMPOSSIBLE
         for rule in self.candidates_for(node):
-            if rule.is_flat and rule.cost < best and _fits_flat(rule, node):
+            if rule.is_flat and rule.cost < best and fits_flat(rule, node):
                 best = rule.cost
         return best
 
@@ -185,9 +182,16 @@ class Rules:
             rule = self._rules[number] = self._prepare(self.patterns[number])
         return rule
 
+    def number_of(self, pattern: Pattern) -> int:
+        """Of the rule for a pattern that is never matched, and applied only by this number."""
+        number = self._added.setdefault(pattern, len(self.patterns))
+        if number == len(self.patterns):
+            self.patterns.append(pattern)
+        return number
+
     def _prepare(self, pattern: Pattern) -> Rule:
         roots = [Shape(root, self.transforms) for root in pattern.roots]
-        carries = op.ADDC <= roots[0].op <= op.SUBE
+        carries = op.ADDC <= roots[0].op <= op.SRLE
         is_joined = carries or pattern.destination_slot != NONE
         rule = Rule(pattern, roots, self._maker.emissions(pattern.steps, is_joined))
         by_slot: dict[int, Shape] = {}
@@ -197,8 +201,8 @@ class Rules:
                     shape.only_registers = self._closed_class(shape.match)
                 if shape.slot != NONE:
                     shape.is_repeat = by_slot.setdefault(shape.slot, shape) is not shape
-        if carries and len(roots) == 2:  # the low half is a result too
-            rule.emissions[0].results.insert(0, 0)
+        if carries:
+            rule.emissions[0].results = list(range(len(roots)))
         self._assign_effects(rule)
         varies: list[bool] = []
         for index, emission in enumerate(rule.emissions):
@@ -212,7 +216,11 @@ class Rules:
                 rule.result = index
                 allowed = emission.opcode.def_allowed[emission.results[0]]
                 rule.needs_destination = not allowed & self.registers.allocatable
-        if len(rule.emissions) == 1 and rule.is_flat and rule.root.op in op.COMMUTATIVE:
+        if (
+            len(rule.emissions) == len(roots) == 1
+            and rule.is_flat
+            and rule.root.op in op.COMMUTATIVE
+        ):
             opcode = rule.emissions[0].opcode
             allowed_uses = opcode.use_allowed
             opcode.is_commutative = len(allowed_uses) == 2 and allowed_uses[0] == allowed_uses[1]
@@ -252,7 +260,7 @@ def _varies(use: Argument, earlier: list[bool]) -> bool:
     return earlier[use.value] if use.source == FROM_STEP else use.source == FROM_VARIABLE
 
 
-def _fits_flat(rule: Rule, node: Node) -> bool:
+def fits_flat(rule: Rule, node: Node) -> bool:
     if rule.needs_destination or (node.is_leaf() and not rule.root.matches_leaf(node)):
         return False
     slots = [node] * rule.slot_count

@@ -91,6 +91,12 @@ def tail_call : SDNode<"TargetsmithISD::TAIL_CALL", SDTCallee,
 def return : SDNode<"TargetsmithISD::RETURN", SDTNone,
                     [SDNPHasChain, SDNPOptInGlue, SDNPVariadic]>;
 
+// Shifts to the right by one, whose lost bit becomes the carry. They bring in a zero, the sign, or
+// the carry of the shift before.
+def srlc : SDNode<"TargetsmithISD::SRLC", SDTIntUnaryOp, [SDNPOutGlue]>;
+def srac : SDNode<"TargetsmithISD::SRAC", SDTIntUnaryOp, [SDNPOutGlue]>;
+def srle : SDNode<"TargetsmithISD::SRLE", SDTIntUnaryOp, [SDNPInGlue, SDNPOutGlue]>;
+
 // A target's own SDNode means the same as one that the code generator builds.
 class NodeMeaning<SDNode node, SDNode meaning> {
   SDNode Node = node;

@@ -35,6 +35,7 @@ _OPCODES: Final = {
     "ISD::SELECT": SELECT, "ISD::SELECT_CC": op.SELECTCC, "ISD::BRCOND": BRCOND,
     "ISD::BR_CC": op.BRCC, "ISD::BasicBlock": LABEL, "TargetsmithISD::CALL": op.CALL,
     "TargetsmithISD::TAIL_CALL": op.TAIL_CALL, "TargetsmithISD::RETURN": op.RETURN,
+    **{f"TargetsmithISD::{op.NAMES[n].upper()}": n for n in (op.SRLC, op.SRAC, op.SRLE)},
 }  # fmt: skip
 
 _OUTCOMES: Final = {"EQ": op.EQ, "GT": op.GT, "GE": op.GE, "LT": op.LT, "LE": op.LE, "NE": op.NE}

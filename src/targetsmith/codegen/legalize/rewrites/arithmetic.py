@@ -8,12 +8,12 @@ from targetsmith.codegen.legalize.rewrites.shapes import (
     flag,
     invert,
     is_wrapped,
+    is_zero,
     sign_bit,
     sign_mask,
     wider,
 )
 from targetsmith.target import operations as op
-from targetsmith.target.model import NONE
 
 
 def _has_narrow_form(b: Builder, n: Node) -> bool:
@@ -51,24 +51,6 @@ def split_logic(b: Builder, n: Node) -> Node | None:
     return b.pair(low, b.binary(n.op, b.high(left), b.high(right)))
 
 
-def _is_zero(node: Node) -> bool:
-    return node.op == op.CONSTANT and node.value == 0
-
-
-def split_with_carry(b: Builder, n: Node) -> Node | None:
-    half = n.type // 2
-    rule = b.rules.carry_rules.get((op.ADDC if n.op == op.ADD else op.SUBC, half), NONE)
-    if rule == NONE or not can_split(b, n.type):
-        return None
-    left, right = n.args[0], n.args[1]
-    if _is_zero(b.low(right)):
-        return b.pair(b.low(left), b.binary(n.op, b.high(left), b.high(right)))
-    b.policy.charge(b.rules.rule(rule).cost)
-    both = b.fused(rule, half, [b.low(left), b.low(right), b.high(left), b.high(right)])
-    low = b.output(both, 0, half)
-    return b.pair(low, b.output(both, 1, half))
-
-
 def split_sum(b: Builder, n: Node) -> Node | None:
     if not can_split(b, n.type):
         return None
@@ -77,7 +59,7 @@ def split_sum(b: Builder, n: Node) -> Node | None:
     low = b.binary(n.op, first, second)
     if n.op == op.SUB:
         carry = flag(b, op.ULT, first, second, low.type)
-    elif _is_zero(first):
+    elif is_zero(first):
         carry = first
     elif second.op == op.CONSTANT and second.value == 1:
         carry = flag(b, op.EQ, low, b.constant(low.type, 0), low.type)

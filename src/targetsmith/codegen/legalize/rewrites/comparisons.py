@@ -1,21 +1,26 @@
 """SETCC, SELECTCC and BRCC: other conditions, other types, and each from the others."""
 
+from typing import Final
+
+from targetsmith.codegen.function import Block
 from targetsmith.codegen.graph.bits import fits_unsigned
 from targetsmith.codegen.graph.builder import Builder
-from targetsmith.codegen.graph.node import CHOICE, WRAP, Node
+from targetsmith.codegen.graph.node import CHOICE, NO_NODES, WRAP, Node
+from targetsmith.codegen.graph.parts import split_parts
 from targetsmith.codegen.legalize.rewrites.shapes import (
     can_split,
     invert,
     is_wrapped,
+    is_zero,
     sign_bit,
     wider,
+    with_condition,
 )
 from targetsmith.target import operations as op
+from targetsmith.target.types import VOID
 
-
-def with_condition(b: Builder, n: Node, condition: int, left: Node, right: Node) -> Node:
-    """The same node, deciding by another comparison."""
-    return b.add(Node(n.op, n.type, [left, right, *n.args[2:]], condition))
+HIGH_PART_CHANCE: Final = 0.2
+"""That a part other than the lowest decides a comparison."""
 
 
 def if_set(b: Builder, n: Node, value: Node) -> Node:
@@ -28,7 +33,7 @@ def _is_equality(n: Node) -> bool:
 
 
 def _is_with_zero(n: Node) -> bool:
-    return n.args[1].op == op.CONSTANT and n.args[1].value == 0
+    return is_zero(n.args[1])
 
 
 def _is_in_registers(b: Builder, n: Node) -> bool:
@@ -93,6 +98,42 @@ def compare_halves(b: Builder, n: Node) -> Node | None:
     by_low = b.compare(condition | op.UNSIGNED, left_low, right_low)
     by_high = b.compare(condition, left_high, right_high)
     return if_set(b, n, b.select(op.EQ, left_high, right_high, by_low, by_high))
+
+
+def branch_on_parts(b: Builder, n: Node) -> Node | None:
+    """From the highest part down, until two differ."""
+    condition, type = n.detail, n.args[0].type // 2
+    if not can_split(b, n.args[0].type):
+        return None
+    while not b.registers.holds(type):
+        type //= 2
+    lefts, rights = split_parts(b, n.args[0], type), split_parts(b, n.args[1], type)
+    start, chance = b.block, b.block.chances[0]
+    yes, no = _landing(b, start, 0), _landing(b, start, 1)
+    start.successors, start.chances, start.chances_are_known = [], [], False
+    if_less, if_greater = (yes if condition & bit else no for bit in (op.LESS, op.GREATER))
+    while len(lefts) > 1:
+        left, right = lefts.pop(), rights.pop()
+        if if_less is not if_greater:
+            _leave_if(b, condition & op.UNSIGNED | op.LT, left, right, if_less)
+            condition |= op.UNSIGNED
+        _leave_if(b, op.NE, left, right, if_greater)
+    b.branch(condition, lefts[0], rights[0], yes, no, chance)
+    return b.block.exit
+
+
+def _landing(b: Builder, source: Block, edge: int) -> Block:
+    """A block that takes over an edge, so that several can lead there and no phi changes."""
+    block, target = b.new_block(), source.successors[edge]
+    target.predecessors[target.predecessors.index(source)] = block
+    block.successors, block.chances, block.exit = [target], [1.0], Node(op.BR, VOID, NO_NODES)
+    return block
+
+
+def _leave_if(b: Builder, condition: int, left: Node, right: Node, target: Block) -> None:
+    rest = b.new_block()
+    b.branch(condition, left, right, target, rest, HIGH_PART_CHANCE)
+    b.enter(rest)
 
 
 def flip_signs(b: Builder, n: Node) -> Node | None:

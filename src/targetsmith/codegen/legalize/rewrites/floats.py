@@ -5,8 +5,8 @@ from typing import Final
 from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.node import Node
 from targetsmith.codegen.legalize.helpers import MODES, c_int, call_helper, library_name
-from targetsmith.codegen.legalize.rewrites.comparisons import if_set, with_condition
-from targetsmith.codegen.legalize.rewrites.shapes import sign_bit
+from targetsmith.codegen.legalize.rewrites.comparisons import if_set
+from targetsmith.codegen.legalize.rewrites.shapes import sign_bit, with_condition
 from targetsmith.codegen.select.rules import CYCLE
 from targetsmith.target import operations as op
 from targetsmith.target.types import F16, F32

@@ -33,6 +33,10 @@ def constant_operand(node: Node) -> int:
     return unsigned(last.value, last.type) if last.op == op.CONSTANT else -1
 
 
+def is_zero(node: Node) -> bool:
+    return node.op == op.CONSTANT and node.value == 0
+
+
 def sign_bit(type: int) -> int:
     return 1 << type - 1
 
@@ -49,3 +53,8 @@ def invert(b: Builder, value: Node) -> Node:
 def flag(b: Builder, condition: int, left: Node, right: Node, type: int) -> Node:
     """A comparison as a 0 or 1 of the given type."""
     return b.resize(b.compare(condition, left, right), type)
+
+
+def with_condition(b: Builder, n: Node, condition: int, left: Node, right: Node) -> Node:
+    """The same node, deciding by another comparison."""
+    return b.add(Node(n.op, n.type, [left, right, *n.args[2:]], condition))

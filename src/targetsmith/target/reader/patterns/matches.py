@@ -23,6 +23,7 @@ _COUNTS: Final = {
     nodes.SELECT: 3, op.LOAD: 1, op.CALL: 1, op.TAIL_CALL: 1, op.BRIND: 1, op.BR: 1, op.BRCC: 4,
     op.TRAP: 0, op.RETURN: 0, op.CONSTANT: 0, op.SYMBOL: 0, op.THREAD_SYMBOL: 0, op.FRAME: 0,
     op.UNDEF: 0, nodes.LABEL: 0, **dict.fromkeys(range(op.SEXT, op.FP_TO_UINT + 1), 1),
+    op.SRLC: 1, op.SRAC: 1, op.SRLE: 1,
 }  # fmt: skip
 """Operands as LLVM writes them, where that is not two."""
 

@@ -208,6 +208,8 @@ class ValueReader:
             raise Mistake(
                 f"{label} does not say where the carry is kept: use add_carry or sub_borrow"
             )
+        if op.SRLC <= code <= op.SRLE:
+            raise Mistake(f"{label} does not say where the carry is kept: use concat")
         if op.FPEXTEND <= code <= op.FMAXNUM:
             raise Unsupported(f"semantics have no floating-point operations, such as {label}")
         raise Mistake(f"{label} gives no value")
