@@ -5,7 +5,7 @@ import os
 from targetsmith.support.cache import PACKAGE_FOLDER
 from targetsmith.target.plugins import TargetEntry
 
-__all__ = ["DEFAULT", "MIPS", "MIPSEL", "RISCV32", "RISCV64"]
+__all__ = ["DEFAULT", "MIPS", "MIPSEL", "RISCV32", "RISCV64", "TINY16"]
 
 
 def _bundled(name: str, description: str) -> TargetEntry:
@@ -17,6 +17,7 @@ MIPS = _bundled("mips", "MIPS (32-bit big endian)")
 MIPSEL = _bundled("mipsel", "MIPS (32-bit little endian)")
 RISCV32 = _bundled("riscv32", "RISC-V (32-bit)")
 RISCV64 = _bundled("riscv64", "RISC-V (64-bit)")
+TINY16 = _bundled("tiny16", "tiny16, a small CPU with flags (16-bit)")
 
 DEFAULT = RISCV32
 """What a command builds for if nothing names a target."""
