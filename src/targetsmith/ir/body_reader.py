@@ -26,6 +26,7 @@ from targetsmith.ir.type_reader import TypeReader
 from targetsmith.ir.type_rules import result_type
 from targetsmith.ir.types import FUNCTION, POINTER, VOID_TYPE, Type
 from targetsmith.ir.values import (
+    NO_ATTRIBUTES,
     Argument,
     Attributes,
     Block,
@@ -423,6 +424,10 @@ class BodyReader:
         self._arguments(operands, parameters)
         if type.kind != FUNCTION:
             type = _call_type(type, operands, callee)
+        if isinstance(callee, Function) and callee.value_type is VOID_TYPE:
+            callee.value_type = type
+            plain = [NO_ATTRIBUTES] * len(type.parameters)
+            callee.signature = Signature(type, convention, NO_ATTRIBUTES, plain, {})
         operands.append(callee)
         instruction = Instruction(opcode, type.result, operands)
         attributes = self._attributes.function()

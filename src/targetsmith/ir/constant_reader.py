@@ -6,6 +6,7 @@ from typing import Final, final
 from targetsmith.ir import opcodes as op
 from targetsmith.ir import types
 from targetsmith.ir.floats import parse_float
+from targetsmith.ir.intrinsics import intrinsic_name
 from targetsmith.ir.lexer import END, Lexer, name_of, unescape, unquote
 from targetsmith.ir.type_reader import TypeReader
 from targetsmith.ir.type_rules import result_type, type_fault
@@ -189,11 +190,20 @@ class ConstantReader:
     def read_function(self) -> Function | None:
         """Step over the name of a function, intrinsics included, if that is what comes."""
         if ord(self._lexer.token[0]) == ord("@"):
+            if self._lexer.token.startswith("@llvm."):
+                self._declare_intrinsic(name_of(self._lexer.token))
             symbol = self._symbol()
             if isinstance(symbol, Function):
                 self._lexer.advance()
                 return symbol
         return None
+
+    def _declare_intrinsic(self, name: str) -> None:
+        """An intrinsic need not be declared. It then gets the type of its first call."""
+        if name not in self._module.symbols:
+            function = self._module.symbols[name] = Function(name, 0)
+            function.intrinsic = intrinsic_name(name)
+            self._module.functions.append(function)
 
     def _read_compound(self, type: Type) -> Value:
         lexer = self._lexer
