@@ -82,6 +82,12 @@ def clash(points: list[EntryPoint]) -> InputError:
     return InputError(message, points[-1].place)
 
 
+def default_entry() -> TargetEntry:
+    """The bundled target that commands build for if nothing names one."""
+    entry: TargetEntry = import_module(f"{_OWN_PACKAGE}.targets").DEFAULT
+    return entry
+
+
 def resolve(points: list[EntryPoint]) -> TargetEntry:
     """The target of one name. No plug-in can take a bundled target's name away."""
     point = points[0]

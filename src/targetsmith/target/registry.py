@@ -5,10 +5,15 @@ from collections.abc import Callable, Sequence
 
 from targetsmith.support.errors import InputError, Note
 from targetsmith.target.model_cache import cached_target
-from targetsmith.target.plugins import TargetEntry, entry_points, registered_targets, resolve
+from targetsmith.target.plugins import (
+    TargetEntry,
+    default_entry,
+    entry_points,
+    registered_targets,
+    resolve,
+)
 from targetsmith.target.request import ModuleSettings, Request, architecture
 from targetsmith.target.target import Target
-from targetsmith.targets import DEFAULT
 
 
 def load_target(
@@ -34,7 +39,7 @@ def load_target(
     if name.endswith(".td") or os.sep in name:
         path, variant = name, ""
     else:
-        entry = find_entry(name or DEFAULT.name)
+        entry = find_entry(name) if name else default_entry()
         path, variant = os.fspath(entry.path), entry.variant if name else ""
     changes = [change.strip() for each in features for change in each.split(",") if change.strip()]
     folders = tuple([os.fspath(folder) for folder in include_dirs])
