@@ -58,4 +58,6 @@ def main(arguments: list[str] | None = None) -> int:
         return 141
     except KeyboardInterrupt:
         return 130
+    if arguments is None:
+        gc.freeze()  # or else the interpreter collects everything once, just before it exits
     return status

@@ -5,9 +5,9 @@ entry reads as a missing one. A cache that cannot be written only makes things s
 """
 
 import os
+from _blake2 import blake2b  # what hashlib offers, without the time that it takes to load OpenSSL
 from contextlib import suppress
 from functools import cache
-from hashlib import blake2b
 from typing import Final
 
 from targetsmith.support.errors import InputError
