@@ -9,14 +9,17 @@ import oracles
 from elftools.elf.elffile import ELFFile
 
 from targetsmith.mc.assembler import assemble
+from targetsmith.mc.decoder import Decoder
 from targetsmith.mc.encoder import Encoder
 from targetsmith.mc.fields import takes
 from targetsmith.mc.instruction import MCInstruction
 from targetsmith.mc.object_streamer import ObjectStreamer
+from targetsmith.mc.printer import Printer
 from targetsmith.support.errors import InputError
 from targetsmith.support.source import Source
 from targetsmith.target.model import NONE
 from targetsmith.target.registry import load_target
+from targetsmith.target.types import signed
 
 CPUS = Path(__file__).parent / "cpus"
 
@@ -77,6 +80,29 @@ def random_instructions(target, random, count):
         assert len(made) == count, instruction.name
         result += made
     return result
+
+
+def check_round_trips(target, random):
+    """Instructions survive print, parse, encode and decode."""
+    printer, encoder, decoder = Printer(target), Encoder(target), Decoder(target)
+    for instruction in random_instructions(target, random, 12):
+        data, text = encoder.encode(instruction), printer.text(instruction)
+        decoded = decoder.decode(data, 0)
+        assert encoder.encode(decoded) == data, text
+        assert decoded.instruction.size == len(data)
+        for written in (text, printer.text(decoded)):
+            parsed = decoder.decode(code(written, target), 0)
+            if parsed.instruction.size < len(data):  # a shorter instruction is written alike
+                assert _in_their_types(parsed) == _in_their_types(instruction), written
+            else:
+                assert encoder.encode(parsed) == data, written
+        if decoded.instruction is instruction.instruction:
+            assert _in_their_types(decoded) == _in_their_types(instruction), text
+
+
+def _in_their_types(instruction):
+    pairs = zip(instruction.instruction.operands, instruction.operands, strict=True)
+    return [signed(value, operand.type) if operand.immediate else value for operand, value in pairs]
 
 
 def _pick(target, operand, random):

@@ -3,7 +3,7 @@
 from random import Random
 
 import pytest
-from mc.harness import code, cpu, llvm_mc, random_instructions, section_of
+from mc.harness import check_round_trips, code, cpu, llvm_mc, random_instructions, section_of
 
 from targetsmith.mc import assemble_to_text, disassemble
 from targetsmith.mc.decoder import Decoder
@@ -53,26 +53,7 @@ def test_every_mips_instruction_is_printed_and_encoded_as_by_llvm(name):
 
 @pytest.mark.parametrize("name", [*REGISTERED, "words", "triple", "slots", "slotsel"])
 def test_instructions_survive_print_parse_encode_and_decode(name):
-    target = cpu(name)
-    printer, encoder, decoder = Printer(target), Encoder(target), Decoder(target)
-    for instruction in random_instructions(target, Random(2), 12):
-        data, text = encoder.encode(instruction), printer.text(instruction)
-        decoded = decoder.decode(data, 0)
-        assert encoder.encode(decoded) == data, text
-        assert decoded.instruction.size == len(data)
-        for written in (text, printer.text(decoded)):
-            parsed = decoder.decode(code(written, target), 0)
-            if parsed.instruction.size < len(data):  # a shorter instruction is written alike
-                assert in_their_types(parsed) == in_their_types(instruction), written
-            else:
-                assert encoder.encode(parsed) == data, written
-        if decoded.instruction is instruction.instruction:
-            assert in_their_types(decoded) == in_their_types(instruction), text
-
-
-def in_their_types(instruction):
-    pairs = zip(instruction.instruction.operands, instruction.operands, strict=True)
-    return [signed(value, operand.type) if operand.immediate else value for operand, value in pairs]
+    check_round_trips(cpu(name), Random(2))
 
 
 def interesting_numbers(random, bits):

@@ -5,7 +5,7 @@ from typing import Final
 from targetsmith.codegen.graph.bits import exact_log2, low_mask, trailing_zeros
 from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.loop import CountedLoop
-from targetsmith.codegen.graph.node import Node
+from targetsmith.codegen.graph.node import PAIR, Node
 from targetsmith.codegen.legalize.rewrites.shapes import (
     can_split,
     constant_operand,
@@ -28,13 +28,24 @@ def _whole_product(b: Builder, left: Node, right: Node) -> Node:
     return b.pair(low, b.binary(op.MULHU, left, right))
 
 
+def _extends_low_half(value: Node) -> bool:
+    """Whether the high half holds nothing but the low half's sign."""
+    half = value.type // 2
+    if value.width <= half or value.op != PAIR:
+        return value.width <= half
+    low, high = value.args[0], value.args[1]
+    is_shifted = high.op == op.SRA and high.args[0] is low
+    return is_shifted and constant_operand(high) == half - 1
+
+
 def split_product(b: Builder, n: Node) -> Node | None:
     if not can_split(b, n.type):
         return None
     half, left, right = n.type // 2, n.args[0], n.args[1]
     first, second = b.low(left), b.low(right)
     low = b.binary(op.MUL, first, second)
-    if left.width <= half and right.width <= half and b.rules.has(op.MULHS, half, half):
+    is_signed = _extends_low_half(left) and _extends_low_half(right)
+    if is_signed and b.rules.has(op.MULHS, half, half):
         return b.pair(low, b.binary(op.MULHS, first, second))
     high = b.binary(
         op.ADD, b.binary(op.MULHU, first, second), b.binary(op.MUL, first, b.high(right))

@@ -28,21 +28,29 @@ def : AddressMode<addr, (add GPR32:$base, far_offset:$offset),
 
 //===--- Comparisons ------------------------------------------------------------------------===//
 
-// Branch and select on a condition that holds exactly when `test` gives zero.
-multiclass WhenZero<dag holds, dag fails, dag test> {
-  def : Pat<(brcond (i32 holds), bb:$to), (BEQ test, ZERO, bb:$to)>;
-  def : Pat<(brcond (i32 fails), bb:$to), (BNE test, ZERO, bb:$to)>;
+// For a condition that holds exactly when `test` gives zero, and for its opposite.
+multiclass SelectOn<dag holds, dag fails, dag test> {
   def : Pat<(select (i32 holds), GPR32:$yes, GPR32:$no), (MOVZ_I_I GPR32:$yes, test, GPR32:$no)>;
   def : Pat<(select (i32 fails), GPR32:$yes, GPR32:$no), (MOVN_I_I GPR32:$yes, test, GPR32:$no)>;
 }
+
+multiclass DecideOn<dag holds, dag fails, dag test> : SelectOn<holds, fails, test> {
+  def : Pat<(brcond (i32 holds), bb:$to), (BEQ test, ZERO, bb:$to)>;
+  def : Pat<(brcond (i32 fails), bb:$to), (BNE test, ZERO, bb:$to)>;
+}
+
+defm : SelectOn<(seteq GPR32:$rs, GPR32:$rt), (setne GPR32:$rs, GPR32:$rt),
+                (XOR GPR32:$rs, GPR32:$rt)>;
+defm : SelectOn<(seteq GPR32:$rs, uimm16:$imm), (setne GPR32:$rs, uimm16:$imm),
+                (XORi GPR32:$rs, imm:$imm)>;
 
 // To be above a constant is not to be below the next one.
 def Next : Computed<"Imm + 1">;
 def before_simm16 : ImmLeaf<i32, [{ return isInt<16>(Imm + 1) && Imm != 0 && Imm != -1; }]>;
 
-defm : WhenZero<(setgt GPR32:$rs, before_simm16:$imm), (setle GPR32:$rs, before_simm16:$imm),
+defm : DecideOn<(setgt GPR32:$rs, before_simm16:$imm), (setle GPR32:$rs, before_simm16:$imm),
                 (SLTi GPR32:$rs, (Next imm:$imm))>;
-defm : WhenZero<(setugt GPR32:$rs, before_simm16:$imm), (setule GPR32:$rs, before_simm16:$imm),
+defm : DecideOn<(setugt GPR32:$rs, before_simm16:$imm), (setule GPR32:$rs, before_simm16:$imm),
                 (SLTiu GPR32:$rs, (Next imm:$imm))>;
 
 //===--- Bits -------------------------------------------------------------------------------===//
