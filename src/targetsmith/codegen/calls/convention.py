@@ -56,7 +56,8 @@ class Passed:
         self.is_in_upper_bits = False
         """What its locations have to spare lies below it, and not above."""
         self.copy_offset = NONE
-        """For BY_VALUE, where on the stack the bytes go that `locations` do not take."""
+        """For BY_VALUE, where on the stack the bytes go that `locations` do not take. Without
+        one, the location holds the address of a copy."""
         self.registers_after = 0
         """For BY_VALUE, how many of the registers that it could use are left after it."""
 
@@ -147,7 +148,7 @@ class Assigner:
         if kind == actions.PASS_INDIRECT or (
             kind == actions.PASS_WIDE_INDIRECT and self._part_count > action.size
         ):
-            value.is_indirect = True
+            value.is_indirect = not value.facts & BY_VALUE  # which is an address already
             self._type, self._part_count = self._registers.pointer, 1
             self._facts = self._facts & (UNNAMED | VARIADIC) | POINTER
         elif value.is_indirect:

@@ -2,7 +2,14 @@
 
 from typing import final
 
-from targetsmith.codegen.calls.convention import POINTER, RESULT_ADDRESS, VARIADIC, Assigner, Passed
+from targetsmith.codegen.calls.convention import (
+    BY_VALUE,
+    POINTER,
+    RESULT_ADDRESS,
+    VARIADIC,
+    Assigner,
+    Passed,
+)
 from targetsmith.codegen.calls.parts import put_together, take_apart
 from targetsmith.codegen.function import OUTGOING
 from targetsmith.codegen.graph.builder import Builder
@@ -78,7 +85,7 @@ class Call:
         """Whether the callee will read or write memory of ours."""
         if self._result_area is not None or self._stack_size > self._b.rules.target.abi.home_area:
             return True
-        return any(each.is_indirect or each.copy_offset != NONE for each in self._arguments)
+        return any(each.is_indirect or each.facts & BY_VALUE for each in self._arguments)
 
     def emit(self, callee: Node) -> list[Node]:
         b = self._b
@@ -130,6 +137,10 @@ class Call:
                 b.load(op.LOAD, word, word, b.by(op.ADD, staging, offset))
                 for offset in range(0, size, word // 8)
             ]
+        if argument.facts & BY_VALUE:
+            address = temporary(b, argument.size, argument.alignment)
+            copy_inline(b, address, value, argument.size, argument.alignment)
+            return take_apart(b, address, argument)
         if argument.is_indirect:
             size = natural_size(value.type)
             address = temporary(b, size, size)

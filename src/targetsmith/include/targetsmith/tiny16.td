@@ -264,7 +264,6 @@ def NOP : Plain<22, (outs), (ins), "nop">;
 //===--- The machine ------------------------------------------------------------------------===//
 
 def CC_Tiny16 : CallingConv<[
-  CCIfByVal<CCPassByVal<2, 2>>,
   CCIfNotVarArg<CCAssignToReg<[R0, R1, R2, R3]>>,
   CCAssignToStack<2, 2>
 ]>;

@@ -42,6 +42,8 @@ def read_front_end(description: Description, abi: Record | None) -> FrontEnd:
             raise variant.error(message, "FrontEndFlags")
     if abi is not None and abi.get_str("FrontEndName"):
         flags.append("-mabi=" + _checked(abi, "FrontEndName", _WORD))
+    if abi is not None and not abi.is_set("ThreadPointer"):
+        flags += ["-D_Thread_local=", "-D__thread="]  # a stand-in triple may refuse them
     for feature in variant.get_records("FrontEndFeatures"):
         if feature.get_str("Name") in description.features:
             flags += [
