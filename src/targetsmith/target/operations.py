@@ -106,6 +106,8 @@ LOAD: Final = 80
 SEXTLOAD: Final = 81
 ZEXTLOAD: Final = 82
 STORE: Final = 83
+UNALIGNED_LOAD: Final = 84  # of a whole register, at any address; no detail
+UNALIGNED_STORE: Final = 85
 
 # Control
 CALL: Final = 86
@@ -140,6 +142,7 @@ NAMES: Final = {
     FABS: "fabs", FCOPYSIGN: "fcopysign", FSQRT: "fsqrt", FMA: "fma",
     FMINNUM: "fminnum", FMAXNUM: "fmaxnum", SETCC: "setcc", SELECTCC: "selectcc",
     LOAD: "load", SEXTLOAD: "sextload", ZEXTLOAD: "zextload", STORE: "store",
+    UNALIGNED_LOAD: "unaligned_load", UNALIGNED_STORE: "unaligned_store",
     CALL: "call", TRAP: "trap", FENCE: "atomic_fence",
     BR: "br", BRCC: "brcc", BRIND: "brind", RETURN: "return", TAIL_CALL: "tail_call",
 }  # fmt: skip

@@ -1,4 +1,7 @@
-"""Accesses of any size and alignment, as aligned ones of a power of two bytes."""
+"""Accesses of any size and alignment, as pieces of a power of two bytes.
+
+The pieces are aligned, except for whole words where the CPU can reach those at any address.
+"""
 
 from typing import Final
 
@@ -6,7 +9,7 @@ from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.loop import CountedLoop
 from targetsmith.codegen.graph.node import Node
 from targetsmith.target import operations as op
-from targetsmith.target.types import bit_width
+from targetsmith.target.types import VOID, bit_width
 
 MOST_INLINE_ACCESSES: Final = 16
 """A copy or a fill that needs more stores than this is a loop or a call."""
@@ -21,12 +24,38 @@ def _pieces(b: Builder, size: int, alignment: int) -> list[tuple[int, int]]:
     pieces: list[tuple[int, int]] = []
     word = b.registers.word // 8
     offset, piece = 0, word if alignment >= b.rules.access_alignment else alignment
+    if piece < word and _reaches_any_word(b):
+        offset = size - size % word
+        pieces = [(start, word) for start in range(0, offset, word)]
     while offset < size:
         while piece > size - offset:
             piece //= 2
         pieces.append((offset, piece))
         offset += piece
     return pieces
+
+
+def _reaches_any_word(b: Builder) -> bool:
+    word, pointer = b.registers.word, b.registers.pointer
+    can_load = b.rules.has(op.UNALIGNED_LOAD, word, pointer)
+    return can_load and b.rules.has(op.UNALIGNED_STORE, VOID, word)
+
+
+def _load_piece(
+    b: Builder, size: int, address: Node, alignment: int, volatile: bool = False
+) -> Node:
+    if _is_whole(b, size, alignment):
+        return b.load(op.LOAD, 8 * size, 8 * size, address, volatile)
+    node = Node(op.UNALIGNED_LOAD, 8 * size, [address])
+    node.has_effect = volatile
+    return b.add(node)
+
+
+def _store_piece(b: Builder, value: Node, address: Node, alignment: int) -> None:
+    if _is_whole(b, value.type // 8, alignment):
+        b.store(value, value.type, address)
+    else:
+        b.effect(op.UNALIGNED_STORE, [value, address])
 
 
 def _shift(b: Builder, size: int, offset: int, piece: int) -> int:
@@ -44,7 +73,7 @@ def load_value(
     whole = b.registers.container(8 * size)
     value = b.constant(whole, 0)
     for offset, piece in _pieces(b, size, alignment):
-        part = b.load(op.LOAD, 8 * piece, 8 * piece, b.by(op.ADD, address, offset), volatile)
+        part = _load_piece(b, piece, b.by(op.ADD, address, offset), alignment, volatile)
         shifted = b.by(op.SHL, b.resize(part, whole), _shift(b, size, offset, piece))
         value = b.binary(op.OR, shifted, value)
     return b.convert(op.BITCONVERT, b.resize(value, bit_width(type)), type)
@@ -63,7 +92,7 @@ def store_value(
     value = b.resize(value, b.registers.container(8 * size), op.ANYEXT)
     for offset, piece in _pieces(b, size, alignment):
         part = b.resize(b.by(op.SRL, value, _shift(b, size, offset, piece)), 8 * piece)
-        b.store(part, 8 * piece, b.by(op.ADD, address, offset))
+        _store_piece(b, part, b.by(op.ADD, address, offset), alignment)
 
 
 def is_short(b: Builder, size: int, alignment: int) -> bool:
@@ -79,22 +108,22 @@ def copy_inline(
         step = _pieces(b, b.registers.word // 8, alignment)[0][1]
         loop = CountedLoop(b, b.constant(target.type, size // step), [target, source])
         target, source = loop.values[0], loop.values[1]
-        b.store(b.load(op.LOAD, 8 * step, 8 * step, source), 8 * step, target)
+        _store_piece(b, _load_piece(b, step, source, alignment), target, alignment)
         loop.close([b.by(op.ADD, target, step), b.by(op.ADD, source, step)])
         size %= step
     pending: list[tuple[int, Node]] = []
     for offset, piece in _pieces(b, size, alignment):
-        value = b.load(op.LOAD, 8 * piece, 8 * piece, b.by(op.ADD, source, offset))
+        value = _load_piece(b, piece, b.by(op.ADD, source, offset), alignment)
         if may_overlap:
             pending.append((offset, value))
         else:
-            b.store(value, value.type, b.by(op.ADD, target, offset))
+            _store_piece(b, value, b.by(op.ADD, target, offset), alignment)
     for offset, value in pending:
-        b.store(value, value.type, b.by(op.ADD, target, offset))
+        _store_piece(b, value, b.by(op.ADD, target, offset), alignment)
 
 
 def fill_inline(b: Builder, target: Node, byte: int, size: int, alignment: int) -> None:
     word = b.registers.word
     pattern = b.constant(word, (byte & 0xFF) * ((1 << word) // 0xFF))
     for offset, piece in _pieces(b, size, alignment):
-        b.store(b.resize(pattern, 8 * piece), 8 * piece, b.by(op.ADD, target, offset))
+        _store_piece(b, b.resize(pattern, 8 * piece), b.by(op.ADD, target, offset), alignment)

@@ -72,7 +72,7 @@ class Matcher:
             if code != op.VALUE and not self.in_loop:
                 self._saved += CYCLE if code == op.CONSTANT else 2 * CYCLE
             return shape.bind(node, self.slots)
-        is_load = op.LOAD <= code <= op.ZEXTLOAD
+        is_load = op.LOAD <= code <= op.UNALIGNED_LOAD
         if node.op != code and not (is_load and node.op == op.LOAD):
             return False
         if node.type != shape.type or node.detail != shape.detail:

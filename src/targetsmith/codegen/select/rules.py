@@ -134,12 +134,13 @@ class Rules:
     def is_near_offset(self, offset: int) -> bool:
         """Whether a load adds this to its base register for nothing."""
         pointer = self.registers.pointer
-        for rule in self.candidates(operation_key(op.LOAD, pointer, pointer, pointer)):
+        type = pointer if self.has(op.LOAD, pointer, pointer, pointer) else pointer // 2
+        for rule in self.candidates(operation_key(op.LOAD, type, pointer, type)):
             address = rule.root.children[0]
             if address.op == op.ADD and len(rule.emissions) == 1:
                 base, distance = address.children[0], address.children[1]
                 if base.op == op.VALUE and distance.op == op.CONSTANT and not base.only_registers:
-                    if distance.accepts(offset - offset % (pointer // 8)):
+                    if distance.accepts(offset - offset % (type // 8)):
                         return True
         return False
 
@@ -249,8 +250,8 @@ class Rules:
 def _effects(match: Match) -> int:
     code = match.operation
     flags = MAY_TRAP if op.SDIV <= code % op.NARROW <= op.UREM else 0
-    if op.LOAD <= code <= op.STORE:
-        flags = HAS_EFFECT if code == op.STORE else LOADS
+    if op.LOAD <= code <= op.UNALIGNED_STORE:
+        flags = HAS_EFFECT if match.type == VOID else LOADS
     for child in match.children:
         flags |= _effects(child)
     return flags

@@ -97,6 +97,12 @@ def srlc : SDNode<"TargetsmithISD::SRLC", SDTIntUnaryOp, [SDNPOutGlue]>;
 def srac : SDNode<"TargetsmithISD::SRAC", SDTIntUnaryOp, [SDNPOutGlue]>;
 def srle : SDNode<"TargetsmithISD::SRLE", SDTIntUnaryOp, [SDNPInGlue, SDNPOutGlue]>;
 
+// Accesses of a whole register at any address. Without patterns for both, memory that may not be
+// aligned is read and written in smaller pieces.
+def unaligned_load : SDNode<"TargetsmithISD::UNALIGNED_LOAD", SDTLoad, [SDNPHasChain, SDNPMayLoad]>;
+def unaligned_store : SDNode<"TargetsmithISD::UNALIGNED_STORE", SDTStore,
+                             [SDNPHasChain, SDNPMayStore]>;
+
 // A target's own SDNode means the same as one that the code generator builds.
 class NodeMeaning<SDNode node, SDNode meaning> {
   SDNode Node = node;

@@ -35,6 +35,8 @@ _OPCODES: Final = {
     "ISD::SELECT": SELECT, "ISD::SELECT_CC": op.SELECTCC, "ISD::BRCOND": BRCOND,
     "ISD::BR_CC": op.BRCC, "ISD::BasicBlock": LABEL, "TargetsmithISD::CALL": op.CALL,
     "TargetsmithISD::TAIL_CALL": op.TAIL_CALL, "TargetsmithISD::RETURN": op.RETURN,
+    "TargetsmithISD::UNALIGNED_LOAD": op.UNALIGNED_LOAD,
+    "TargetsmithISD::UNALIGNED_STORE": op.UNALIGNED_STORE,
     **{f"TargetsmithISD::{op.NAMES[n].upper()}": n for n in (op.SRLC, op.SRAC, op.SRLE)},
 }  # fmt: skip
 

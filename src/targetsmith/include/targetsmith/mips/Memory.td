@@ -61,6 +61,25 @@ multiclass WordEnds<dag above, dag below> {
 let Predicates = [IsBE] in defm : WordEnds<BitsBefore, BitsAfter>;
 let Predicates = [IsLE] in defm : WordEnds<BitsAfter, BitsBefore>;
 
+def word_offset : Operand<i32>, ImmLeaf<i32, [{ return isInt<16>(Imm) && isInt<16>(Imm + 3); }]>;
+def MostSignificant : Computed<"Subtarget->isLittle() ? Imm + 3 : Imm">;
+def LeastSignificant : Computed<"Subtarget->isLittle() ? Imm : Imm + 3">;
+
+class UnalignedAccess<dag outs, dag value, Instruction left, Instruction right>
+    : MipsPseudo<outs, !con(value, (ins GPR32:$rs, word_offset:$imm)), []>,
+      Expansion<[(left $rt, $rs, (MostSignificant $imm)), (right $rt, $rs, (LeastSignificant $imm))]>;
+
+let mayLoad = true, Constraints = "@earlyclobber $rt" in
+def Ulw : UnalignedAccess<(outs GPR32:$rt), (ins), LWL, LWR>;
+let mayStore = true in
+def Usw : UnalignedAccess<(outs), (ins GPR32:$rt), SWL, SWR>;
+
+def : Pat<(i32 (unaligned_load GPR32:$rs)), (Ulw GPR32:$rs, 0)>;
+def : Pat<(i32 (unaligned_load (add GPR32:$rs, word_offset:$imm))), (Ulw GPR32:$rs, imm:$imm)>;
+def : Pat<(unaligned_store GPR32:$rt, GPR32:$rs), (Usw GPR32:$rt, GPR32:$rs, 0)>;
+def : Pat<(unaligned_store GPR32:$rt, (add GPR32:$rs, word_offset:$imm)),
+          (Usw GPR32:$rt, GPR32:$rs, imm:$imm)>;
+
 //===--- Synchronization. With one thread and no caches, there is nothing to wait for. ------===//
 
 def LinkedAddress : PrivateRegister<32>;

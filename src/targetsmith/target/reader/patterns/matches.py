@@ -22,7 +22,8 @@ _COUNTS: Final = {
     op.CTTZ: 1, op.CTPOP: 1, op.FNEG: 1, op.FABS: 1, op.FSQRT: 1, op.SETCC: 3, op.SELECTCC: 5,
     nodes.SELECT: 3, op.LOAD: 1, op.CALL: 1, op.TAIL_CALL: 1, op.BRIND: 1, op.BR: 1, op.BRCC: 4,
     op.TRAP: 0, op.RETURN: 0, op.CONSTANT: 0, op.SYMBOL: 0, op.THREAD_SYMBOL: 0, op.FRAME: 0,
-    op.UNDEF: 0, nodes.LABEL: 0, **dict.fromkeys(range(op.SEXT, op.FP_TO_UINT + 1), 1),
+    op.UNALIGNED_LOAD: 1, op.UNDEF: 0, nodes.LABEL: 0,
+    **dict.fromkeys(range(op.SEXT, op.FP_TO_UINT + 1), 1),
     op.SRLC: 1, op.SRAC: 1, op.SRLE: 1,
 }  # fmt: skip
 """Operands as LLVM writes them, where that is not two."""
@@ -193,7 +194,7 @@ class MatchReader:
             raise self._unsupported("a label can only be the destination of a branch")
         if operation in (nodes.BRCOND, op.BRCC, op.BR):
             return self._branch(tree, operation, asker)
-        if operation in (op.LOAD, op.STORE):
+        if op.LOAD <= operation <= op.UNALIGNED_STORE:
             return self._access(tree, operation, asker)
         if op.CALL <= operation <= op.TAIL_CALL:
             node = Node(operation, None, [])
@@ -258,7 +259,7 @@ class MatchReader:
             raise self._unsupported(f"{asker} does not say how wide the memory is")
         values = [self._value(child) for child in tree.children]
         self._pointer(values[-1][1], asker)
-        result = self.typing.variable(f"the value of {asker}") if operation == op.LOAD else None
+        result = self.typing.variable(f"the value of {asker}") if len(values) == 1 else None
         if access.is_narrow and access.is_float:
             raise self._unsupported(f"{asker} converts a float")
         if access.is_narrow:
