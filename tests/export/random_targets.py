@@ -5,6 +5,7 @@ import random
 HEADING = """
 include "llvm/Target/Target.td"
 def Wide : HwMode<"+wide", []>;
+def Narrow : HwMode<"+narrow", []>;
 def Word : ValueTypeByHwMode<[DefaultMode, Wide], [i32, i64]>;
 defvar WordSizes = RegInfoByHwMode<[DefaultMode, Wide], [RegInfo<32, 32, 32>, RegInfo<64, 64, 64>]>;
 def Instructions : InstrInfo;
@@ -14,9 +15,24 @@ let Namespace = "Toy" in {
   def hi : SubRegIndex<16, 16>;
   def even : SubRegIndex<32>;
   def odd : SubRegIndex<32, 32>;
+  def d0 : SubRegIndex<64>;
+  def d1 : SubRegIndex<64, 64>;
   foreach n = 0...3 in def s # n : SubRegIndex<32, !mul(n, 32)>;
 }
 """
+EXTRAS = [
+    'let Namespace = "Toy" in def odd_lo : ComposedSubRegIndex<odd, lo>;',
+    'let Namespace = "Toy" in def d1_odd : ComposedSubRegIndex<d1, odd>;',
+    'let Namespace = "Toy", CoveringSubRegIndices = [s1, s2] in def middle : SubRegIndex<64, 32>;',
+    'let Namespace = "Toy" in def Alternative : RegAltNameIndex;',
+    'let Namespace = "Toy" in def SAME : Register<"same">, DwarfRegAlias<R1>;',
+    'def Nothing : RegisterClass<"Toy", [i32], 32, (add)>;',
+    "def GeneralPurposeRegisters : RegisterCategory<[All]>;",
+    'def : RegisterClass<"Toy", [ValueTypeByHwMode<[Narrow], [i16]>, i32], 32, (shl All, 1)> {'
+    " let RegInfos = WordSizes; }",
+    'def NoDefault : RegisterClass<"Toy", [i32], 32, (trunc All, 3)> {'
+    " let RegInfos = RegInfoByHwMode<[Wide], [RegInfo<64, 64, 64>]>; }",
+]
 
 
 def _register(rng, name, parts=(), indices=(), aliases=()):
@@ -68,6 +84,9 @@ def _class(rng, name, members, bits):
 def target(seed):
     rng = random.Random(seed)
     text = HEADING
+    if rng.random() < 0.3:
+        ranges = "SubRegRangeByHwMode<[Wide], [SubRegRange<64, 64>]>"
+        text = text.replace("def odd", f"let SubRegRanges = {ranges} in def odd")
     halves, words, pairs = [], [], []
     for number in range(rng.randint(4, 8)):
         parts = [f"L{number}", f"H{number}"][: rng.choice([0, 1, 2, 2])]
@@ -88,8 +107,14 @@ def target(seed):
             columns = ", ".join(f"(shl All, {at})" for at in range(length))
             text += f"def T{length} : RegisterTuples<[{indices}], [{columns}]>;\n"
             text += _class(rng, f"Runs{length}", f"(add T{length})", 32 * length)
+    if len(pairs) > 1 and rng.random() < 0.6:
+        columns = f"(add {', '.join(pairs[:-1])}), (add {', '.join(pairs[1:])})"
+        text += f"def Quads : RegisterTuples<[d0, d1], [{columns}]>;\n"
+        text += _class(rng, "Wider", "(add Quads)", 128)
+    text += "".join(f"{extra}\n" for extra in EXTRAS if rng.random() < 0.3)
     for bits, names in [(16, halves), (32, words), (64, pairs)]:
         for number in range(rng.randint(0, 3) if names else 0):
             text += _class(rng, f"C{bits}_{number}", _subset(rng, names), bits)
     text += f"def Saved : CalleeSavedRegs<{_subset(rng, words + pairs)}> {{\n"
-    return text + f"  let OtherPreserved = {_subset(rng, halves + words[:1])};\n}}\n"
+    text += f"  let OtherPreserved = {_subset(rng, halves + words[:1])};\n}}\n"
+    return text.replace('"Toy"', '""') if rng.random() < 0.1 else text

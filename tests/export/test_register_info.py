@@ -18,16 +18,23 @@ from targetsmith.target.registers.inference import ClassGraph
 DESCRIPTIONS = sorted(
     path for path in Path(BUNDLED_INCLUDES, "targetsmith").glob("*.td") if path.name[0].islower()
 )
-INTRINSICS = "class IntrinsicProperty; class Intrinsic; defvar IIT_RetNumbers = [[0]];\n"
+INTRINSICS = (
+    "class IntrinsicProperty; class Intrinsic; class Fusion; defvar IIT_RetNumbers = [[0]];\n"
+)
 """llvm-tblgen asks for these, and our prelude has no use for them."""
 
 
 def test_generated_register_files_give_llvms_bytes():
+    compared = 0
     for seed in range(40):
         text = INTRINSICS + target(seed)
         reference = llvm_tblgen("-gen-register-info", "-I", BUNDLED_INCLUDES, text=text)
-        assert reference.returncode == 0, reference.stderr
-        assert register_info(evaluate(text)) == {"": reference.stdout}, f"seed {seed}"
+        if reference.returncode == 0:
+            assert register_info(evaluate(text)) == {"": reference.stdout}, f"seed {seed}"
+            compared += 1
+        else:
+            assert f":{failure(evaluate(text), register_info).place.line}:" in reference.stderr
+    assert compared > 30
 
 
 @pytest.mark.parametrize("path", DESCRIPTIONS, ids=lambda path: path.stem)
@@ -41,7 +48,7 @@ def test_our_targets_give_llvms_bytes_on_its_prelude(path, capsys):
 def test_release_22_has_five_files_and_a_prelude_of_its_own(tmp_path):
     tblgen = oracles.tool("llvm-tblgen-22")
     prelude = Path(tblgen).resolve().parent.parent / "include"
-    (tmp_path / "toy.td").write_text(target(3).replace('"+wide", ', ""))
+    (tmp_path / "toy.td").write_text(re.sub(r'"\+\w+", ', "", target(3)))
     arguments = ["-gen-register-info", f"-I{prelude}", str(tmp_path / "toy.td"), "-o"]
     ours, theirs = tmp_path / "ours", tmp_path / "theirs"
     ours.mkdir()
@@ -67,7 +74,7 @@ def test_llvms_iterators_find_our_registers_in_our_tables(tmp_path):
     compiler, include, lib = oracles.tool("g++"), oracles.llvm_21("include"), oracles.llvm_21("lib")
     everything = [load(path, only=REGISTER_INFO_CLASSES) for path in DESCRIPTIONS]
     by_tables = {
-        register_info(records)[""]: records for records in [*everything, evaluate(target(1))]
+        register_info(records)[""]: records for records in [*everything, evaluate(target(2))]
     }
     for tables, records in by_tables.items():
         (tmp_path / "tables.inc").write_text(tables)

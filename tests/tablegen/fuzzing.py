@@ -61,10 +61,10 @@ def attempt(text):
 
 
 if __name__ == "__main__":
-    deadline = time.process_time() + float(sys.argv[1])
+    deadline = time.monotonic() + float(sys.argv[1])
     seed = first = int(sys.argv[2]) if len(sys.argv) > 2 else 0
     accepted = faults = 0
-    while time.process_time() < deadline:
+    while time.monotonic() < deadline:
         faulthandler.dump_traceback_later(30, exit=True)
         try:
             accepted += attempt(damaged(seed))

@@ -62,6 +62,13 @@ def Summary { int Count = !size(Everything); list<string> Texts = !foreach(e, Ev
 def Itself : Early { Early Me = Itself; bit Found = !exists<Early>("Itself"); }
 def 2nd : Early { let Size = -16; }
 
+class Named<string name> { string Name = name; }
+class Parent { string First = Named<NAME>.Name; }
+class Child : Parent {
+  string Second = Named<NAME>.Name;
+}
+def child : Child;
+
 foreach n = {0-2, 10} in def R # n : Early;
 class Set<dag elements> { dag Elements = elements; }
 def Low : Set<(sequence "R%u", 0, 2)>;

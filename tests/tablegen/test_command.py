@@ -2,7 +2,9 @@
 
 import io
 import os
+import sys
 
+import oracles
 import pytest
 
 from targetsmith.cli.main import main
@@ -85,3 +87,14 @@ def test_bad_usage(flags):
     with pytest.raises(SystemExit) as caught:
         tblgen(*flags.split(), "main.td")
     assert caught.value.code == 2
+
+
+def test_the_back_end_in_the_manual(tmp_path):
+    manual = (oracles.ROOT / "docs" / "tablegen.md").read_text()
+    (tmp_path / "saved.py").write_text(manual.split("```python\n")[1].split("```")[0])
+    (tmp_path / "cpu.td").write_text("""include "llvm/Target/Target.td"
+        def A : Register<"a">, DwarfRegNum<[7]>;
+        def All : RegisterClass<"", [i8], 8, (add A)>;
+        def Kept : CalleeSavedRegs<(add A)>;""")
+    output = oracles.call(sys.executable, "saved.py", "cpu.td", cwd=tmp_path)
+    assert output == "Kept at cpu.td:4:13\n  A [7] [All]\n"

@@ -81,6 +81,13 @@ def test_the_parent_of_a_multiclass_gets_arguments_in_their_own_types():
     assert [records[name].get_record("F").name[-1] for name in "ABC"] == ["1", "1", "0"]
 
 
+def test_a_nameless_defm_in_a_loop_keeps_its_first_record_and_warns():
+    messages = []
+    text = "multiclass M<int n> { def a { int N = n; } } foreach i = [1, 2] in defm : M<i>;"
+    assert [record["N"] for record in evaluate(text, report=messages.append)] == [1]
+    assert "'anonymous_0a' is made again" in messages[0]
+
+
 def test_a_recursion_that_ends_may_be_deep():
     records = evaluate("""
         class Sum<int n> { int ret = !if(n, !add(n, Sum<!sub(n, 1)>.ret), 0); }

@@ -92,6 +92,13 @@ def test_a_call_preserves_parts_covered_wholes_and_constants(bank):
     assert saved.mask == 0b10_1111_1011_1000
 
 
+def test_nesting_has_a_limit():
+    text = """def X0 : Register<"">; foreach n = 1...200 in { def x # n : SubRegIndex<8>;
+        def X # n : RegisterWithSubRegs<"", [!cast<Register>("X" # !sub(n, 1))]> {
+          let SubRegIndices = [!cast<SubRegIndex>("x" # n)]; } }"""
+    assert "more than 100 deep" in failure(text, make).message
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [

@@ -17,6 +17,7 @@ from targetsmith.tablegen.resolvers import Bindings, OwnFields
 from targetsmith.tablegen.types import STRING, BitsType, Type, bits_type
 from targetsmith.tablegen.values import (
     OPEN,
+    OWN_NAME,
     UNSET,
     VARIABLES,
     BitOf,
@@ -29,6 +30,7 @@ from targetsmith.tablegen.values import (
 )
 
 _MAX_NOTES: Final = 12
+_LONGEST_SPELLING: Final = 1000
 
 
 def stored(value: Value, type: Type, name: str) -> Value:
@@ -273,12 +275,17 @@ def run_check(check: Check, records: Records, record: Record | None) -> None:
 def finish(record: Record, records: Records) -> None:
     """Resolve a definition against itself, check it, and add it to the records."""
     new_name = ""
+    has_anonymous_prefix = record.title.needs & OWN_NAME != 0
     if record.is_anonymous and record.name in records.defs:
         new_name = records.new_anonymous_name().name
     substitute(record, OwnFields(records, record, new_name))
     if not isinstance(record.title, String):
         raise record.error(f"the name '{record.title}' does not resolve to a string")
     earlier = records.defs.get(record.title.string)
+    if earlier is not None and has_anonymous_prefix:  # llvm-tblgen keeps the first, silently
+        message = f"'{record.name}' is made again, and dropped; give its defm a name"
+        records.report("warning", message, record.location)
+        return
     if earlier is not None:
         note = Note("the first definition is here", earlier.place)
         raise record.error(f"'{record.name}' is defined already", notes=[note])
@@ -313,23 +320,28 @@ def _is_encoding(value: Value, record: Record) -> bool:
     return True
 
 
-def instance(reference: Reference, arguments: list[Value], records: Records) -> Value:
+def instance(
+    reference: Reference, arguments: list[Value], location: int, records: Records
+) -> Value:
     """`Class<arguments>`: the one anonymous record for these arguments, once they are known."""
     for argument in arguments:
         if argument.needs & VARIABLES:
-            return Instance(reference, arguments)
+            return Instance(reference, arguments, location)
     keys = [argument.key() for argument in arguments]
     if reference.positional < len(arguments):
         keys.append((reference.positional, tuple(reference.positions)))
     key = tuple(keys)
     record = reference.target.instances.get(key)
     if record is None:
-        record = reference.target.instances[key] = _instantiate(reference, arguments, records)
+        record = Record(records.new_anonymous_name(), location, records.no_parents)
+        _instantiate(record, reference, arguments, records)
+        reference.target.instances[key] = record
     return record
 
 
-def _instantiate(reference: Reference, arguments: list[Value], records: Records) -> Record:
-    record = Record(records.new_anonymous_name(), reference.location, records.no_parents)
+def _instantiate(
+    record: Record, reference: Reference, arguments: list[Value], records: Records
+) -> None:
     record.is_anonymous = True
     _take_fields(record, reference.target)
     bindings = Bindings(records, record)
@@ -342,13 +354,13 @@ def _instantiate(reference: Reference, arguments: list[Value], records: Records)
     records.add(record)
     for check in record.checks:
         run_check(check, records, record)
-    return record
 
 
 @final
 class Instance(Compound):
-    def __init__(self, reference: Reference, arguments: list[Value]) -> None:
+    def __init__(self, reference: Reference, arguments: list[Value], location: int) -> None:
         super().__init__(reference.target.own_type, OPEN)
+        self.location = location
         self.reference = reference
         self.arguments = arguments
         for argument in arguments:
@@ -367,4 +379,13 @@ class Instance(Compound):
         arguments = resolver.apply_all(self.arguments)
         if arguments is self.arguments:
             return self
-        return instance(self.reference, arguments, resolver.records)
+        result = instance(self.reference, arguments, self.location, resolver.records)
+        if isinstance(result, Instance) and isinstance(resolver.record, Class):
+            result.take_first_location()
+        return result
+
+    def take_first_location(self) -> None:
+        """llvm-tblgen places an instance where one that is spelt alike was first met."""
+        if self.size < _LONGEST_SPELLING:
+            key = self.text(), tuple([argument.type for argument in self.arguments])
+            self.location = self.reference.target.spellings.setdefault(key, self.location)

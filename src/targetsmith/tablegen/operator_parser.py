@@ -344,4 +344,8 @@ class OperatorParser(Reader):
         variables = [Variable(self._new_variable_name(), type)]
         variables.append(Variable(self._new_variable_name(), element))
         body = self._checked("foldl", self._body(variables, None), type)
+        if body.type is not type and not isinstance(type, ListType | RecordType):
+            raise self.error(
+                f"!foldl starts with type '{type}', but adds up '{body.type}'", self.at
+            )
         return Loop("foldl", variables, [start, source], body, type).run(self.context)

@@ -16,6 +16,7 @@ from targetsmith.tablegen.limits import MAX_RANGE, MAX_SIZE
 from targetsmith.tablegen.patterns import matches
 from targetsmith.tablegen.printing import record_text
 from targetsmith.tablegen.record import Record
+from targetsmith.tablegen.records import record_order
 from targetsmith.tablegen.types import INT, STRING, ListType, RecordType, Type
 from targetsmith.tablegen.values import (
     LOOKUP,
@@ -512,8 +513,9 @@ def _instances(operator: Operator, operands: list[Value], resolver: Resolver) ->
         return None
     if resolver.record is not None and not resolver.is_final:
         return None
-    candidates = resolver.records.derived(wanted.name)
-    return List([each for each in candidates if matches(pattern.string, each.name)], wanted)
+    candidates = resolver.records.derived_in_order(wanted.name)
+    found = [each for each in candidates if matches(pattern.string, each.name)]
+    return List([*sorted(found, key=record_order)], wanted)
 
 
 _GROUPS: Final[list[tuple[str, Fold]]] = [

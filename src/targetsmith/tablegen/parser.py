@@ -94,7 +94,7 @@ class Parser(ValueParser):
         token = self.token
         if token not in ("class", "multiclass", "defset", "deftype"):
             raise self.expected("a statement such as 'def', 'class' or 'let'")
-        if token != "deftype" and self._multiclass is not None:
+        if self._multiclass is not None:
             raise self.error(f"'{token}' is not allowed inside a multiclass", self.at)
         if token in ("class", "multiclass") and self._loops:
             raise self.error(f"'{token}' is not allowed inside 'foreach' or 'if'", self.at)

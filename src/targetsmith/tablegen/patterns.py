@@ -15,6 +15,7 @@ from targetsmith.support.errors import InputError
 _MAX_DEPTH: Final = 100
 _MAX_BOUND: Final = 255
 _MAX_STEPS: Final = 1_000_000
+_MAX_TEXT: Final = 100_000
 _UNBOUNDED: Final = -1
 _REPEAT: Final = re.compile(r"[*+?]|\{(\d{1,9})(,(\d{0,9}))?\}")
 _BRACKET: Final = re.compile(r"\[(\^?)(\]?(?:\[:\w+:\]|[^\]])*)\]")
@@ -48,10 +49,15 @@ class _Part:
         self.least = 1
         self.most = 1
 
-    def takes(self, character: str) -> bool:
-        pairs = range(0, len(self.ranges), 2)
-        is_listed = any(self.ranges[at] <= character <= self.ranges[at + 1] for at in pairs)
-        return is_listed != self.is_negated
+    def positions(self, text: str) -> int:
+        """Where the text has one of its characters."""
+        mask = 0
+        for pair in range(0, len(self.ranges), 2):
+            first, last = ord(self.ranges[pair]), ord(self.ranges[pair + 1])
+            for at in range(len(text)):
+                if first <= ord(text[at]) <= last:
+                    mask |= 1 << at
+        return mask ^ (1 << len(text)) - 1 if self.is_negated else mask
 
 
 @final
@@ -152,14 +158,15 @@ class _Search:
             return starts & 1 << (0 if part.anchor == "^" else len(self._text))
         if not part.alternatives:
             if part not in self._positions:
-                digits = ["1" if part.takes(each) else "0" for each in reversed(self._text)]
-                self._positions[part] = int("0" + "".join(digits), 2)
+                self._positions[part] = part.positions(self._text)
             return (starts & self._positions[part]) << 1
         ends = 0
         for sequence in part.alternatives:
             reached = starts
             for each in sequence:
-                reached = self.ends(each, reached) if reached else 0
+                reached = self.ends(each, reached)
+                if not reached:
+                    break
             ends |= reached
         return ends
 
@@ -170,4 +177,6 @@ def _compiled(pattern: str) -> _Part:
 
 
 def matches(pattern: str, text: str) -> bool:
+    if len(text) > _MAX_TEXT:
+        raise InputError(f"a regular expression cannot search more than {_MAX_TEXT:,} characters")
     return _Search(text).ends(_compiled(pattern), (2 << len(text)) - 1) != 0

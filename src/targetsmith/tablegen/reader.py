@@ -98,7 +98,6 @@ class Reader:
         self.context = Resolver(records, None)
         """For folding; its record is the one that is being read."""
         self.type_names: dict[str, Type] = {}
-        self.first_spellings: dict[object, int] = {}
         self._nesting = 0
         self.jump(0)
 

@@ -222,8 +222,13 @@ class Record(Value):
     def get_strs(self, field: str) -> list[str]:
         return [self._str(field, item) for item in self._items(field)]
 
-    def get_records(self, field: str) -> list[Record]:
-        return [self._record(field, item) for item in self._items(field)]
+    def get_records(self, field: str, class_name: str = "") -> list[Record]:
+        """If a class is given, all must be of it."""
+        records = [self._record(field, item) for item in self._items(field)]
+        for record in records:
+            if class_name and not record.is_a(class_name):
+                raise self._wrong(field, record, f"a '{class_name}'")
+        return records
 
     def get_dags(self, field: str) -> list[Dag]:
         return [self._dag(field, item) for item in self._items(field)]
@@ -346,4 +351,6 @@ class Class(Record):
         self.own_type = RecordType([self])
         self.record_types[name] = self.own_type
         self.instances: dict[object, Record] = {}
+        self.spellings: dict[object, int] = {}
+        """Where each instance that waits for its arguments was first met."""
         self.has_heirs = False

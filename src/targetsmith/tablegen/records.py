@@ -24,7 +24,7 @@ def _with_length(digits: re.Match[str]) -> str:
     return f"0{chr(len(digits[0]))}{digits[0]}"
 
 
-def _record_order(record: Record) -> str:
+def record_order(record: Record) -> str:
     return name_order(record.name)
 
 
@@ -84,7 +84,7 @@ class Records:
 
     def derived(self, class_name: str) -> list[Record]:
         """The definitions of a class, by name, with `R2` before `R10`; none if it is unknown."""
-        return sorted(self.derived_in_order(class_name), key=_record_order)
+        return sorted(self.derived_in_order(class_name), key=record_order)
 
     def derived_in_order(self, class_name: str) -> list[Record]:
         """The definitions of a class, in the order in which they were made."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from targetsmith.tablegen import advice
-from targetsmith.tablegen.building import Reference, instance
+from targetsmith.tablegen.building import Instance, Reference, instance
 from targetsmith.tablegen.expressions import Cast, cast, coerce, field_of, join
 from targetsmith.tablegen.lexer import unquote
 from targetsmith.tablegen.operator_parser import OperatorParser
@@ -91,14 +91,11 @@ class ValueParser(OperatorParser):
         return _WORDS[self.advance()]
 
     def _instance(self) -> Value:
-        """`Class<arguments>`. If it must wait, its place is where it was first so spelt."""
         start = self.at
         reference = self.reference(self.known_class(), start)
-        value = instance(reference, reference.arguments, self.records)
-        if not value.needs:
-            return value
-        types = tuple([argument.type for argument in reference.arguments])
-        reference.location = self.first_spellings.setdefault((value.text(), types), start)
+        value = instance(reference, reference.arguments, start, self.records)
+        if isinstance(value, Instance):
+            value.take_first_location()
         return value
 
     def _identifier(self, is_name_part: bool) -> Value:
@@ -137,6 +134,8 @@ class ValueParser(OperatorParser):
             values.append(self.value(wanted))
             if not self.accept(","):
                 break
+            if self.token == "}":  # only a list may end in a comma
+                raise self.expected("a value")
         self.expect(closer)
         return values
 
@@ -145,14 +144,12 @@ class ValueParser(OperatorParser):
         bits: list[Value] = []
         for part in reversed(self._values_until("}", None)):
             type = part.type
-            if isinstance(type, BitsType) and (
-                type.width != 1 or isinstance(part, Bits | Variable)
-            ):
+            if isinstance(type, BitsType) and isinstance(part, Bits | Variable):
                 bits += [part.bit(index) for index in range(type.width)]
             else:
                 bit = coerce(part, BIT)
                 if bit is None:
-                    raise self.error(f"'{part}' is not a bit", start)
+                    raise self.error(f"'{part}' is not a bit; a slice would spell out bits", start)
                 bits.append(bit)
         return Bits(bits)
 
@@ -185,7 +182,7 @@ class ValueParser(OperatorParser):
 
     def _dag_value(self) -> Value:
         self.advance()
-        if not (is_name(self.token) or self.token[0] in "!?"):
+        if not (is_name(self.token) or self.token in ("?", "[", "!cast", "!getdagop", "!getop")):
             raise self.expected("the operator of a dag")
         head = self.value()
         name = self._label() if self.accept(":") else None

@@ -8,6 +8,7 @@ remembers its last substitution, so shared parts are worked on once.
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Final, final
 
 from targetsmith.support.errors import InputError
@@ -439,7 +440,8 @@ class List(Compound):
         return "[" + ", ".join([item.text() for item in self.items]) + "]"
 
     def data(self) -> Data:
-        return [item.data() for item in self.items]
+        with deep_recursion() if self.depth > 100 else nullcontext():
+            return [item.data() for item in self.items]
 
     def key(self) -> object:
         return (self.type, tuple([item.key() for item in self.items]))

@@ -11,6 +11,7 @@ from targetsmith.export.llvm.releases import DEFAULT_RELEASE, RELEASES
 from targetsmith.export.llvm.tables import Tables
 from targetsmith.export.llvm.target_description import target_description
 from targetsmith.support.errors import diagnostic
+from targetsmith.tablegen.limits import deep_recursion
 from targetsmith.tablegen.records import Records
 from targetsmith.target.registers.bank import BANK_CLASSES
 
@@ -36,7 +37,8 @@ def register_info(
     `stem` is how the names of the others begin. `report` gets warnings.
     """
     release = RELEASES[llvm_version]
-    tables = Tables(records, release)
+    with deep_recursion():
+        tables = Tables(records, release)
     if report is not None:
         for ambiguity in tables.bank.structure.ambiguities:
             report(diagnostic("warning", ambiguity, None))

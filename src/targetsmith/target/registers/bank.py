@@ -120,7 +120,7 @@ class RegisterBank:
     def _share_dwarf_numbers(self) -> None:
         for register in self.registers:
             original = register.record.optional_record("DwarfAlias")
-            if original is not None:
+            if original is not None and original.is_a("Register"):
                 register.dwarf_numbers = self._by_record[original].dwarf_numbers
 
     def _read_class(self, record: Record) -> RegisterClass:

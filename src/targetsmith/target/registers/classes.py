@@ -65,6 +65,8 @@ def read_types(declared: RegisterClass, modes: Modes) -> None:
         raise record.error(f"the register class '{record.name}' needs a type", "RegTypes")
     for mode in range(len(modes)):
         chosen = [modes.choose(type, mode) for type in types]
+        if not all(type is None or type.is_a("ValueType") for type in chosen):
+            raise record.error(f"a type of '{record.name}' is no 'ValueType'", "RegTypes")
         declared.types.append([type for type in chosen if type is not None])
     selector = record.optional_record("RegInfos")
     infos = {} if selector is None else modes.choices(selector)

@@ -21,7 +21,7 @@ class Modes:
 
     def choices(self, selector: Record) -> dict[int, Record]:
         """The objects of a `HwModeSelect`, for the modes that it lists."""
-        modes, objects = selector.get_records("Modes"), selector.get_records("Objects")
+        modes, objects = selector.get_records("Modes", "HwMode"), selector.get_records("Objects")
         if len(modes) != len(objects):
             raise selector.error(f"'{selector.name}' needs one object for each of its modes")
         chosen: dict[int, Record] = {}

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from targetsmith.support.errors import InputError, Place
 from targetsmith.tablegen.record import Record
 from targetsmith.tablegen.records import Records
 from targetsmith.target.registers.modes import Modes
@@ -23,6 +24,7 @@ from targetsmith.target.registers.parts import (
 )
 
 MAX_DEPTH: Final = 100
+MAX_INDICES: Final = 4_000
 
 
 @final
@@ -31,6 +33,7 @@ class Indices:
 
     def __init__(self, records: Records, modes: Modes) -> None:
         self.all: list[SubRegisterIndex] = []
+        self._file = Place(records.path)
         self._modes = modes
         self._by_pieces: dict[tuple[SubRegisterIndex, ...], SubRegisterIndex] = {}
         self._declared = {each: self._declare(each) for each in records.derived("SubRegIndex")}
@@ -38,9 +41,13 @@ class Indices:
             self._relate(record)
 
     def listed(self, record: Record, field: str) -> list[SubRegisterIndex]:
-        return [self._declared[each] for each in record.get_records(field)]
+        return [self._declared[each] for each in record.get_records(field, "SubRegIndex")]
 
     def _add(self, name: str, namespace: str) -> SubRegisterIndex:
+        if len(self.all) >= MAX_INDICES:
+            raise InputError(
+                f"there are more than {MAX_INDICES:,} sub-register indices", self._file
+            )
         self.all.append(SubRegisterIndex(len(self.all) + 1, name, namespace, len(self._modes)))
         return self.all[-1]
 
@@ -122,7 +129,8 @@ class Structure:
         self._aliases: dict[Register, list[Register]] = {each: [] for each in registers.values()}
         self._leads: dict[Register, list[Register]] = {each: [] for each in registers.values()}
         """The covered registers of several parts that start with this one."""
-        self._started: set[Register] = set()
+        self._heights: dict[Register, int] = {}
+        """Of the registers whose turn has come: how deep their parts go."""
         self._shapes: dict[tuple[int, ...], int] = {}
         self._shape_of: dict[Register, int] = {}
         for register in registers.values():
@@ -142,23 +150,23 @@ class Structure:
     def _link(self, register: Register, registers: dict[Record, Register]) -> None:
         record = register.record
         indices = self._indices.listed(record, "SubRegIndices")
-        parts = [registers[part] for part in record.get_records("SubRegs")]
+        parts = [registers[part] for part in record.get_records("SubRegs", "Register")]
         if len(indices) != len(parts):
             message = f"'{register}' has {len(parts)} SubRegs, and {len(indices)} SubRegIndices"
             raise record.error(message, "SubRegIndices")
         register.direct_parts = list(zip(indices, parts, strict=True))
         if register.is_covered and len(parts) > 1:
             self._leads[parts[0]].append(register)
-        for alias in record.get_records("Aliases"):
+        for alias in record.get_records("Aliases", "Register"):
             self._aliases[register].append(registers[alias])
             self._aliases[registers[alias]].append(register)
 
     def _build(self, register: Register, depth: int) -> None:
-        if register in self._started:
-            return
-        if depth > MAX_DEPTH:
+        if depth + self._heights.get(register, 0) > MAX_DEPTH:
             raise register.record.error(f"sub-registers nest more than {MAX_DEPTH} deep")
-        self._started.add(register)
+        if register in self._heights:
+            return
+        self._heights[register] = 0
         for index, part in register.direct_parts:
             if index in register.parts:
                 raise register.record.error(f"'{register}' has the index '{index}' twice")
@@ -168,6 +176,7 @@ class Structure:
         unnamed: set[Register] = set()
         for _, part in register.direct_parts:
             self._build(part, depth + 1)
+            self._heights[register] = max(self._heights[register], self._heights[part] + 1)
             for index, inner in list(part.parts.items()):
                 if index in register.parts:
                     unnamed.add(inner)
@@ -226,7 +235,7 @@ class Structure:
         if not register.direct_parts:
             self._new_unit([register])
         for alias in self._aliases[register]:
-            if alias not in self._started:
+            if alias not in self._heights:
                 self._new_unit([register, alias])
         register.units = sorted(set(register.units))
 
