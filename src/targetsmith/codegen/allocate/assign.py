@@ -70,10 +70,10 @@ class Assigner:
         cost = 0.0
         for site in live.sites:
             cost += liveness.frequency_at(site)
-        if live.whole.recipe:
+        if live.whole().recipe:
             for site in live.defs:
                 cost -= liveness.frequency_at(site)
-            cost *= len(live.whole.recipe) * 0.9
+            cost *= len(live.whole().recipe) * 0.9
         live.use_cost = cost
         if live.sites and points.first() >> 1 == points.last() >> 1:
             live.weight = UNSPLITTABLE - live.allowed.bit_count()
@@ -104,7 +104,7 @@ class Assigner:
         entries = self._liveness.frequencies[0]
         if live.weight > UNSPLITTABLE / 2 or live.use_cost > SAVE_COST * entries:
             return True
-        return not crosses_call and not live.whole.recipe and live.use_cost >= entries
+        return not crosses_call and not live.whole().recipe and live.use_cost >= entries
 
     def _free_register(self, live: Range, allowed: int, crosses_call: bool) -> int:
         best, most = NONE, 0.0
@@ -115,7 +115,7 @@ class Assigner:
                     best, most = register, hint.gain
         if best != NONE:
             return best
-        for sibling in live.whole.pieces[-4:]:
+        for sibling in live.whole().pieces[-4:]:
             register = sibling.register
             if register != NONE and allowed >> register & 1 and self._is_free(live, register):
                 return register
@@ -206,5 +206,5 @@ class Assigner:
             )
         live.is_split = True
         for piece in self._splitter.split(live):
-            live.whole.pieces.append(piece)
+            live.whole().pieces.append(piece)
             self._admit(piece)

@@ -61,6 +61,17 @@ class Points:
                 self.add_mask(other.chunks[index], mask)
             index += 1
 
+    def shared_with(self, other: "Points") -> "Points":
+        if len(other.chunks) < len(self.chunks):
+            return other.shared_with(self)
+        shared = Points()
+        for index, chunk in enumerate(self.chunks):
+            mask = self.masks[index] & other.mask_of(chunk)
+            if mask:
+                shared.chunks.append(chunk)
+                shared.masks.append(mask)
+        return shared
+
     def update(self, other: "Points") -> None:
         for index, chunk in enumerate(other.chunks):
             self.add_mask(chunk, other.masks[index])

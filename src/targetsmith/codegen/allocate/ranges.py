@@ -51,13 +51,16 @@ class Range:
         """What its sites would cost if each went through memory."""
         self.weight = 0.0
         """`use_cost` for each point that it takes up."""
-        self.whole: Range = self
+        self.origin: Range | None = None
         """What it is a piece of."""
         self.pieces: list[Range] = []
         """Of a whole: all that were ever made of it. Those that count have a register."""
         self.is_split = False
         self.is_dirty = False
         """The stack may hold an older value than this piece."""
+
+    def whole(self) -> "Range":
+        return self if self.origin is None else self.origin
 
     def leader(self) -> "Range":
         leader = self

@@ -9,16 +9,41 @@ from bisect import bisect_left, bisect_right
 from typing import final
 
 from targetsmith.codegen.allocate.liveness import Liveness
+from targetsmith.codegen.allocate.points import Points
 from targetsmith.codegen.allocate.ranges import AROUND_CALLS, BY_BLOCKS, BY_LOOPS, Range
 from targetsmith.codegen.flow import Flow
-from targetsmith.ir.graph import Loop, LoopForest
+from targetsmith.ir.graph import Loop
+
+
+@final
+class _Regions:
+    """The points of loops."""
+
+    def __init__(self, liveness: Liveness) -> None:
+        self.loops = Flow(liveness.function).loops
+        self._own = [Points() for _ in range(len(self.loops.loops) + 1)]
+        self._inside: dict[int, Points] = {}
+        for block, loop in enumerate(self.loops.innermost):
+            self.own(loop).add(liveness.starts[block], liveness.ends[block])
+
+    def own(self, loop: Loop | None) -> Points:
+        """Without those of the loops within it. None stands for the function."""
+        return self._own[-1 if loop is None else loop.number]
+
+    def inside(self, loop: Loop) -> Points:
+        points = self._inside.get(loop.number)
+        if points is None:
+            points = self._inside[loop.number] = Points()
+            for number in range(loop.number, loop.number + loop.size):
+                points.update(self._own[number])
+        return points
 
 
 @final
 class Splitter:
     def __init__(self, liveness: Liveness) -> None:
         self._liveness = liveness
-        self._loops: LoopForest | None = None
+        self._regions: _Regions | None = None
 
     def split(self, live: Range) -> list[Range]:
         pieces = self._pieces(live) if live.sites else []
@@ -30,63 +55,60 @@ class Splitter:
         return pieces
 
     def _pieces(self, live: Range) -> list[Range]:
-        liveness = self._liveness
-        numbers = {liveness.block_at[site >> 1] for site in live.sites}
-        numbers.update(
-            [liveness.block_at[point >> 1] for point in live.points.among(liveness.block_starts)]
+        liveness, points = self._liveness, live.points
+        spans_blocks = (
+            liveness.block_at[points.first() >> 1] != liveness.block_at[points.last() >> 1]
         )
-        blocks = sorted(numbers)
-        calls = live.points.among(liveness.calls)
-        if len(blocks) > 1 and live.stage == BY_LOOPS:
-            pieces = self._by_loops(live, blocks)
+        if spans_blocks and live.stage == BY_LOOPS:
+            pieces = self._by_loops(live)
             if pieces:
                 return pieces
-        if len(blocks) > 1 and calls and live.stage <= AROUND_CALLS:
-            call_blocks = {liveness.block_at[call >> 1] for call in calls}
-            if (
-                sum([liveness.frequencies[block] for block in sorted(call_blocks)])
-                < live.use_cost / 2
-            ):
-                return self._around_calls(live, blocks, calls)
+        calls = points.among(liveness.calls)
+        if spans_blocks and calls and live.stage <= AROUND_CALLS:
+            call_blocks = sorted({liveness.block_at[call >> 1] for call in calls})
+            if sum([liveness.frequencies[block] for block in call_blocks]) < live.use_cost / 2:
+                return self._around_calls(live, call_blocks, calls)
         pieces = self._runs(live, live.sites, calls)
-        is_same = len(pieces) == 1 and pieces[0].points.count() == live.points.count()
+        is_same = len(pieces) == 1 and pieces[0].points.count() == points.count()
         return _halves(live) if is_same else pieces
 
-    def _by_loops(self, live: Range, blocks: list[int]) -> list[Range]:
-        """A piece for each outermost loop that holds some of the range, and one for the rest."""
-        if self._loops is None:
-            self._loops = Flow(self._liveness.function).loops
-        loops = self._loops
-        around = loops.innermost[blocks[0]]
-        for block in blocks:
-            while around is not None and not loops.contains(around, block):
-                around = around.parent
+    def _by_loops(self, live: Range) -> list[Range]:
+        """A piece for each outermost loop that has some of the sites, and one for the rest."""
+        if self._regions is None:
+            self._regions = _Regions(self._liveness)
+        regions, block_at, size = self._regions, self._liveness.block_at, live.points.count()
+        innermost = regions.loops.innermost
+        around = innermost[block_at[live.sites[0] >> 1]]
+        while around is not None and live.points.shared_with(regions.inside(around)).count() < size:
+            around = around.parent
         rest = _piece(live, AROUND_CALLS)
+        rest.points = live.points.shared_with(regions.own(around))
+        if rest.points.count() == size:
+            return []
         pieces: dict[int, Range] = {}
-        for block in blocks:
-            loop = _child_towards(around, loops.innermost[block])
-            if loop is not None and loop.number not in pieces:
-                pieces[loop.number] = _piece(live, BY_LOOPS)
-            piece = rest if loop is None else pieces[loop.number]
-            _take(piece, live, self._liveness.starts[block], self._liveness.ends[block])
-        return [rest, *pieces.values()] if pieces else []
+        for site in live.sites:
+            loop, piece = _child_towards(around, innermost[block_at[site >> 1]]), rest
+            if loop is not None:
+                if loop.number not in pieces:
+                    pieces[loop.number] = _piece(live, BY_LOOPS)
+                    pieces[loop.number].points = live.points.shared_with(regions.inside(loop))
+                piece = pieces[loop.number]
+            _add_site(piece, site)
+        return [rest, *pieces.values()]
 
-    def _around_calls(self, live: Range, blocks: list[int], calls: list[int]) -> list[Range]:
+    def _around_calls(self, live: Range, call_blocks: list[int], calls: list[int]) -> list[Range]:
         liveness, sites = self._liveness, live.sites
         main = _piece(live, BY_BLOCKS)
         between: list[int] = []
-        for block in blocks:
+        resume = 0
+        for block in call_blocks:
             start, end = liveness.starts[block], liveness.ends[block]
-            own_calls = calls[bisect_left(calls, start) : bisect_right(calls, end)]
-            if not own_calls:
-                _take(main, live, start, end)
-                continue
-            before, after = bisect_left(sites, own_calls[0]), bisect_right(sites, own_calls[-1])
-            if before and sites[before - 1] >= start:
-                _take(main, live, start, sites[before - 1])
+            before = bisect_left(sites, calls[bisect_left(calls, start)])
+            after = bisect_right(sites, calls[bisect_right(calls, end) - 1])
+            _take(main, live, resume, max(start - 1, sites[before - 1]) if before else start - 1)
             between += sites[before:after]
-            if after < len(sites) and sites[after] <= end:
-                _take(main, live, sites[after], end)
+            resume = min(end + 1, sites[after]) if after < len(sites) else end + 1
+        _take(main, live, resume, live.points.last())
         return [main, *self._runs(live, between, calls)]
 
     def _runs(self, live: Range, sites: list[int], calls: list[int]) -> list[Range]:
@@ -114,21 +136,27 @@ def _child_towards(ancestor: Loop | None, loop: Loop | None) -> Loop | None:
 
 def _piece(live: Range, stage: int) -> Range:
     piece = Range(live.type, live.allowed)
-    piece.whole = live.whole
+    piece.origin = live.whole()
     piece.stage = stage
     return piece
 
 
 def _take(piece: Range, live: Range, first: int, last: int) -> None:
-    piece.points.add_shared(live.points, first, last)
-    sites = live.sites[bisect_left(live.sites, first) : bisect_right(live.sites, last)]
-    piece.sites += sites
-    piece.defs += [site for site in sites if site & 1]
+    if first <= last:
+        piece.points.add_shared(live.points, first, last)
+        for index in range(bisect_left(live.sites, first), bisect_right(live.sites, last)):
+            _add_site(piece, live.sites[index])
+
+
+def _add_site(piece: Range, site: int) -> None:
+    piece.sites.append(site)
+    if site & 1:
+        piece.defs.append(site)
 
 
 def _needs_register(piece: Range) -> bool:
     """A constant that a piece only defines is not made there at all."""
-    return len(piece.sites) > (len(piece.defs) if piece.whole.recipe else 0)
+    return len(piece.sites) > (len(piece.defs) if piece.whole().recipe else 0)
 
 
 def _halves(live: Range) -> list[Range]:
