@@ -5,6 +5,8 @@ from typing import Final, final
 from targetsmith.codegen.function import Function
 from targetsmith.codegen.legalize.helpers import rank
 from targetsmith.codegen.legalize.planner import Planner
+from targetsmith.codegen.select.fusion import Fusible
+from targetsmith.codegen.select.joint import JointRules
 from targetsmith.codegen.select.rules import Rules
 from targetsmith.codegen.symbols import Symbols
 from targetsmith.target.target import Target
@@ -16,6 +18,8 @@ class Backend:
         self.target = target
         self.rules = Rules(target)
         self.registers = self.rules.registers
+        self.fusible = Fusible(self.rules)
+        self.joint_rules = JointRules(self.rules)
         self.symbols = Symbols(target)
         sizes = [each.size for each in target.instructions if each.width and not each.unavailable]
         self.code_alignment = min([size & -size for size in sizes], default=1)

@@ -22,7 +22,10 @@ from targetsmith.codegen.legalize.legalizer import legalize
 from targetsmith.codegen.machine.hoist import hoist_and_merge
 from targetsmith.codegen.machine.sink import sink
 from targetsmith.codegen.machine.tidy import tidy
+from targetsmith.codegen.select.fusion import fuse_branches, fuse_values
+from targetsmith.codegen.select.joint import join_roots
 from targetsmith.codegen.select.selector import select_instructions
+from targetsmith.codegen.select.stepping import step_pointers
 from targetsmith.codegen.verify import verify
 from targetsmith.support.errors import InputError, Note
 
@@ -46,11 +49,15 @@ class Pass(NamedTuple):
 
 PIPELINE: Final = (
     Pass("strength", lambda f, back: reduce_strength(f, back.rules)),
+    Pass("fuse", lambda f, back: fuse_values(f, back.planner(f), back.fusible)),
     Pass("legalize", lambda f, back: legalize(f, back.planner(f)), required=True),
     Pass("combine", lambda f, back: combine(f, back.planner(f))),
     Pass("expand", lambda f, back: expand(f, back.planner(f)), required=True),
     Pass("loops", lambda f, back: prepare_loops(f), required=True),
     Pass("addresses", lambda f, back: share_addresses(f, back.rules)),
+    Pass("step", lambda f, back: step_pointers(f, back.joint_rules)),
+    Pass("join", lambda f, back: join_roots(f, back.joint_rules)),
+    Pass("fuse-branches", lambda f, back: fuse_branches(f, back.planner(f), back.fusible)),
     Pass("select", lambda f, back: select_instructions(f, back.rules), required=True),
     Pass("hoist", lambda f, back: hoist_and_merge(f)),
     Pass("sink", lambda f, back: sink(f)),

@@ -1,6 +1,6 @@
 """What is known of a node's bits, from what is known of its arguments'."""
 
-from targetsmith.codegen.graph.node import CHOICE, HIGH, LOW, PAIR, PHI, READ, WRAP, Node
+from targetsmith.codegen.graph.node import CHOICE, FUSED, HIGH, LOW, PAIR, PHI, READ, WRAP, Node
 from targetsmith.target import operations as op
 from targetsmith.target.types import signed
 
@@ -27,9 +27,9 @@ def fits_unsigned(node: Node, bits: int) -> bool:
 
 
 def infer(node: Node) -> None:
-    """Set `ones` and `width`. Those of a phi or a register are left to whoever made the node."""
+    """Set `ones` and `width`. Those of a phi, a register or a fused node are its maker's."""
     code, type = node.op, node.type
-    if type <= 0 or code == PHI or code == READ:
+    if type <= 0 or code == PHI or code == READ or code == FUSED:
         return
     node.ones, node.width = -1, type
     if code >= op.NARROW:
@@ -67,6 +67,9 @@ def _infer_binary(node: Node, code: int, left: Node, right: Node) -> None:
         node.ones, node.width = a & b, widest
     elif code == op.OR or code == op.XOR or op.SMIN <= code <= op.UMAX:
         node.ones, node.width = a | b, widest
+        if (code == op.SMAX or code == op.UMIN) and (a >= 0 or b >= 0):
+            most = a if b < 0 or 0 <= a < b else b
+            node.ones &= _up_to(most) if code == op.UMIN else low_mask(node.type - 1)
     elif code == op.MUL:
         node.ones = -((a & -a) * (b & -b))
         if a >= 0 and b >= 0:

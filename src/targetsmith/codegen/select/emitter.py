@@ -86,7 +86,10 @@ class Emitter:
             self._access_frame(node, destination)
         elif code == FUSED:
             rule = self.rules.rule(node.value)
-            self.apply(rule, node.args, destination, _effects(node))
+            if rule.root.op == op.BRCC and not rule.knows_inverse:
+                find_inverse(self.rules, rule)
+            ends = machine.HAS_EFFECT | machine.ENDS_BLOCK if rule.root.op == op.BRCC else 0
+            self.apply(rule, node.args, destination, _effects(node) | ends)
         else:
             self._select_by_rule(node, destination)
 

@@ -51,6 +51,10 @@ class Shape:
             shapes += child.walk()
         return shapes
 
+    def fixed_value(self) -> int | None:
+        """That of a constant which has only one."""
+        return self.match.value if self.op == op.CONSTANT else None
+
     def accepts(self, value: int) -> bool:
         answer = self._accepted.get(value)
         if answer is None:
