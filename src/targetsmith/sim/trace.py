@@ -69,7 +69,7 @@ class Tracer:
                 cells = {piece.cell for piece in machine.storage.pieces[register.number]}
                 if cells <= unnamed or register is holders[-1]:
                     unnamed -= cells
-                    name = register.spellings[0] if register.spellings else ""
+                    name = self._printer.registers[register.number]
                     value = _hex(machine.read_register(register.number), register.bits)
                     writes.append(f"{name or register.name}={value}")
                     break

@@ -268,4 +268,4 @@ def _effects(node: Node) -> int:
         )
     if node.has_effect:
         return machine.HAS_EFFECT
-    return machine.LOADS if op.LOAD <= code <= op.ZEXTLOAD else 0
+    return machine.LOADS if op.LOAD <= code <= op.UNALIGNED_LOAD else 0
