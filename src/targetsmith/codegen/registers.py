@@ -3,6 +3,7 @@
 from typing import final
 
 from targetsmith.codegen.errors import Incomplete
+from targetsmith.target import operations as op
 from targetsmith.target.model import NONE
 from targetsmith.target.target import Target
 from targetsmith.target.types import bit_width, type_name
@@ -65,6 +66,8 @@ class RegisterFile:
                 "give an allocatable RegisterClass that type, with members that are not reserved",
             )
         self.word = self.integer_types[-1]
+        roots = [pattern.roots[0] for pattern in target.selection.patterns]
+        self._logic_types = {root.type for root in roots if op.AND <= root.operation <= op.XOR}
 
     def _read_classes(self, target: Target) -> None:
         for each in sorted(target.classes, key=lambda each: -len(each.members)):
@@ -103,6 +106,15 @@ class RegisterFile:
         if type not in self.orders or type // 2 not in self.orders:
             return False
         return all(bool(self.halves[register]) for register in self.orders[type])
+
+    def part_type(self, type: int) -> int:
+        """That of the parts of an integer too wide for a register.
+
+        Pairs that have no logic operations are for addresses. Numbers are better off in halves.
+        """
+        while not self.holds(type) or (self.has_halves(type) and type not in self._logic_types):
+            type //= 2
+        return type
 
     def container(self, type: int) -> int:
         """The type that holds this one: itself, if registers hold it or it can be halved."""

@@ -108,8 +108,18 @@ class Assigner:
             if not self._run_all(self._convention.actions):
                 return False
             if value.is_indirect:
-                break
+                return True
+        if count > 1 and registers.part_type(type) != type:
+            value.locations = [half for whole in value.locations for half in self._halves(whole)]
         return True
+
+    def _halves(self, whole: Location) -> list[Location]:
+        """The same place as two, in the order of memory."""
+        type = whole.type // 2
+        if whole.register == NONE:
+            return [Location(type, NONE, whole.offset + offset) for offset in (0, type // 8)]
+        halves = self._registers.halves[whole.register]
+        return [Location(type, half, 0) for half in (halves[::-1] if self._big_endian else halves)]
 
     def _run_all(self, sequence: tuple[Action, ...]) -> bool:
         for action in sequence:

@@ -4,6 +4,7 @@ from targetsmith.codegen.calls.convention import SIGN_EXTENDED, ZERO_EXTENDED, P
 from targetsmith.codegen.graph.bits import low_mask
 from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.node import READ, Node
+from targetsmith.codegen.graph.parts import join_parts, split_parts
 from targetsmith.target import operations as op
 from targetsmith.target.types import bit_width
 
@@ -21,8 +22,7 @@ def take_apart(b: Builder, value: Node, passed: Passed) -> list[Node]:
     parts = [b.resize(whole, sum([bit_width(type) for type in types]), extension)]
     if passed.is_in_upper_bits:
         parts = [b.by(op.SHL, parts[0], parts[0].type - whole.type)]
-    while len(parts) < len(types):
-        parts = [half for part in parts for half in (b.low(part), b.high(part))]
+    parts = split_parts(b, parts[0], parts[0].type // len(types))
     if b.rules.target.big_endian:
         parts.reverse()
     return [b.convert(op.BITCONVERT, part, types[index]) for index, part in enumerate(parts)]
@@ -41,9 +41,7 @@ def put_together(b: Builder, parts: list[Node], passed: Passed) -> Node:
     parts = [b.convert(op.BITCONVERT, part, bit_width(part.type)) for part in parts]
     if b.rules.target.big_endian:
         parts.reverse()
-    while len(parts) > 1:
-        parts = [b.pair(parts[index], parts[index + 1]) for index in range(0, len(parts), 2)]
-    whole, bits = parts[0], bit_width(passed.type)
+    whole, bits = join_parts(b, parts), bit_width(passed.type)
     if passed.is_in_upper_bits:
         whole = b.by(op.SRL, whole, whole.type - bits)
     return b.convert(op.BITCONVERT, b.resize(whole, bits), passed.type)

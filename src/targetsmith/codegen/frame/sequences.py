@@ -9,7 +9,7 @@ from targetsmith.codegen.errors import Incomplete
 from targetsmith.codegen.function import Function
 from targetsmith.codegen.graph.node import NO_NODES, Node
 from targetsmith.codegen.machine import instruction as machine
-from targetsmith.codegen.machine.instruction import FIRST_VIRTUAL, Instr
+from targetsmith.codegen.machine.instruction import FIRST_VIRTUAL, NO_IMMEDIATES, Instr
 from targetsmith.codegen.machine.ties import untie
 from targetsmith.codegen.select.constants import constant_leaf
 from targetsmith.codegen.select.emitter import Emitter
@@ -63,8 +63,7 @@ class Sequences:
             self.copy(halves[1], high)
             return
         if halves[1] == low:
-            type = self._registers.types[low]
-            low = self._function.new_register(type, self._registers.allowed[type])
+            low = self._temporary(self._registers.types[low])
             self.code.append(machine.copy(low, halves[1]))
         self.copy(halves[1], high)
         self.add(machine.copy(halves[0], low))
@@ -124,16 +123,29 @@ class Sequences:
         return Node(op.ADD, pointer, [leaf, constant_leaf(pointer, offset)]) if offset else leaf
 
     def add_offset(self, target: int, base: int, offset: int) -> None:
-        """An intermediate sum never goes to `target`, which may be the stack pointer."""
+        """`target` may be the stack pointer, so it is never set beyond where it ends up."""
         if not offset:
             self.add(machine.copy(target, base))
-            return
-        tree = self._sum(base, offset)
-        difference = Node(op.SUB, tree.type, [tree.args[0], constant_leaf(tree.type, -offset)])
-        is_cheaper = self._rules.flat_cost(difference) + self._making(
-            difference
-        ) < self._rules.flat_cost(tree) + self._making(tree)
-        self.select(difference if is_cheaper else tree, target)
+        while offset:
+            step, tree = self._longest_step(base, offset)
+            self.select(tree, target)
+            base, offset = target, offset - step
+
+    def _longest_step(self, base: int, offset: int) -> tuple[int, Node]:
+        """All of the offset, unless only immediates can be added to a pointer."""
+        sign, alignment = -1 if offset < 0 else 1, self._rules.target.abi.stack_alignment
+        step = offset
+        for bits in range(abs(offset).bit_length() - 1, -2, -1):
+            tree = self._sum(base, step)
+            difference = Node(op.SUB, tree.type, [tree.args[0], constant_leaf(tree.type, -step)])
+            adding, subtracting = self._cost(tree), self._cost(difference)
+            if min(adding, subtracting) < IMPOSSIBLE:
+                return step, difference if subtracting < adding else tree
+            step = sign * max((1 << max(bits, 0)) - alignment, alignment)
+        return offset, self._sum(base, offset)  # selecting it says what is missing
+
+    def _cost(self, tree: Node) -> int:
+        return self._rules.flat_cost(tree) + self._making(tree)
 
     def _making(self, tree: Node) -> int:
         """What an operation's constant costs to make, unless a pattern takes it as it is."""
@@ -147,16 +159,34 @@ class Sequences:
         self, code: int, register: int, type: int, bits: int, base: int, offset: int
     ) -> None:
         """A load or a store. A register that none can take whole goes by halves."""
-        address = self._sum(base, offset)
+        rules, pointer = self._rules, self._registers.pointer
+        is_near = rules.is_near_offset(offset) and rules.is_near_offset(offset + bits // 8 - 1)
+        if offset and not is_near and not rules.has(op.ADD, pointer, pointer):
+            address = self._temporary(pointer)
+            self.add_offset(address, base, offset)
+            base, offset = address, 0
         if code == op.STORE:
-            tree = Node(code, VOID, [register_leaf(register, type), address], bits)
+            tree = Node(code, VOID, [register_leaf(register, type), self._sum(base, offset)], bits)
             tree.has_effect = True
         else:
-            tree = Node(code, type, [address], bits)
-        if bits == type and not self._rules.candidates_for(tree) and register < FIRST_VIRTUAL:
-            halves = self._registers.halves[register]
-            for index, half in enumerate(halves[::-1] if self._rules.target.big_endian else halves):
-                self.access(code, half, type // 2, type // 2, base, offset + index * type // 16)
-            if halves:
-                return
-        self.select(tree, NONE if code == op.STORE else register)
+            tree = Node(code, type, [self._sum(base, offset)], bits)
+        if bits == type and not rules.candidates_for(tree) and self._registers.has_halves(type):
+            self._access_halves(code, register, type // 2, base, offset)
+        else:
+            self.select(tree, NONE if code == op.STORE else register)
+
+    def _access_halves(self, code: int, register: int, half: int, base: int, offset: int) -> None:
+        is_virtual = register >= FIRST_VIRTUAL
+        halves = [] if is_virtual else self._registers.halves[register]
+        for index in range(2):
+            if is_virtual:
+                halves.append(self._temporary(half))
+                if code == op.STORE:
+                    self.code.append(Instr(machine.EXTRACT, [halves[index]], [register], [index]))
+            place = 1 - index if self._rules.target.big_endian else index
+            self.access(code, halves[index], half, half, base, offset + place * half // 8)
+        if is_virtual and code != op.STORE:
+            self.code.append(Instr(machine.JOIN, [register], halves, NO_IMMEDIATES))
+
+    def _temporary(self, type: int) -> int:
+        return self._function.new_register(type, self._registers.allowed[type])

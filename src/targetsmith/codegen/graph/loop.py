@@ -20,7 +20,12 @@ class CountedLoop:
         self._b = b
         self._after = b.split_off()
         self._header = b.new_block()
-        self._phis = [self._phi(value) for value in [count, *initial]]
+        before, firsts = b.block, [count, *initial]
+        b.enter(self._header)
+        self._phis = [self._phi(first.type) for first in firsts]
+        b.enter(before)
+        for phi, first in zip(self._phis, firsts, strict=True):
+            add_phi_argument(b, phi, first)
         b.jump(self._header)
         b.enter(self._header)
         body = b.new_block()
@@ -28,12 +33,9 @@ class CountedLoop:
         b.enter(body)
         self.values = self._phis[1:]
 
-    def _phi(self, first: Node) -> Node:
+    def _phi(self, type: int) -> Node:
         b = self._b
-        header, type = self._header, first.type
-        phi = split_phi(b, header, type) if b.policy.splits else b.phi(header, type)
-        add_phi_argument(b, phi, first)
-        return phi
+        return split_phi(b, type) if b.policy.splits else b.phi(self._header, type)
 
     def close(self, updated: list[Node]) -> None:
         b = self._b

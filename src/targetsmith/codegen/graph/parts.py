@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from targetsmith.codegen.function import Block
 from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.node import PHI, WRAP, Node
 
@@ -14,8 +13,8 @@ def assemble(b: Builder, type: int, make_part: Callable[[int], Node]) -> Node:
     container = b.registers.container(type)
     if container != type:
         return b.wrap(assemble(b, container, make_part), type)
-    low = assemble(b, type // 2, make_part)
-    return b.pair(low, assemble(b, type // 2, make_part))
+    part = b.registers.part_type(type)
+    return join_parts(b, [make_part(part) for _ in range(type // part)])
 
 
 def split_parts(b: Builder, value: Node, type: int) -> list[Node]:
@@ -31,8 +30,9 @@ def join_parts(b: Builder, parts: list[Node]) -> Node:
     return parts[0]
 
 
-def split_phi(b: Builder, block: Block, type: int) -> Node:
-    return assemble(b, type, lambda part: b.phi(block, part))
+def split_phi(b: Builder, type: int) -> Node:
+    """The builder is at the start of the phi's block."""
+    return assemble(b, type, lambda part: b.phi(b.block, part))
 
 
 def add_phi_argument(b: Builder, phi: Node, value: Node) -> None:

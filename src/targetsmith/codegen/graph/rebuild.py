@@ -26,6 +26,7 @@ class Rebuilder:
         nodes, exit = block.nodes, block.exit
         block.nodes = []
         self.b.enter(block)
+        self.begin(block)
         for node in nodes:
             self.visit(node)
         self.leave()
@@ -36,6 +37,9 @@ class Rebuilder:
 
     def visit(self, node: Node) -> None:
         self.add(node)
+
+    def begin(self, block: Block) -> None:
+        """Called before a block's first node is rebuilt."""
 
     def leave(self) -> None:
         """Called before a block's exit is rebuilt."""

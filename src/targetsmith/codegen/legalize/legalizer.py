@@ -73,11 +73,12 @@ class _Legalizer(Rebuilder):
     def __init__(self, builder: Builder) -> None:
         super().__init__(builder)
         self._split: list[tuple[Block, Node]] = []
-        for block in builder.function.blocks:
-            for phi in block.phis.copy():
-                if not builder.registers.holds(phi.type):
-                    phi.replacement = split_phi(builder, block, phi.type)
-                    self._split.append((block, phi))
+
+    def begin(self, block: Block) -> None:
+        for phi in block.phis.copy():
+            if not self.b.registers.holds(phi.type):
+                phi.replacement = split_phi(self.b, phi.type)
+                self._split.append((block, phi))
 
     def visit(self, node: Node) -> None:
         if bit_width(node.type) > WIDEST_INTEGER:

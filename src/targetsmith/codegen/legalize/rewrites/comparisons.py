@@ -6,7 +6,7 @@ from targetsmith.codegen.function import Block
 from targetsmith.codegen.graph.bits import fits_unsigned
 from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.node import CHOICE, NO_NODES, WRAP, Node
-from targetsmith.codegen.graph.parts import split_parts
+from targetsmith.codegen.graph.parts import join_parts, split_parts
 from targetsmith.codegen.legalize.rewrites.shapes import (
     can_split,
     invert,
@@ -102,11 +102,9 @@ def compare_halves(b: Builder, n: Node) -> Node | None:
 
 def branch_on_parts(b: Builder, n: Node) -> Node | None:
     """From the highest part down, until two differ."""
-    condition, type = n.detail, n.args[0].type // 2
     if not can_split(b, n.args[0].type):
         return None
-    while not b.registers.holds(type):
-        type //= 2
+    condition, type = n.detail, b.registers.part_type(n.args[0].type // 2)
     lefts, rights = split_parts(b, n.args[0], type), split_parts(b, n.args[1], type)
     start, chance = b.block, b.block.chances[0]
     yes, no = _landing(b, start, 0), _landing(b, start, 1)
@@ -211,8 +209,9 @@ def select_parts(b: Builder, n: Node) -> Node | None:
         return b.wrap(b.select(condition, left, right, b.unwrap(yes), b.unwrap(no)), n.type)
     if not can_split(b, n.type):
         return None
-    low = b.select(condition, left, right, b.low(yes), b.low(no))
-    return b.pair(low, b.select(condition, left, right, b.high(yes), b.high(no)))
+    type = b.registers.part_type(n.type // 2)
+    arms = zip(split_parts(b, yes, type), split_parts(b, no, type), strict=True)
+    return join_parts(b, [b.select(condition, left, right, *arm) for arm in arms])
 
 
 def select_by_branch(b: Builder, n: Node) -> Node | None:
