@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from targetsmith.driver.commands import build, compile_file, run
     from targetsmith.driver.modules import compile_ir
     from targetsmith.driver.settings import Settings
+    from targetsmith.driver.templates import new_description
     from targetsmith.support.errors import InputError
     from targetsmith.target.plugins import TargetEntry, registered_targets
     from targetsmith.target.registry import load_target
@@ -27,6 +28,7 @@ __all__ = [
     "compile_file",
     "compile_ir",
     "load_target",
+    "new_description",
     "registered_targets",
     "run",
 ]
@@ -40,6 +42,7 @@ _MODULES = {
     "compile_file": "driver.commands",
     "compile_ir": "driver.modules",
     "load_target": "target.registry",
+    "new_description": "driver.templates",
     "registered_targets": "target.plugins",
     "run": "driver.commands",
 }
