@@ -15,7 +15,7 @@ from targetsmith.codegen.machine.instruction import FIRST_VIRTUAL, Instr
 from targetsmith.codegen.registers import RegisterFile
 from targetsmith.target.model import NONE
 
-LONGEST_RECIPE: Final = 2
+LONGEST_RECIPE: Final = 3
 
 
 @final

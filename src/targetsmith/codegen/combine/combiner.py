@@ -7,12 +7,12 @@ read is carried backwards. Each is a few sweeps over the function.
 
 from typing import Final
 
+from targetsmith.codegen.combine.peepholes import Peepholes
 from targetsmith.codegen.function import Function
 from targetsmith.codegen.graph.bits import infer, low_mask
 from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.node import CHOICE, LOW, PHI, Node
 from targetsmith.codegen.graph.prune import prune
-from targetsmith.codegen.graph.rebuild import Rebuilder
 from targetsmith.codegen.legalize.legalizer import Legal
 from targetsmith.codegen.legalize.planner import Planner
 from targetsmith.codegen.select.rules import Rules
@@ -27,7 +27,7 @@ MOST_SWEEPS: Final = 12
 def combine(function: Function, planner: Planner) -> None:
     _settle_loads(function, planner.rules)
     _carry_known_bits(function)
-    Rebuilder(Builder(function, planner.rules, Legal(planner, is_last=False))).run()
+    Peepholes(Builder(function, planner.rules, Legal(planner, is_last=False))).run()
     _carry_demanded_bits(function)
     for block in function.blocks:
         for node in block.nodes:

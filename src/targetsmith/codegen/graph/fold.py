@@ -59,6 +59,8 @@ def _fold_binary(b: Builder, node: Node) -> Node | None:
             return b.binary(op.SUB, left, right.args[1])
         if _is_negation(left):
             return b.binary(op.SUB, right, left.args[1])
+    if _is_negation(node) and _is_inverted_flag(right) and _has(b, op.ADD, type):
+        return b.by(op.ADD, right.args[0], -1)
     if code == op.SUB and _is_negation(right) and _has(b, op.ADD, type):
         return b.binary(op.ADD, left, right.args[1])
     return None
@@ -66,6 +68,10 @@ def _fold_binary(b: Builder, node: Node) -> Node | None:
 
 def _is_negation(node: Node) -> bool:
     return node.op == op.SUB and node.args[0].op == op.CONSTANT and node.args[0].value == 0
+
+
+def _is_inverted_flag(node: Node) -> bool:
+    return _is_by_constant(node, op.XOR) and node.args[1].value == 1 and node.args[0].ones == 1
 
 
 def _is_by_constant(node: Node, code: int) -> bool:
@@ -173,6 +179,8 @@ def _fold_sign_extension(b: Builder, value: Node, bits: int) -> Node | None:
         return value
     if value.op == op.CONSTANT:
         return b.constant(value.type, signed(value.value, bits))
+    if bits == 1 and value.ones == 1 and _has(b, op.SUB, value.type):
+        return b.negate(value)
     if value.op == op.LOAD and value.detail == bits:
         return _extend_load(b, value, op.SEXTLOAD)
     if value.op == op.SEXT_INREG:

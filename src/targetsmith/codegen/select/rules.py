@@ -144,6 +144,15 @@ class Rules:
                         return True
         return False
 
+    def takes_immediate(self, node: Node) -> bool:
+        """Whether one instruction does this operation with its constant second argument."""
+        for rule in self.candidates_for(node):
+            operand = rule.root.children[1]
+            if rule.is_flat and len(rule.emissions) == 1 and operand.op == op.CONSTANT:
+                if operand.accepts(node.args[1].value):
+                    return True
+        return False
+
     def flat_cost(self, node: Node) -> int:
         """The cost of the cheapest pattern for just this node, given its constant arguments."""
         best = IMPOSSIBLE
