@@ -18,17 +18,20 @@ class LiveUnits:
             self._always |= registers.unit_sets[registers.frame_pointer]
         blocks = function.blocks
         self.on_entry = [self._before_all(block, 0) for block in blocks]
+        self._on_exit = [self._always] * len(blocks)
         passed = [self._before_all(block, -1) for block in blocks]
         pending, is_pending = blocks.copy(), [True] * len(blocks)
         while pending:
             block = pending.pop()
             is_pending[block.number] = False
-            live = self.on_entry[block.number] | self.on_exit(block) & passed[block.number]
-            if live != self.on_entry[block.number]:
-                self.on_entry[block.number] = live
-                for predecessor in block.predecessors:
-                    if not is_pending[predecessor.number]:
-                        is_pending[predecessor.number] = True
+            live = self.on_entry[block.number]
+            for predecessor in block.predecessors:
+                number = predecessor.number
+                self._on_exit[number] |= live
+                if live & passed[number] & ~self.on_entry[number]:
+                    self.on_entry[number] |= live & passed[number]
+                    if not is_pending[number]:
+                        is_pending[number] = True
                         pending.append(predecessor)
 
     def _before_all(self, block: Block, live: int) -> int:
@@ -37,10 +40,7 @@ class LiveUnits:
         return live
 
     def on_exit(self, block: Block) -> int:
-        live = self._always
-        for successor in block.successors:
-            live |= self.on_entry[successor.number]
-        return live
+        return self._on_exit[block.number]
 
     def before(self, instr: Instr, after: int) -> int:
         registers = self._registers
