@@ -11,6 +11,7 @@ import pytest
 from mc.harness import check_round_trips, llvm_mc, random_instructions, section_of
 from oracles import ROOT, call, llvm_21, tool
 from portable import PROGRAMS, check_program
+from sim import test_unicorn
 
 import targetsmith
 from targetsmith.mc import assemble_to_object
@@ -80,6 +81,18 @@ def test_instructions_are_risc_vs(name):
     text = "".join(Printer(target).text(each) + "\n" for each in instructions)
     expected = llvm_mc(text, f"riscv{name[-2:]}", "-mattr=+m", "-filetype=obj")
     assert b"".join(map(Encoder(target).encode, instructions)) == section_of(expected)
+
+
+@BOTH
+def test_instructions_do_what_unicorn_does(monkeypatch, name):
+    base = test_unicorn.ISAS[f"riscv{name[-2:]}"]
+    registers = targetsmith.load_target(name).registers
+    numbers = {
+        each.name: base.registers[f"X{each.encoding}"] for each in registers if each.encoding
+    }
+    monkeypatch.setitem(test_unicorn.ISAS, name, base._replace(registers=numbers))
+    monkeypatch.setattr(test_unicorn, "ENGINES", ["interpreter"])
+    test_unicorn.test_every_instruction_against_unicorn(name)
 
 
 @BOTH
