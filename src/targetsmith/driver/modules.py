@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Collection
 from typing import Final, Literal
 
@@ -11,7 +12,7 @@ from targetsmith.driver.settings import DEFAULT_SETTINGS, LEVELS, Settings
 from targetsmith.ir.reader import ModuleReader
 from targetsmith.mc.streamer import Streamer
 from targetsmith.support import cache
-from targetsmith.support.errors import InputError, Note, Place
+from targetsmith.support.errors import InputError, Note, Place, diagnostic
 from targetsmith.support.source import Source, decode
 from targetsmith.target.registry import load_target
 from targetsmith.target.request import ModuleSettings
@@ -21,6 +22,8 @@ _TRIPLE: Final = re.compile(r'\n[ \t]*target[ \t]+triple[ \t]*=[ \t]*"([^"\n]*)"
 _LAYOUT: Final = re.compile(r'\n[ \t]*target[ \t]+datalayout[ \t]*=[ \t]*"[^"\n]+"')
 _FEATURES: Final = re.compile(r'"target-features"="([^"\n]*)"')
 _ABI: Final = re.compile(r'!"target-abi", *!"([^"\n]*)"')
+MOST_WARNINGS: Final = 5
+_warned: Final[set[str]] = set()
 
 
 def compile_ir(
@@ -115,4 +118,17 @@ def generate(
         disabled=settings.disabled_passes,
         time_passes=settings.time_passes,
     )
+    _warn_of_skipped_patterns(target)
     compile_module(reader, target, streamer, options, only)
+
+
+def _warn_of_skipped_patterns(target: Target) -> None:
+    """Once for each target, on standard error, where clang's warnings also go."""
+    skipped = () if target.key in _warned else target.selection.skipped
+    _warned.add(target.key)
+    for note in skipped[:MOST_WARNINGS]:
+        message = f"this pattern is never selected: {note.message}"
+        print(diagnostic("warning", message, note.place), file=sys.stderr)
+    if len(skipped) > MOST_WARNINGS:
+        message = f"{len(skipped) - MOST_WARNINGS} more patterns are never selected"
+        print(diagnostic("warning", message, None), file=sys.stderr)

@@ -82,7 +82,8 @@ class Builder:
         if op.BR <= code <= op.TAIL_CALL:
             self.block.exit = node
             return node
-        if code < op.LOAD or code >= op.NARROW or code == CHOICE:
+        is_pure_rule = code == FUSED and not node.has_effect and bool(args)
+        if code < op.LOAD or code >= op.NARROW or code == CHOICE or is_pure_rule:
             key = ((args[0].number << 22) + args[-1].number << 8) + code + (node.detail << 52)
             twin = self._known.get(key)
             if twin is not None and twin.type == node.type and _same(twin, node):
@@ -297,7 +298,7 @@ class Builder:
 
 
 def _same(first: Node, second: Node) -> bool:
-    if first.op != second.op or first.detail != second.detail:
+    if first.op != second.op or first.detail != second.detail or first.value != second.value:
         return False
     for index in range(len(first.args)):
         if first.args[index] is not second.args[index]:

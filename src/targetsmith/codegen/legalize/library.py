@@ -13,6 +13,7 @@ from targetsmith.codegen.legalize.rewrites import (
     comparisons,
     conversions,
     floats,
+    larger,
     products,
     runtime_calls,
     shifts,
@@ -22,7 +23,11 @@ from targetsmith.target import operations as op
 Rewrite = Callable[[Builder, Node], Node | None]
 
 _WIDER: Final[list[Rewrite]] = [arithmetic.use_narrow_form, arithmetic.promote]
-_HELPED: Final[list[Rewrite]] = [*_WIDER, runtime_calls.call_integer_helper]
+_HELPED: Final[list[Rewrite]] = [
+    *_WIDER,
+    larger.part_of_a_pattern,
+    runtime_calls.call_integer_helper,
+]
 _SUM: Final[list[Rewrite]] = [*_WIDER, carries.sum_through_carry, arithmetic.split_sum]
 _LOGIC: Final[list[Rewrite]] = [*_WIDER, arithmetic.split_logic, arithmetic.logic_from_the_others]
 _SHIFT: Final[list[Rewrite]] = [
@@ -42,12 +47,14 @@ _ROTATION: Final[list[Rewrite]] = [
     shifts.rotate_by_funnel,
 ]
 _UPPER_HALF: Final[list[Rewrite]] = [
+    larger.part_of_a_pattern,
     products.upper_half_by_widening,
     products.upper_half_of_other_sign,
 ]
-_EXTREMUM: Final[list[Rewrite]] = [*_WIDER, arithmetic.extremum_by_select]
+_EXTREMUM: Final[list[Rewrite]] = [*_WIDER, larger.part_of_a_pattern, arithmetic.extremum_by_select]
 _COUNT: Final[list[Rewrite]] = [
     arithmetic.use_narrow_form,
+    larger.part_of_a_pattern,
     bit_counts.count_wider,
     bit_counts.count_halves,
 ]
@@ -115,6 +122,8 @@ LIBRARY: Final[dict[int, list[Rewrite]]] = {
     op.UMIN: _EXTREMUM,
     op.UMAX: _EXTREMUM,
     op.ABS: [
+        arithmetic.use_narrow_form,
+        larger.part_of_a_pattern,
         arithmetic.absolute_wider,
         arithmetic.absolute_by_maximum,
         arithmetic.absolute_by_mask,

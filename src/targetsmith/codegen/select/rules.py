@@ -74,6 +74,8 @@ class Rules:
         """What the widest access needs: its size, unless not even the stack is aligned so."""
         self.copies: dict[tuple[int, int], list[Instr]] = {}
         """By target and source, the copies between physical registers that were found so far."""
+        self.parts: dict[int, tuple[int, Match]] = {}
+        """By key, a rule that computes the operation among other things, and the tree for it."""
         self._maker = OpcodeMaker(target, self.registers)
         self._by_key: dict[int, list[int]] = {}
         self._rules: dict[int, Rule] = {}
@@ -83,6 +85,8 @@ class Rules:
         for number, pattern in enumerate(self.patterns):
             if not any(_effects(root) for root in pattern.roots):
                 self._pure.update([step.instruction for step in pattern.steps])
+            for part in _parts(pattern):
+                self.parts.setdefault(_match_key(part), (number, part))
             if len(pattern.roots) == 1:
                 self._index(number, pattern)
         results = [
@@ -254,6 +258,25 @@ class Rules:
                 emission.opcode.destination = index
             elif argument.source == FROM_VARIABLE and field is not None:
                 by_slot[argument.value].fields.append((argument, field))
+
+
+def _parts(pattern: Pattern) -> list[Match]:
+    """The operations on registers that a pattern gives, with zero for any other operand."""
+    roots = pattern.roots
+    if len(roots) > 1:
+        slots = {child.slot for root in roots for child in root.children}
+        is_pure = all(_is_on_registers(root) and root.operation < op.LOAD for root in roots)
+        return [root for root in roots if is_pure and len(root.children) == len(slots)]
+    if roots[0].operation not in (op.ADD, op.OR, op.XOR):
+        return []
+    addend, part = roots[0].children
+    is_apart = addend.slot not in [child.slot for child in part.children]
+    return [part] if addend.operation == op.VALUE and is_apart and _is_on_registers(part) else []
+
+
+def _is_on_registers(match: Match) -> bool:
+    slots = {child.slot for child in match.children if child.operation == op.VALUE}
+    return NONE not in slots and len(slots) == len(match.children) > 0
 
 
 def _effects(match: Match) -> int:

@@ -17,9 +17,10 @@ from targetsmith.target.model import NONE
 from targetsmith.target.types import signed, unsigned
 
 _EXTREMA: Final = (op.SMIN, op.SMAX, op.UMIN, op.UMAX)
+_CLAMPS: Final = (*_EXTREMA, op.SELECTCC)
 _SUMS: Final = (op.ADD, op.SUB, op.OR, op.XOR)
 SPELT_AS: Final[dict[int, tuple[int, ...]]] = {
-    **dict.fromkeys((*_EXTREMA, op.SADDSAT, op.SSUBSAT, op.UADDSAT, op.USUBSAT), _EXTREMA),
+    **dict.fromkeys((*_EXTREMA, op.SADDSAT, op.SSUBSAT, op.UADDSAT, op.USUBSAT), _CLAMPS),
     **dict.fromkeys((op.ADD, op.OR, op.XOR), _SUMS),
     op.SRL: (op.SRA,), op.SRA: (op.SRL,), op.ROTL: (op.ROTR,), op.ROTR: (op.ROTL,),
     op.SEXT: (op.SEXT_INREG,), op.ZEXT: (op.AND,),
@@ -123,6 +124,7 @@ class Speller:
                 op.LOAD if extension == op.ANYEXT else code, type, inner.args, inner.detail
             )
         if wanted == op.NARROW + inner.op and shape.detail == inner.type and extension != op.ZEXT:
+            self.departs = self.departs or not self._b.rules.has_narrow(inner.op, type, inner.type)
             args = [self.extended(op.ANYEXT, arg, type) for arg in inner.args]
             return _draft(wanted, type, args, inner.type)
         if inner.op == wanted or wanted in SPELT_AS.get(inner.op, ()):
@@ -196,7 +198,7 @@ class Speller:
         left, right = node.args[0], node.args[1]
         is_constant = right.op == op.CONSTANT
         if code in _EXTREMA:
-            return self._other_extremum(node, wanted)
+            return self._other_extremum(node, shape)
         if code == op.SRL or code == op.SRA:
             agrees = left.ones >= 0 or (is_constant and 0 <= right.value <= type - bits)
             return _draft(wanted, type, [left, right]) if agrees else node
@@ -211,22 +213,35 @@ class Speller:
         agrees = code in _SUMS and left.ones & right.ones == 0
         return _draft(wanted, type, [left, right]) if agrees else node
 
-    def _other_extremum(self, node: Node, wanted: int) -> Node:
-        code, left, right = node.op, node.args[0], node.args[1]
+    def _other_extremum(self, node: Node, shape: Shape) -> Node:
+        code, wanted, left, right = node.op, shape.op, node.args[0], node.args[1]
         if left.ones >= 0 and right.ones >= 0:
             code = op.SMIN + (code - op.SMIN) % 2
-            if (wanted - code) % 2 == 0:
+            if wanted in _EXTREMA and (wanted - code) % 2 == 0:
                 return _draft(wanted, node.type, [left, right])
         if is_extension(left) and left.args[0].op in _EXTREMA:
             left = self._widened(left.args[0], left.type, left.op, left.type) or left
-        if (code, wanted) not in ((op.SMIN, op.SMAX), (op.SMAX, op.SMIN)) or left.op != wanted:
+        if {code, left.op} != {op.SMIN, op.SMAX}:
             return node
-        inner = left.args[1]
-        if right.op != op.CONSTANT or inner.op != op.CONSTANT:
+        value, inner = left.args[0], left.args[1]
+        low, high = (inner, right) if code == op.SMIN else (right, inner)
+        if low.op != op.CONSTANT or high.op != op.CONSTANT or low.value > high.value:
             return node
-        if (inner.value < right.value) != (code == op.SMIN):
-            return node
-        return self._by(wanted, self._by(code, left.args[0], right.value), inner.value)
+        return self._clamp(value, low, high, shape) or node
+
+    def _clamp(self, value: Node, low: Node, high: Node, shape: Shape) -> Node | None:
+        """With constant bounds, it does not matter which is tested first."""
+        above, below = self._by(op.SMAX, value, low.value), self._by(op.SMIN, value, high.value)
+        if shape.op == op.SMIN:
+            return self._by(op.SMIN, above, high.value)
+        if shape.op == op.SMAX:
+            return self._by(op.SMAX, below, low.value)
+        if shape.op != op.SELECTCC:
+            return None
+        starts_low = op.SMIN in [child.op for child in shape.children[2:]]
+        args = [value, low, low, below] if starts_low else [value, high, high, above]
+        choice = _draft(op.SELECTCC, value.type, args, op.LT if starts_low else op.GT)
+        return self._comparison(choice, shape)
 
     # Comparisons
 

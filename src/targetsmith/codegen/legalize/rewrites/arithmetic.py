@@ -106,7 +106,7 @@ def extremum_by_select(b: Builder, n: Node) -> Node | None:
 
 def absolute_wider(b: Builder, n: Node) -> Node | None:
     type = wider(b, n.type)
-    if not type or n.type in b.rules.narrow_widths:
+    if not type or (n.type in b.rules.narrow_widths and not b.rules.has(op.ABS, type, type)):
         return None
     return b.resize(b.unary(op.ABS, b.convert(op.SEXT, n.args[0], type)), n.type)
 

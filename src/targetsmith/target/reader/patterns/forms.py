@@ -9,6 +9,7 @@ from targetsmith.target.description import Description
 from targetsmith.target.model import NONE
 from targetsmith.target.reader import nodes
 from targetsmith.target.reader.errors import Unsupported
+from targetsmith.target.reader.patterns.idioms import as_one_operation
 from targetsmith.target.reader.patterns.matches import Node
 from targetsmith.target.selection import Match
 from targetsmith.target.snippets import Snippet
@@ -24,6 +25,9 @@ class Finisher:
     def __init__(self, description: Description) -> None:
         self._description = description
         self._tests: dict[tuple[Record, int], tuple[Snippet, ...]] = {}
+        self._types = frozenset([each for group in description.classes for each in group.types])
+        arithmetic = description.active("Arithmetic")
+        self._shifts_wrap = bool(arithmetic) and arithmetic[-1].get_bool("ShiftAmountsWrap")
 
     def finish(self, node: Node, owner: Record, first_slot: int) -> Match:
         """With the types that are now chosen, and `first_slot` exchanged with slot 0."""
@@ -36,7 +40,7 @@ class Finisher:
         if node.operation == op.CONSTANT:
             return self._constant(match, node, owner)
         if node.condition is not None:
-            return match._replace(detail=nodes.condition(node.condition, children[0].type < 0))
+            match = match._replace(detail=nodes.condition(node.condition, children[0].type < 0))
         if op.LOAD <= node.operation <= op.STORE:
             return _access(match, node.is_narrow, owner)
         if node.operation == op.SEXT_INREG and not 0 < node.detail < value_type:
@@ -44,7 +48,7 @@ class Finisher:
                 f"sext_inreg from {type_name(node.detail)} does nothing in {type_name(value_type)}"
             )
             raise Unsupported(reason, owner.place)
-        return _narrow(_with_typed_amount(match))
+        return _narrow(as_one_operation(_with_typed_amount(match), self._types, self._shifts_wrap))
 
     def _constant(self, match: Match, node: Node, owner: Record) -> Match:
         bits, value = match.type, match.value
@@ -89,18 +93,31 @@ def _narrow(match: Match) -> Match:
         if inner.operation in (op.ADD, op.SUB, op.MUL):
             return match._replace(operation=operation, children=inner.children)
         return match
-    wide: list[Match] = []
-    for child in inner.children:
-        if child.operation == op.CONSTANT:
-            wide.append(child._replace(type=match.type))
-        elif child.operation == op.TRUNC and child.children[0].type == match.type:
-            wide.append(child.children[0])
-    is_arithmetic = (
-        op.ADD <= inner.operation <= op.USUBSAT or op.FSHL <= inner.operation <= op.CTPOP
-    )
-    if not is_arithmetic or len(wide) != len(inner.children):
+    wide = _on_wide_operands(inner, match.type)
+    if wide is None:
         return match
-    return match._replace(operation=operation, detail=inner.type, children=tuple(wide))
+    return match._replace(operation=operation, detail=inner.type, children=wide)
+
+
+def _on_wide_operands(match: Match, type: int) -> tuple[Match, ...] | None:
+    """For a narrow operation, wide trees whose low bits are its operands."""
+    if not op.ADD <= match.operation <= op.USUBSAT and not op.FSHL <= match.operation <= op.CTPOP:
+        return None
+    wide: list[Match] = []
+    for child in match.children:
+        if child.operation == op.CONSTANT:
+            wide.append(child._replace(type=type))
+        elif child.operation == op.TRUNC and child.children[0].type == type:
+            wide.append(child.children[0])
+        else:
+            operands = _on_wide_operands(child, type) if child.slot == NONE else None
+            if operands is None:
+                return None
+            wider = child._replace(type=type, children=operands)
+            if child.operation > op.XOR:  # its low bits depend on its width
+                wider = wider._replace(operation=op.NARROW + child.operation, detail=child.type)
+            wide.append(wider)
+    return tuple(wide)
 
 
 def commuted(roots: tuple[Match, ...]) -> list[tuple[Match, ...]]:
