@@ -61,7 +61,12 @@ def _start(b: Builder) -> None:
 def _host_call(b: Builder) -> None:
     calls, pointer = b.rules.target.host_calls, b.registers.pointer
     if calls is None:
-        raise Incomplete("there is no HostCalls record", "a program needs one to print and to exit")
+        raise Incomplete(
+            "there is no HostCalls record",
+            "a program needs one to print and to exit",
+            "add def : HostCalls<(INSTRUCTION), number, [first, second, third], result>;, "
+            "which names an instruction and then registers",
+        )
     entry = _enter(b, [pointer] * 4, [pointer])
     _call_host(b, calls, entry.values)
     result = b.read(calls.result_register, b.registers.types[calls.result_register])

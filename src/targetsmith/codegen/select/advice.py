@@ -1,5 +1,6 @@
 """Say which pattern a description lacks, and why a program needs it."""
 
+import re
 from typing import Final
 
 from targetsmith.codegen.errors import Incomplete
@@ -62,8 +63,20 @@ def missing_pattern(rules: Rules, node: Node) -> Incomplete:
         for note in rules.target.selection.skipped[:3]
     ]
     if code not in _NEEDS:
-        advice = f"add a pattern for '{op.NAMES[code % op.NARROW]}' on registers"
+        operands = ", ".join([f"R:${'abcd'[index]}" for index in range(len(node.args))])
+        advice = _addition(rules, node, f"(set R:$d, ({op.NAMES[code % op.NARROW]} {operands}))")
         return Incomplete(f"no pattern covers {name}, and no rewrite derives it", advice, *skipped)
     does, reason, example = _NEEDS[code]
-    advice = f"add an instruction or a Pat that matches {example}"
+    advice = _addition(rules, node, example)
     return Incomplete(f"no pattern {does} ({name})", reason, advice, *skipped)
+
+
+def _addition(rules: Rules, node: Node, example: str) -> str:
+    """Advice to add a pattern, in which R becomes one of the description's classes."""
+    type = node.type or (node.args[0].type if node.args else rules.registers.pointer)
+    for marked, wanted in (("R:$address", rules.registers.pointer), ("R:$", type)):
+        classes = [c for c in rules.target.classes if c.allocatable and wanted in c.types]
+        if classes:
+            name = max(classes, key=lambda each: len(each.members)).name
+            example = re.sub(r"\b" + re.escape(marked), name + marked[1:], example)
+    return f"add an instruction whose Pattern is {example}"

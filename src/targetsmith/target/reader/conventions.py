@@ -30,6 +30,13 @@ _KINDS: Final = {
     "CCAlignStack": kinds.ALIGN_STACK,
     "CCKeepTogether": kinds.KEEP_TOGETHER,
 }
+_REQUIRED: Final = {
+    "StackPointer": "a register",
+    "StackAlignment": "the bytes to which the stack is aligned at a call",
+    "Arguments": "a CallingConv<[CCAssignToReg<[registers]>, CCAssignToStack<0, 0>]>",
+    "Results": "a CallingConv<[CCAssignToReg<[registers]>]>",
+    "CalleeSaved": "a CalleeSavedRegs<(add registers)>",
+}
 
 
 def choose_abi(description: Description, asked: str, of_module: str) -> Record | None:
@@ -54,18 +61,21 @@ def _is_named(abi: Record, name: str) -> bool:
 
 def read_abi(description: Description, record: Record | None, bank: RegisterBank) -> ABI:
     if record is None:
-        note = Note("add an ABI record, which names the stack pointer and the calling conventions")
+        note = Note(f'add def : ABI<"name"> {{ let ... }}, which sets {", ".join(_REQUIRED)}')
         raise InputError(
             f"compiling for '{description.name}' needs an ABI", description.place, [note]
         )
+    for field, value in _REQUIRED.items():
+        if not record.is_set(field):
+            note = Note(f"add let {field} = ...;, with {value}")
+            message = f"the ABI '{record.get_str('Name')}' does not set {field}"
+            raise InputError(message, record.place, [note])
     saves = bank.convention(record.get_record("CalleeSaved").name)
     alignment = record.get_int("StackAlignment")
     if alignment <= 0 or alignment & (alignment - 1):
         raise record.error("StackAlignment must be a power of two", "StackAlignment")
     reader = _Reader(description)
     roles = ["StackPointer", "FramePointer", "ThreadPointer", "ReturnAddress"]
-    if not record.is_set("StackPointer"):
-        raise record.error(f"'{record.name}' needs a StackPointer")
     special = [reader.register(record, role) for role in roles]
     for index, register in enumerate(special):
         if register != NONE and special.index(register) != index:
