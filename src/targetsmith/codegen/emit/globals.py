@@ -29,7 +29,7 @@ class GlobalWriter:
         self._symbols = symbols
         self._streamer = streamer
         self._constants = ConstantWriter(layout, symbols, streamer)
-        self._group_alignments: dict[ir.GlobalVariable, int] = {}
+        self._raised_alignments: dict[ir.GlobalVariable, int] = {}
         self.places: dict[str, tuple[str, int]] = {}
         """By name, the group that a variable lies in and its offset there."""
 
@@ -65,7 +65,11 @@ class GlobalWriter:
         return ".bss" if is_blank else ".data"
 
     def arrange(self, variables: list[ir.GlobalVariable]) -> list[ir.GlobalVariable]:
-        """The order to write variables in, which fixes `places`. Small ones lie close together."""
+        """The order to write variables in, which fixes `places`. Small ones lie close together.
+
+        Groups and writable arrays are aligned as pointers are, so that copies can go by words.
+        """
+        word = self._layout.pointer_bits() // 8
         groups: dict[str, list[ir.GlobalVariable]] = {}
         others: list[ir.GlobalVariable] = []
         for variable in variables:
@@ -76,12 +80,18 @@ class GlobalWriter:
                 others.append(variable)
         for section, members in groups.items():
             members.sort(key=lambda each: self._layout.size(each.value_type))
-            self._group_alignments[members[0]] = max([self._alignment(each) for each in members])
-            end = 0
+            end, most = 0, word
             for member in members:
-                start = align_up(end, self._alignment(member))
+                size = self._layout.size(member.value_type)
+                alignment = max(
+                    self._alignment(member),
+                    word if size >= 2 * word and not member.is_constant else 1,
+                )
+                self._raised_alignments[member], most = alignment, max(most, alignment)
+                start = align_up(end, alignment)
                 self.places[self._symbols.name(member)] = (f" {section}", start)
-                end = start + self._layout.size(member.value_type)
+                end = start + size
+            self._raised_alignments[members[0]] = most
         return [member for members in groups.values() for member in members] + others
 
     def variable(self, variable: ir.GlobalVariable) -> None:
@@ -94,7 +104,7 @@ class GlobalWriter:
         name, size = self._symbols.name(variable), self._layout.size(variable.value_type)
         if size >> self._layout.pointer_bits():
             raise Unsupported(f"an object of {size} bytes does not fit in the address space")
-        alignment = self._group_alignments.get(variable) or self._alignment(variable)
+        alignment = self._raised_alignments.get(variable) or self._alignment(variable)
         if variable.linkage == "common":
             streamer.common(name, max(size, 1), alignment)
             return

@@ -4,7 +4,7 @@ from typing import Final
 
 from targetsmith.codegen.calls.incoming import Entry
 from targetsmith.codegen.errors import Unsupported
-from targetsmith.codegen.function import INCOMING
+from targetsmith.codegen.function import FIRST_LOCAL, INCOMING
 from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.memory import copy_inline, fill_inline, is_short
 from targetsmith.codegen.graph.node import NO_NODES, Node
@@ -31,7 +31,8 @@ def perform_intrinsic(scope: Scope, entry: Entry, name: str, call: Instruction) 
     args = [scope.node(operand) for operand in call.operands[:-1]]
     if name.startswith("mem"):
         alignments = [each.alignment or 1 for each in call.signature.parameters]
-        alignment = alignments[0] if name.startswith("memset") else min(alignments[:2])
+        count = 1 if name.startswith("memset") else 2
+        alignment = min([max(alignments[i], _own_alignment(b, args[i])) for i in range(count)])
         _copy_or_fill(b, name.removesuffix(".inline"), args, alignment)
     elif name == "va_start":
         b.store(b.frame(INCOMING, entry.first_unnamed), pointer, args[0])
@@ -48,6 +49,22 @@ def perform_intrinsic(scope: Scope, entry: Entry, name: str, call: Instruction) 
     else:
         return [b.frame(INCOMING) if name == "frameaddress" else entry.return_address()]
     return []
+
+
+def _own_alignment(b: Builder, address: Node) -> int:
+    """That of an object whose place we choose. A slot is aligned for the purpose."""
+    word, offset = min(b.rules.access_alignment, b.registers.pointer // 8), 0
+    if address.op == op.ADD and address.args[1].op == op.CONSTANT:
+        address, offset = address.args[0], address.args[1].value
+    if address.op == op.FRAME and address.detail >= FIRST_LOCAL:
+        slot = b.function.slots[address.detail]
+        slot.alignment = max(slot.alignment, word)
+        offset += address.value
+    elif address.op == op.SYMBOL and address.symbol in b.function.variable_places:
+        offset += b.function.variable_places[address.symbol][1]
+    else:
+        return 1
+    return min(word, offset & -offset) if offset else word
 
 
 def _trap(b: Builder) -> None:
