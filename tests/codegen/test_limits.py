@@ -90,3 +90,22 @@ def test_a_pseudo_instruction_that_reaches_the_printer_is_named(tmp_path):
             Source("f.ll", text), targetsmith.load_target(tmp_path / "pseudo.td")
         )
     assert raised.value.place.line == 2
+
+
+def test_a_large_argument_is_copied_to_where_the_stack_pointer_now_is(tmp_path):
+    (tmp_path / "moving.c").write_text("""
+        #include <stdio.h>
+        struct big { int part[100]; };
+        struct big value;
+        volatile int trips = 3;
+        __attribute__((weak)) int last(struct big b, char *room) { return b.part[99] + *room; }
+        int main(void) {
+          int sum = 0;
+          for (int i = 1; i <= trips; i++) {
+            char *room = __builtin_alloca(64 * i);
+            *room = 0, value.part[99] = i;
+            sum += last(value, room);
+          }
+          printf("%d", sum);
+        }""")
+    assert output_of(tmp_path / "moving.c", "mips") == "6"

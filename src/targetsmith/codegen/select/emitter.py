@@ -8,7 +8,7 @@ trees for copies, spills and stack adjustment that are built after allocation.
 from typing import final
 
 from targetsmith.codegen.errors import Incomplete
-from targetsmith.codegen.function import Function
+from targetsmith.codegen.function import OUTGOING, Function
 from targetsmith.codegen.graph.node import FUSED, HIGH, LOW, NO_NODES, OUTPUT, PAIR, Node
 from targetsmith.codegen.graph.text import operation_name
 from targetsmith.codegen.machine import instruction as machine
@@ -75,7 +75,9 @@ class Emitter:
         """Emit a node. `destination` is NONE if it has no value."""
         code = node.op
         if code == op.FRAME:
-            self._pseudo(machine.FRAME_ADDRESS, destination, [], [node.detail, node.value])
+            instr = self._pseudo(machine.FRAME_ADDRESS, destination, [], [node.detail, node.value])
+            if node.detail == OUTGOING and self.function.moves_stack_pointer:
+                instr.flags = machine.LOADS  # it is no constant, so it must stay where it is
         elif code == op.UNDEF:
             self._pseudo(machine.UNDEFINED, destination, [], NO_IMMEDIATES)
         elif code == PAIR:
