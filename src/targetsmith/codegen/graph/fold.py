@@ -63,6 +63,18 @@ def _fold_binary(b: Builder, node: Node) -> Node | None:
         return b.by(op.ADD, right.args[0], -1)
     if code == op.SUB and _is_negation(right) and _has(b, op.ADD, type):
         return b.binary(op.ADD, left, right.args[1])
+    if code == op.SUB and right.op == op.MUL and b.rules.parts:
+        return _fold_remainder(b, left, right)
+    return None
+
+
+def _fold_remainder(b: Builder, dividend: Node, product: Node) -> Node | None:
+    """The front end computes a remainder from its quotient, but one instruction may give both."""
+    for index, quotient in enumerate(product.args):
+        divisor, code, type = product.args[1 - index], quotient.op + 2, product.type
+        if (code == op.SREM or code == op.UREM) and quotient.args == [dividend, divisor]:
+            if b.rules.is_part(code, type) and _has(b, code, type):
+                return b.binary(code, dividend, divisor)
     return None
 
 

@@ -243,11 +243,13 @@ class _Fuser:
         rule = self._rules.rule(candidate.number)
         gain = sum([self._cost(each) for each in candidate.dead if each.op != op.BRCC])
         gain -= rule.cost + INVERSION_COST * candidate.is_inverted
-        for arg in _in_registers(rule, candidate.args):
+        operands = _in_registers(rule, candidate.args)
+        for arg in operands:
             if arg.op == op.CONSTANT:
                 gain -= self._constant_cost(arg)
             elif is_draft(arg):
                 gain -= self._cost(arg)
+                operands += [each for each in arg.args if is_draft(each)]
         return gain
 
     def _cost(self, node: Node) -> int:

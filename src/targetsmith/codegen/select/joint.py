@@ -20,6 +20,8 @@ from targetsmith.target.types import VOID
 
 MOST_USERS: Final = 32
 """Of one value, that are searched for a further root."""
+MOST_RAISED: Final = 8
+"""Nodes that are looked at to move one operand up to the anchor."""
 
 
 def is_access(code: int) -> bool:
@@ -111,9 +113,11 @@ class _Joiner:
                 return
             roots.append(root)
         args = slot_arguments(rule, slots)
-        if all(self._is_ready(arg, anchor) and arg not in roots for arg in args):
+        raised: list[Node] = []
+        if all(self._can_be_ready(arg, anchor, roots, raised) for arg in args):
             apart = sum([self._joint.cost_apart(root) for root in roots])
             if rule.cost + CYCLE * self._copies(rule, args, anchor, roots) < apart:
+                self._raise(raised, anchor)
                 self._join(number, args, anchor, roots)
 
     def _find(self, shape: Shape, anchor: Node, slots: dict[int, Node]) -> Node | None:
@@ -135,11 +139,34 @@ class _Joiner:
                 return [use.user for use in uses if use.user.op == shape.op][:MOST_USERS]
         return []
 
-    def _is_ready(self, value: Node, anchor: Node) -> bool:
-        if value.is_leaf():
-            return True
-        is_earlier = self._users.places[value] < self._users.places[anchor]
-        return is_earlier and self._flow.dominators.dominates(value.block, anchor.block)
+    def _can_be_ready(
+        self, value: Node, anchor: Node, roots: list[Node], raised: list[Node]
+    ) -> bool:
+        """Adds to `raised` the arithmetic that has to move up to the anchor for it, users first."""
+        pending, dominators = [value], self._flow.dominators
+        for node in pending:
+            if node in roots or len(pending) > MOST_RAISED:
+                return False
+            if node.is_leaf():
+                continue
+            if self._users.places[node] < self._users.places[anchor]:
+                if not dominators.dominates(node.block, anchor.block):
+                    return False
+            elif op.ADD <= node.op <= op.SRA and dominators.dominates(anchor.block, node.block):
+                raised.append(node)
+                pending += node.args
+            else:
+                return False
+        return True
+
+    def _raise(self, raised: list[Node], anchor: Node) -> None:
+        nodes = self._inserted[anchor] = []
+        for node in reversed(raised):
+            if node.replacement is None:
+                twin = node.replacement = Node(node.op, node.type, node.args)
+                twin.number = node.number
+                nodes.append(twin)
+                self._pinned.update(node.args)
 
     def _can_move(self, node: Node, anchor: Node) -> bool:
         place = self._users.places[anchor]
@@ -169,7 +196,8 @@ class _Joiner:
         values = [root for root in roots if root.type != VOID]
         fused = Node(FUSED, values[0].type, args)
         fused.value, fused.number, fused.has_effect = number, anchor.number, anchor.has_effect
-        nodes = self._inserted[anchor] = [fused]
+        nodes = self._inserted[anchor]
+        nodes.append(fused)
         anchor.replacement = fused
         self._pinned.update(args)
         for index, root in enumerate(values):

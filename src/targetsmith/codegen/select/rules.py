@@ -131,6 +131,9 @@ class Rules:
     def has_narrow(self, code: int, type: int, bits: int) -> bool:
         return self.has(op.NARROW + code, type, type, bits)
 
+    def is_part(self, code: int, type: int) -> bool:
+        return operation_key(code, type, type, 0) in self.parts
+
     def has_pattern(self, code: int, type: int, source: int, detail: int = 0) -> bool:
         """Whether any pattern has this root, whatever it asks of the arguments."""
         return operation_key(code, type, source, detail) in self._by_key

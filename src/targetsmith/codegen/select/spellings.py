@@ -21,7 +21,7 @@ _CLAMPS: Final = (*_EXTREMA, op.SELECTCC)
 _SUMS: Final = (op.ADD, op.SUB, op.OR, op.XOR)
 SPELT_AS: Final[dict[int, tuple[int, ...]]] = {
     **dict.fromkeys((*_EXTREMA, op.SADDSAT, op.SSUBSAT, op.UADDSAT, op.USUBSAT), _CLAMPS),
-    **dict.fromkeys((op.ADD, op.OR, op.XOR), _SUMS),
+    **dict.fromkeys(_SUMS, (*_SUMS, op.SELECTCC)),
     op.SRL: (op.SRA,), op.SRA: (op.SRL,), op.ROTL: (op.ROTR,), op.ROTR: (op.ROTL,),
     op.SEXT: (op.SEXT_INREG,), op.ZEXT: (op.AND,),
 }  # fmt: skip
@@ -128,9 +128,12 @@ class Speller:
             args = [self.extended(op.ANYEXT, arg, type) for arg in inner.args]
             return _draft(wanted, type, args, inner.type)
         if inner.op == wanted or wanted in SPELT_AS.get(inner.op, ()):
-            wide = self._widened(inner, type, extension, bits)
+            is_sum = inner.op in _SUMS and wanted in _SUMS and inner.op != wanted
+            other = self._exchanged(inner, shape, inner.type) if is_sum else inner
+            wide = self._widened(other, type, extension, bits)
             if wide is not None:
-                self.departs = self.departs or self._b.rules.has_narrow(inner.op, type, inner.type)
+                is_narrow = self._b.rules.has_narrow(inner.op, type, inner.type)
+                self.departs = self.departs or is_narrow or other is not inner
                 return wide
         is_cut = inner.op == op.TRUNC and inner.args[0].type == type
         whole = inner.args[0] if is_cut else self.extended(op.ANYEXT, inner, type)
@@ -204,6 +207,10 @@ class Speller:
             return _draft(wanted, type, [left, right]) if agrees else node
         if code == op.ROTL or code == op.ROTR:
             return self._by(wanted, left, -right.value % type) if is_constant else node
+        if wanted == op.SELECTCC:
+            return self._as_choice(node, shape) if code in _SUMS else node
+        if code == op.SUB:
+            return node
         if wanted == op.SUB:
             return self._by(wanted, left, -right.value) if code == op.ADD and is_constant else node
         if code == op.XOR and wanted == op.ADD and _is_constant(right, -1):
@@ -213,14 +220,32 @@ class Speller:
         agrees = code in _SUMS and left.ones & right.ones == 0
         return _draft(wanted, type, [left, right]) if agrees else node
 
+    def _as_choice(self, node: Node, shape: Shape) -> Node:
+        """The front end turns a sum that is made on a condition into one with a value or zero."""
+        for index in range(1, 0 if node.op == op.SUB else -1, -1):
+            kept, choice = node.args[1 - index], self._opened(node.args[index])
+            if choice.op == op.SELECTCC and any(_is_constant(arm, 0) for arm in choice.args[2:]):
+                arms = [
+                    kept if _is_constant(arm, 0) else _draft(node.op, node.type, [kept, arm])
+                    for arm in choice.args[2:]
+                ]
+                whole = _draft(op.SELECTCC, node.type, choice.args[:2] + arms, choice.detail)
+                return self._comparison(whole, shape)
+        return node
+
+    def _opened(self, node: Node) -> Node:
+        """With an extension moved inwards, where that is possible."""
+        if not is_extension(node) or not node.args[0].args:
+            return node
+        return self._widened(node.args[0], node.type, node.op, node.type) or node
+
     def _other_extremum(self, node: Node, shape: Shape) -> Node:
         code, wanted, left, right = node.op, shape.op, node.args[0], node.args[1]
         if left.ones >= 0 and right.ones >= 0:
             code = op.SMIN + (code - op.SMIN) % 2
             if wanted in _EXTREMA and (wanted - code) % 2 == 0:
                 return _draft(wanted, node.type, [left, right])
-        if is_extension(left) and left.args[0].op in _EXTREMA:
-            left = self._widened(left.args[0], left.type, left.op, left.type) or left
+        left = self._opened(left)
         if {code, left.op} != {op.SMIN, op.SMAX}:
             return node
         value, inner = left.args[0], left.args[1]
@@ -274,9 +299,7 @@ class Speller:
         """A value that is zero just when this one is, and that has the tested bit lowest."""
         if shape.op != op.AND or shape.children[1].fixed_value() != 1:
             return tested
-        whole = tested
-        if is_extension(tested) and tested.args[0].op == op.AND:
-            whole = self._widened(tested.args[0], tested.type, op.ANYEXT, 0) or tested
+        whole = self._opened(tested)
         if whole.op != op.AND or shape.children[0].op not in (op.SRL, op.SRA):
             return tested
         for index in range(2):
