@@ -13,6 +13,7 @@ from portable import PROGRAMS, check_program
 import targetsmith
 
 CPUS = {entry.name: entry.name for entry in targetsmith.registered_targets()[0]}
+CPUS["pairs8"] = ROOT / "examples" / "pairs8" / "pairs8.td"
 STRIDE = 1 if os.environ.get("ALL_PROGRAMS") else 7
 
 CASES = [

@@ -40,7 +40,7 @@ def test_the_new_cpu_runs_c(spark, name):
 
 def test_llvm_tblgen_accepts_it(spark):
     flags = ["-I", llvm_21("include"), "-I", INCLUDE]
-    assert "BLTU" in call(llvm_21("bin/llvm-tblgen"), "-gen-emitter", *flags, spark)
+    assert "BLTU" in call(llvm_21("bin/llvm-tblgen"), "-gen-instr-info", *flags, spark)
 
 
 @pytest.mark.parametrize("existing", ["spark.td", "spark.c"])

@@ -24,8 +24,9 @@ def GPR : RegisterClass<"CPU", [i32], 32, (add (sequence "R%u", 0, 13), LR, SP)>
 
 def simm16 : SignedImmediate<i32, 16>;
 def uimm16 : UnsignedImmediate<i32, 16>;
-// The distance from the instruction to a label, without its two low bits
+// The distance from the instruction to a label or a function, without its two low bits
 def label : BranchTarget<2>;
+def callee : BranchTarget<2> { let Type = i32; }
 
 // Inst is the encoding. Each operand fills the bits that have its name.
 //
@@ -56,8 +57,8 @@ class ABK<int opcode, dag outs, dag ins, string syntax, list<dag> pattern>
   bits<4> b;
   let Inst{19-16} = b;
 }
-class K<int opcode, string name, list<dag> pattern>
-    : Format<opcode, (outs), (ins label:$k), name # "\t$k", pattern> {
+class K<int opcode, Operand kind, string name, list<dag> pattern>
+    : Format<opcode, (outs), (ins kind:$k), name # "\t$k", pattern> {
   bits<24> k;
   let Inst{23-0} = k;
 }
@@ -68,7 +69,7 @@ class K<int opcode, string name, list<dag> pattern>
 // What no pattern covers, such as multiplication here, is derived from the others.
 class Binary<int opcode, string name, SDNode operation>
     : A<opcode, (outs GPR:$a), (ins GPR:$b, GPR:$c), name # "\t$a, $b, $c",
-        [(set $a, (operation $b, $c))]> {
+        [(set GPR:$a, (operation GPR:$b, GPR:$c))]> {
   bits<4> b;
   bits<4> c;
   let Inst{19-16} = b;
@@ -85,8 +86,8 @@ def SAR : Binary<0x08, "sar", sra>;
 
 // Adding 0 also copies a register.
 def ADDI : ABK<0x10, (outs GPR:$a), (ins GPR:$b, simm16:$k), "addi\t$a, $b, $k",
-               [(set $a, (add $b, $k))]>;
-def LI : AK<0x11, (outs GPR:$a), (ins simm16:$k), "li\t$a, $k", [(set $a, $k)]>;
+               [(set GPR:$a, (add GPR:$b, simm16:$k))]>;
+def LI : AK<0x11, (outs GPR:$a), (ins simm16:$k), "li\t$a, $k", [(set GPR:$a, simm16:$k)]>;
 
 // Semantics say what an instruction does where it has no pattern.
 def LUI : AK<0x12, (outs GPR:$a), (ins uimm16:$k), "lui\t$a, $k", []>,
@@ -100,10 +101,10 @@ def : Pat<(i32 tglobaladdr:$symbol), (ADDI (LUI (HI $symbol)), (LO $symbol))>;
 
 class Load<int opcode, string name, PatFrag access>
     : ABK<opcode, (outs GPR:$a), (ins GPR:$b, simm16:$k), name # "\t$a, $k($b)",
-          [(set $a, (access (add $b, $k)))]>;
+          [(set GPR:$a, (access (add GPR:$b, simm16:$k)))]>;
 class Store<int opcode, string name, PatFrag access>
     : ABK<opcode, (outs), (ins GPR:$a, GPR:$b, simm16:$k), name # "\t$a, $k($b)",
-          [(access $a, (add $b, $k))]>;
+          [(access GPR:$a, (add GPR:$b, simm16:$k))]>;
 def LW : Load<0x20, "lw", load>;
 def LB : Load<0x21, "lb", zextloadi8>;
 def SW : Store<0x22, "sw", store>;
@@ -111,16 +112,16 @@ def SB : Store<0x23, "sb", truncstorei8>;
 
 class Branch<int opcode, string name, CondCode condition>
     : ABK<opcode, (outs), (ins GPR:$a, GPR:$b, label:$k), name # "\t$a, $b, $k",
-          [(brcc condition, $a, $b, bb:$k)]>;
+          [(brcc condition, GPR:$a, GPR:$b, bb:$k)]>;
 def BEQ  : Branch<0x30, "beq", SETEQ>;
 def BNE  : Branch<0x31, "bne", SETNE>;
 def BLT  : Branch<0x32, "blt", SETLT>;
 def BLTU : Branch<0x33, "bltu", SETULT>;
 
-def JMP   : K<0x40, "jmp", [(br bb:$k)]>;
-def JMPR  : A<0x41, (outs), (ins GPR:$a), "jmp\t$a", [(brind $a)]>;
-def CALL  : K<0x42, "call", [(call tglobaladdr:$k)]>;
-def CALLR : A<0x43, (outs), (ins GPR:$a), "call\t$a", [(call $a)]>;
+def JMP   : K<0x40, label, "jmp", [(br bb:$k)]>;
+def JMPR  : A<0x41, (outs), (ins GPR:$a), "jmp\t$a", [(brind GPR:$a)]>;
+def CALL  : K<0x42, callee, "call", [(call tglobaladdr:$k)]>;
+def CALLR : A<0x43, (outs), (ins GPR:$a), "call\t$a", [(call GPR:$a)]>;
 def RET   : Format<0x44, (outs), (ins), "ret", [(return)]>;
 def HOST  : Format<0x45, (outs), (ins), "host", []>;
 def TRAP  : Format<0x00, (outs), (ins), "trap", [(trap)]>;
