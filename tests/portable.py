@@ -8,6 +8,10 @@ import targetsmith
 PROGRAMS = sorted(Path(__file__).with_name("programs").glob("*.c"))
 
 
+def program(name):
+    return next(path for path in PROGRAMS if path.stem == name)
+
+
 def output_of(path, target, level="2"):
     """What a program prints, with every pass and the allocation verified.
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from oracles import ROOT, call, llvm_21
-from portable import PROGRAMS, check_program, output_of
+from portable import check_program, output_of, program
 from tutorials import follow
 
 import targetsmith
@@ -35,7 +35,7 @@ def test_the_command_that_it_suggests_works(tmp_path, capsys):
 
 @pytest.mark.parametrize("name", ["varargs", "frames", "jumps"])
 def test_the_new_cpu_runs_c(spark, name):
-    check_program(next(path for path in PROGRAMS if path.stem == name), spark)
+    check_program(program(name), spark)
 
 
 def test_llvm_tblgen_accepts_it(spark):

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from oracles import ROOT, call, llvm_21
-from portable import PROGRAMS, check_program, output_of
+from portable import check_program, output_of, program
 
 import targetsmith
 from targetsmith.mc import assemble_to_text
@@ -64,14 +64,34 @@ def test_wide_operations_are_one_chain(cpu, text, wanted, tmp_path):
     assert mnemonics(text, cpu, tmp_path) == wanted
 
 
-@pytest.mark.parametrize("name", ["floats", "varargs", "lifetime", "frames"])
+@pytest.mark.parametrize("name", ["floats", "varargs", "structs", "lifetime", "frames"])
 @pytest.mark.parametrize("cpu", [TINY16, PAIRS8], ids=lambda path: path.stem)
 def test_what_small_cpus_find_hardest(cpu, name):
-    check_program(next(path for path in PROGRAMS if path.stem == name), cpu)
+    check_program(program(name), cpu)
 
 
 def test_the_example_program():
     assert output_of(PAIRS8.with_name("primes.c"), PAIRS8) == "303 primes, whose sum is 277050\n"
+
+
+BYTE_CONSTANTS = """
+def : Disable<[MOVPi, MOVP]>;
+def LOW : AddressPart<"lo($)", "Imm & 0xff">;
+def HIGH : AddressPart<"hi($)", "(Imm >> 8) & 0xff">;
+def : Pat<(i16 tglobaladdr:$g), (REG_SEQUENCE Pair, (MOVi (HIGH $g)), high, (MOVi (LOW $g)), low)>;
+"""
+
+
+@pytest.mark.parametrize(("name", "level"), [("control", "2"), ("frames", "0")])
+def test_a_pattern_builds_a_pair_from_its_halves(name, level, tmp_path):
+    (tmp_path / "cpu.td").write_text(PAIRS8.read_text() + BYTE_CONSTANTS)
+    check_program(program(name), tmp_path / "cpu.td", level)
+
+
+def test_a_pair_needs_both_halves(tmp_path):
+    (tmp_path / "cpu.td").write_text(PAIRS8.read_text() + BYTE_CONSTANTS.replace("high,", "low,"))
+    with pytest.raises(targetsmith.InputError, match="left out: REG_SEQUENCE must join two"):
+        check_program(program("control"), tmp_path / "cpu.td")
 
 
 VALUES = [

@@ -3,7 +3,7 @@
 from typing import Final, NamedTuple
 
 from targetsmith.support.errors import Note, Place
-from targetsmith.target.model import Step
+from targetsmith.target.model import Argument, Step
 from targetsmith.target.snippets import Snippet
 
 
@@ -44,6 +44,8 @@ class Pattern(NamedTuple):
     """The slot that holds a branch's destination, or NONE."""
     added_complexity: int
     place: Place
+    halves: tuple[Argument, ...] = ()
+    """If set, the value is instead a pair of registers, with these as its low and high half."""
 
 
 class Builtin(NamedTuple):

@@ -162,10 +162,13 @@ class Emitter:
         for index, emission in enumerate(rule.emissions):
             uses = self._uses(emission, slots, results)
             instr = Instr(emission.opcode, [], uses, self._immediates(emission, slots))
-            instr.flags = emission.flags | (flags if index == last else 0)
+            instr.flags = emission.flags | (flags if index == last or rule.pattern.halves else 0)
             self.code.append(instr)
             self._define(instr, emission, destination if index == rule.result else NONE)
             results.append(instr.defs[emission.results[0]] if emission.results else NONE)
+        if rule.pattern.halves:
+            halves = [results[half.value] for half in rule.pattern.halves]
+            self.code.append(Instr(machine.JOIN, [destination], halves, NO_IMMEDIATES))
 
     def _uses(self, emission: Emission, slots: list[Node], results: list[int]) -> list[int]:
         uses: list[int] = []

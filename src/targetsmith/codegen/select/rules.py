@@ -6,6 +6,7 @@ sixteenths of a cycle. A pattern is prepared for matching only when its operatio
 
 from typing import Final, final
 
+from targetsmith.codegen.errors import Incomplete
 from targetsmith.codegen.graph.node import Node
 from targetsmith.codegen.machine.instruction import HAS_EFFECT, LOADS, MAY_TRAP, Instr
 from targetsmith.codegen.registers import RegisterFile
@@ -211,6 +212,8 @@ class Rules:
         carries = op.ADDC <= roots[0].op <= op.SRLE
         is_joined = carries or pattern.destination_slot != NONE
         rule = Rule(pattern, roots, self._maker.emissions(pattern.steps, is_joined))
+        if pattern.halves and len(rule.emissions) != len(pattern.steps):
+            raise Incomplete(f"the REG_SEQUENCE at {pattern.place} joins steps that share flags")
         by_slot: dict[int, Shape] = {}
         for root in roots:
             for shape in root.walk():
@@ -229,7 +232,7 @@ class Rules:
             varies.append(is_last or any(_varies(use, varies) for use in emission.uses))
             rule.cost += cost
             rule.cost_in_loop += cost if varies[-1] else 0
-            if emission.results:
+            if emission.results and not pattern.halves:
                 rule.result = index
                 allowed = emission.opcode.def_allowed[emission.results[0]]
                 rule.needs_destination = not allowed & self.registers.allocatable

@@ -127,7 +127,9 @@ class _Importer:
             matches.typing.choose(solution)
             finished = tuple([self.finisher.finish(root, record, first_slot) for root in roots])
             patterns += [
-                Pattern(form, steps, len(matches.slots), destination, complexity, place)
+                Pattern(
+                    form, steps, len(matches.slots), destination, complexity, place, reader.halves
+                )
                 for form in commuted(finished)
             ]
         return list(dict.fromkeys(patterns))

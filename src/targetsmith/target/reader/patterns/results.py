@@ -35,9 +35,13 @@ class ResultReader:
         self._recast: set[int] = set()
         """The slots that are copied into another class, and so may have another type."""
         self.steps: list[Step] = []
+        self.halves: tuple[Argument, ...] = ()
 
     def read(self, trees: list[Tree], roots: list[Node]) -> int | None:
         """Fill in the steps. If there are none, give the slot that is the result."""
+        if len(trees) == len(roots) == 1 and trees[0].is_named("REG_SEQUENCE"):
+            self._read_pair(trees[0].children, roots[0])
+            return None
         values: list[Argument] = []
         for tree in trees:
             self._shared = {
@@ -70,6 +74,34 @@ class ResultReader:
         for index, variable in enumerate([] if is_recast else wanted):
             self._matches.in_class(variable, kinds[index], _where(last, last.operands[index]))
         return None
+
+    def _read_pair(self, operands: tuple[Tree, ...], root: Node) -> None:
+        """A class, and then each half with its SubRegIndex."""
+        refusal = Unsupported(
+            "REG_SEQUENCE must join two results of instructions, as the halves of an integer",
+            self._owner.place,
+        )
+        kind = operands[0].head if len(operands) == 5 else None
+        if kind is None or not kind.is_a("RegisterClass") or root.type is None:
+            raise refusal
+        types = self._description.classes[self._description.class_number(kind)].types
+        by_place = {
+            (index.head.get_int("Offset"), index.head.get_int("Size")): value
+            for value, index in (operands[1:3], operands[3:5])
+            if index.head is not None and index.head.is_a("SubRegIndex")
+        }
+        half = types[0] // 2
+        if len(types) != 1 or set(by_place) != {(0, half), (half, half)}:
+            raise refusal
+        halves = [each for place in sorted(by_place) for each in self._arguments(by_place[place])]
+        if [each.source for each in halves] != [FROM_STEP, FROM_STEP]:
+            raise refusal
+        for each in halves:
+            instruction = self._instruction(self.steps[each.value])
+            if instruction.operands[0].type != half:
+                raise self._owner.error(f"'{instruction.name}' gives no half of '{kind.name}'")
+        self._matches.in_class(root.type, kind, "REG_SEQUENCE")
+        self.halves = tuple(halves)
 
     def _instruction(self, step: Step) -> Instruction:
         return self._description.instructions[step.instruction]
