@@ -23,7 +23,7 @@ __attribute__((noinline)) unsigned route(unsigned header, unsigned near, unsigne
 
 int main(void) {
   for (unsigned i = 0; i < COUNT; i++)
-    headers[i] = i * i * 2654435761u + i;
+    headers[i] = i * i * 2654435761u + i / 3;
   unsigned load = 0;
   for (int i = 0; i < COUNT; i++)
     load += route(headers[i], i, 3);

@@ -5,7 +5,7 @@
 
 #ifdef __riscv_xfilter
 
-#define load(from, count) __builtin_filter_load((intptr_t)(from), count)
+#define load __builtin_filter_load
 #define step __builtin_filter_step
 #define overflows __builtin_filter_overflows
 

@@ -90,7 +90,8 @@ def test_the_front_end_is_told_of_features_macros_and_builtins(tmp_path):
     assert " ".join(front_end.flags) == (
         "-march=rv32i -mabi=ilp32 -Xclang -target-feature -Xclang +zmmul -D__mac=2"
     )
-    assert front_end.header == "__INT32_TYPE__ __shift(__INT32_TYPE__, __UINT32_TYPE__);\n"
+    declarations = front_end.header.splitlines()[1:]
+    assert declarations == ["__INT32_TYPE__ __shift(__targetsmith_word, __UINT32_TYPE__);"]
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def call_builtin(scope: Scope, call: ir.Instruction, name: str) -> list[Node]:
     b = scope.b
     number = b.rules.builtins[name]
     shape = b.rules.rule(number).root
-    args = [scope.node(operand) for operand in call.operands[:-1]]
+    args = [node for operand in call.operands[:-1] for node in scope.flat(operand)]
     results = [scope.type_of(scalar.type) for scalar in scope.scalars(call.type)]
     if len(args) != len(shape.children) or len(results) != int(shape.type != VOID):
         raise Unsupported(f"this call does not match the builtin {name}")

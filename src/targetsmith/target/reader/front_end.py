@@ -27,6 +27,11 @@ _FLAG: Final = re.compile(
     re.ASCII | re.VERBOSE,
 )
 _FLOATS: Final = {-16: "_Float16", -32: "float", -64: "double"}
+_WORD_OR_POINTER: Final = "__targetsmith_word"
+_WORD_OR_POINTER_TYPE: Final = (
+    "__extension__ typedef union { __INTPTR_TYPE__ __number; const volatile void *__address; } "
+    f"__attribute__((__transparent_union__)) {_WORD_OR_POINTER};\n"
+)
 
 
 def read_front_end(description: Description, abi: Record | None) -> FrontEnd:
@@ -56,6 +61,7 @@ def read_front_end(description: Description, abi: Record | None) -> FrontEnd:
         if macro.get_record("Feature").get_str("Name") in description.features:
             flags.append(f"-D{_checked(macro, 'Name', _IDENTIFIER)}={macro.get_int('Value')}")
     header = "".join([_declaration(description, each) for each in read_builtins(description)])
+    header = header and _WORD_OR_POINTER_TYPE + header
     return FrontEnd(_checked(variant, "FrontEndTriple", _WORD), tuple(flags), header)
 
 
@@ -89,6 +95,10 @@ def _declaration(description: Description, builtin: Builtin) -> str:
         operand = instruction.operands[types.index("")]
         message = f"C has no type for ${operand.name}, which is {type_name(operand.type)}"
         raise InputError(f"the builtin '{builtin.name}': {message}", instruction.place)
+    for index, operand in enumerate(instruction.operands):
+        is_address = operand.immediate is None and operand.type == description.pointer_bits
+        if is_address and index >= instruction.output_count:
+            types[index] = _WORD_OR_POINTER
     result = types.pop(0) if instruction.output_count else "void"
     return f"{result} {builtin.name}({', '.join(types) or 'void'});\n"
 
