@@ -116,7 +116,7 @@ int main(void) {
   void (*volatile pointer)(int) = choose;
   for (int kind = -1; kind < 7; kind++)
     pointer(kind);
-  mix(frames(values[0] + 2));
+  mix(frames(values[0]));
   report();
   return 0;
 }

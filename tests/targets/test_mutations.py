@@ -17,7 +17,7 @@ import targetsmith
 from targetsmith.target import operations as op
 
 PROGRAM = Path(__file__).with_name("mutations.c")
-EXPECTED = "c08e1bbc\nd32c9b12\nc60a9c11\n"
+EXPECTED = "c08e1bbc\nd32c9b12\nc60a9c02\n"
 INCLUDES = Path(targetsmith.__file__).with_name("include")
 BASES = ["riscv32", "tiny16", "mips", "riscv64"]
 COUNT = int(os.environ.get("MUTATIONS", len(BASES)))

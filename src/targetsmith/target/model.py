@@ -12,6 +12,9 @@ from targetsmith.target.snippets import Snippet, evaluate
 NONE: Final = -1
 """In place of a number: no register, class, operand or slot."""
 
+DISABLED: Final = "is disabled"
+"""Why an instruction that a Disable record names is unavailable."""
+
 
 class Register(NamedTuple):
     number: int

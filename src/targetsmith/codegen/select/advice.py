@@ -8,6 +8,8 @@ from targetsmith.codegen.graph.node import Node
 from targetsmith.codegen.graph.text import operation_name
 from targetsmith.codegen.select.rules import Rules
 from targetsmith.target import operations as op
+from targetsmith.target.model import DISABLED
+from targetsmith.target.selection import Match
 from targetsmith.target.types import type_name, unsigned
 
 _NEEDS: Final = {
@@ -62,13 +64,27 @@ def missing_pattern(rules: Rules, node: Node) -> Incomplete:
         f"the pattern at {note.place} was left out: {note.message}"
         for note in rules.target.selection.skipped[:3]
     ]
+    disabled = [each.name for each in rules.target.instructions if each.unavailable == DISABLED]
+    if disabled:
+        skipped.append(f"the patterns that use these are disabled with them: {', '.join(disabled)}")
     if code not in _NEEDS:
         operands = ", ".join([f"R:${'abcd'[index]}" for index in range(len(node.args))])
         advice = _addition(rules, node, f"(set R:$d, ({op.NAMES[code % op.NARROW]} {operands}))")
         return Incomplete(f"no pattern covers {name}, and no rewrite derives it", advice, *skipped)
     does, reason, example = _NEEDS[code]
     advice = _addition(rules, node, example)
+    if any(_is_narrower(each.roots[0], node) for each in rules.patterns):
+        does += f" {node.detail} bits at once"
+    if code == op.CALL and node.args and rules.candidates_for(node):
+        does += " through a register"
     return Incomplete(f"no pattern {does} ({name})", reason, advice, *skipped)
+
+
+def _is_narrower(root: Match, node: Node) -> bool:
+    """Whether both are loads, or both stores, and the pattern takes fewer bits."""
+    if not op.LOAD <= node.op <= op.STORE or not op.LOAD <= root.operation <= op.STORE:
+        return False
+    return (root.operation == op.STORE) == (node.op == op.STORE) and root.detail < node.detail
 
 
 def _addition(rules: Rules, node: Node, example: str) -> str:

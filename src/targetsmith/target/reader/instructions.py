@@ -5,6 +5,7 @@ from typing import Final, final
 from targetsmith.tablegen import Dag, Record
 from targetsmith.target.description import Description
 from targetsmith.target.model import (
+    DISABLED,
     FROM_NUMBER,
     FROM_REGISTER,
     FROM_VARIABLE,
@@ -19,7 +20,6 @@ from targetsmith.target.snippets import evaluate
 
 MAX_EXPANSION: Final = 64
 """Instructions that one pseudo may stand for, and pseudos that may lie within each other."""
-DISABLED: Final = "is disabled"
 
 
 def read_instructions(description: Description) -> None:

@@ -11,10 +11,9 @@ from typing import Final, NamedTuple, final
 from targetsmith.support.errors import Note
 from targetsmith.tablegen import Dag, Record
 from targetsmith.target.description import Description, OperandGroup
-from targetsmith.target.model import NONE, Instruction
+from targetsmith.target.model import DISABLED, NONE, Instruction
 from targetsmith.target.reader.errors import Unsupported
 from targetsmith.target.reader.front_end import read_builtins
-from targetsmith.target.reader.instructions import DISABLED
 from targetsmith.target.reader.nodes import node_operations
 from targetsmith.target.reader.patterns.forms import Finisher, commuted
 from targetsmith.target.reader.patterns.matches import MatchReader
