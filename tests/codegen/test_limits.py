@@ -109,3 +109,12 @@ def test_a_large_argument_is_copied_to_where_the_stack_pointer_now_is(tmp_path):
           printf("%d", sum);
         }""")
     assert output_of(tmp_path / "moving.c", "mips") == "6"
+
+
+def test_what_c_asks_for_is_refused_at_its_line(tmp_path):
+    (tmp_path / "my header.h").write_text('static void wait(void) {\n  __asm__("wfi");\n}\n')
+    (tmp_path / "main.c").write_text('#include "my header.h"\nint main(void) { wait(); }\n')
+    for command in (targetsmith.compile_file, targetsmith.build):
+        with pytest.raises(targetsmith.InputError, match="inline assembly") as raised:
+            command(tmp_path / "main.c")
+        assert raised.value.place == (str(tmp_path / "my header.h"), 2, 3, '  __asm__("wfi");')

@@ -6,7 +6,8 @@ become objects, and objects are linked with the runtime. Nothing in between touc
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, BinaryIO, Final, Literal, TextIO
 
 from targetsmith.codegen.startup import jump_buffer_size
@@ -66,7 +67,8 @@ def compile_file(
     if output == "ir" and language == "c":
         return _clang(name, target, settings, TO_IR)
     if (output == "assembly" or output == "object") and language in ("c", "ir"):
-        return compile_ir(_source(name, target, settings), target, settings, output=output)
+        with _errors_in_c(name, target, settings):
+            return compile_ir(_source(name, target, settings), target, settings, output=output)
     if output == "assembly" and language == "assembler-with-cpp":
         return _clang(name, target, settings, ["-E", "-P"])
     if output == "object" and language != "elf":
@@ -149,11 +151,35 @@ def _source(path: str, target: Target, settings: Settings) -> Source:
     """The IR or the assembly that a file is, or that clang makes of it."""
     language = language_of(path, settings)
     if language == "c":
-        return Source(f"<IR of {path}>", decode(_clang(path, target, settings, TO_IR)))
+        return Source(_ir_name(path), decode(_clang(path, target, settings, TO_IR)))
     if language == "assembler-with-cpp":
         text = decode(_clang(path, target, settings, ["-E"]))
         return Source(path, _in_own_lines(text))
     return Source.read(path)
+
+
+def _ir_name(path: str) -> str:
+    return f"<IR of {path}>"
+
+
+@contextmanager
+def _errors_in_c(path: str, target: Target, settings: Settings) -> Iterator[None]:
+    """An error in the IR of a C file is found again with line tables, to say where in the C."""
+    try:
+        yield
+    except InputError as error:
+        places = [error.place, *(note.place for note in error.notes)]
+        if os.path.isfile(path) and any(each and each.path == _ir_name(path) for each in places):
+            from targetsmith.driver.c_places import in_c
+
+            flags = (*settings.flags, "-w", "-gline-tables-only", "-fdebug-compilation-dir=.")
+            again = settings._replace(flags=flags, print_after=())
+            source = _source(path, target, again)
+            try:
+                compile_ir(source, target, again)
+            except InputError as found:
+                raise in_c(found, source) from None
+        raise
 
 
 _LINE_MARKER: Final = re.compile(r'# (\d+) (".*")[ \d]*')
@@ -197,7 +223,8 @@ def _objects(paths: list[str], target: Target, settings: Settings) -> list[tuple
         source = _source(path, target, settings)
         if language in ("c", "ir"):
             streamer = ObjectStreamer(target, path)
-            generate(read_for(source, target), target, streamer, settings)
+            with _errors_in_c(path, target, settings):
+                generate(read_for(source, target), target, streamer, settings)
             objects.append((streamer.finish_object(), _FLOATS.search(source.text) is not None))
         else:
             objects.append((_assembled(source, target).finish_object(), True))
