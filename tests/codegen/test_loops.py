@@ -51,7 +51,7 @@ def loop(generator, number):
     function = (
         f"__attribute__((weak)) uint32_t f{number}({arrays}, int n, int j, int k) {{\n"
         f"  uint32_t sum = 0; {counter} i;\n"
-        f"#ifdef __clang__\n#pragma clang loop unroll_count({generator.choice([1, 1, 2])})\n#endif\n"
+        f"#pragma clang loop unroll_count({generator.choice([1, 1, 2])})\n"
         f"  for ({header}) {{ {body} }}\n"
         f"  return sum{generator.choice(['', '', ' + (uint8_t)i'])};\n}}\n"
     )
