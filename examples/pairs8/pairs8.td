@@ -161,8 +161,8 @@ multiclass Branch<int opcode, string name, CondCode holds, dag test> {
   let Uses = [FLAGS] in
   def "" : Absolute<opcode, (outs), (ins label:$k), name # "\t$k">, Semantics<[(brcond test, $k)]>;
   defvar jump = (!cast<Instruction>(NAME) $to);
-  def : Pattern<(brcc holds, Byte:$a, Byte:$b, bb:$to), [(CMP $a, $b), jump]>;
-  def : Pattern<(brcc holds, Byte:$a, byte:$k, bb:$to), [(CMPi $a, $k), jump]>;
+  def : PatSequence<(brcc holds, Byte:$a, Byte:$b, bb:$to), [(CMP $a, $b), jump]>;
+  def : PatSequence<(brcc holds, Byte:$a, byte:$k, bb:$to), [(CMPi $a, $k), jump]>;
 }
 defm JZ : Branch<0x30, "jz", SETEQ, Zero>;
 defm JNZ : Branch<0x31, "jnz", SETNE, (seteq Zero, 0)>;

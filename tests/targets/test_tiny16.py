@@ -31,6 +31,11 @@ def test_llvm_tblgen_accepts_it(path, action):
     assert call(llvm_21("bin/llvm-tblgen"), action, "-I", llvm_21("include"), "-I", INCLUDE, path)
 
 
+def test_llvm_tblgen_accepts_the_patterns_of_tiny16():
+    folders = ["-I", llvm_21("include"), "-I", INCLUDE]
+    assert "Tiny16Descs" in call(llvm_21("bin/llvm-tblgen"), "-gen-instr-info", *folders, TINY16)
+
+
 @pytest.mark.parametrize(
     ("cpu", "text", "encoding"),
     [

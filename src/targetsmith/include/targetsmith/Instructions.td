@@ -103,6 +103,14 @@ def unaligned_load : SDNode<"TargetsmithISD::UNALIGNED_LOAD", SDTLoad, [SDNPHasC
 def unaligned_store : SDNode<"TargetsmithISD::UNALIGNED_STORE", SDTStore,
                              [SDNPHasChain, SDNPMayStore]>;
 
+// A pattern whose result is several instructions, in order. LLVM's Pattern can say the same, but
+// llvm-tblgen then refuses to write its instruction tables.
+class PatSequence<dag match, list<dag> results> : Requires<[]> {
+  dag PatternToMatch = match;
+  list<dag> ResultInstrs = results;
+  int AddedComplexity = 0;
+}
+
 // A target's own SDNode means the same as one that the code generator builds.
 class NodeMeaning<SDNode node, SDNode meaning> {
   SDNode Node = node;

@@ -113,25 +113,28 @@ class ShortOffset<int major, dag outs, dag ins, string syntax, list<dag> pattern
 //===--- Moves ------------------------------------------------------------------------------===//
 
 def MOV : TwoRegisters<1, (outs GPR:$a), (ins GPR:$b), "mov\t$a, $b"> { let isMoveReg = true; }
-def MOVq : ShortConstant<2, (outs GPR:$a), (ins imm8:$k), "mov\t$a, $k", [(set $a, $k)]>;
-def MOVi : LongConstant<1, (outs GPR:$a), (ins imm16:$k), "mov\t$a, $k", [(set $a, $k)]>;
+def MOVq : ShortConstant<2, (outs GPR:$a), (ins imm8:$k), "mov\t$a, $k",
+                         [(set GPR:$a, imm8:$k)]>;
+def MOVi : LongConstant<1, (outs GPR:$a), (ins imm16:$k), "mov\t$a, $k",
+                        [(set GPR:$a, imm16:$k)]>;
 def : Pat<(i16 tglobaladdr:$k), (MOVi $k)>;
 
 def LEA : LongOffset<0, (outs GPR:$a), (ins GPR:$b, imm16:$k), "lea\t$a, [$b+$k]",
-                     [(set $a, (add $b, $k))]>;
+                     [(set GPR:$a, (add GPR:$b, imm16:$k))]>;
 
 //===--- Arithmetic -------------------------------------------------------------------------===//
 
 class Binary<int function, string name, SDPatternOperator operation>
     : TwoRegisters<function, (outs GPR:$a), (ins GPR:$old, GPR:$b), name # "\t$a, $b",
-                   [(set $a, (operation $old, $b))]> { let Constraints = "$a = $old"; }
+                   [(set GPR:$a, (operation GPR:$old, GPR:$b))]> { let Constraints = "$a = $old"; }
 class BinaryConstant<int function, string name, SDPatternOperator operation>
     : LongConstant<function, (outs GPR:$a), (ins GPR:$old, imm16:$k), name # "\t$a, $k",
-                   [(set $a, (operation $old, $k))]> { let Constraints = "$a = $old"; }
-class Unary<int function, string name, dag value>
-    : OneRegister<function, (outs GPR:$a), (ins GPR:$old), name # "\t$a", [(set $a, value)]> {
+                   [(set GPR:$a, (operation GPR:$old, imm16:$k))]> {
   let Constraints = "$a = $old";
 }
+class Unary<int function, string name, dag value>
+    : OneRegister<function, (outs GPR:$a), (ins GPR:$old), name # "\t$a",
+                  [(set GPR:$a, value)]> { let Constraints = "$a = $old"; }
 
 // These leave the flags alone.
 def AND : Binary<2, "and", and>;
@@ -140,11 +143,11 @@ def XOR : Binary<4, "xor", xor>;
 def ANDi : BinaryConstant<2, "and", and>;
 def ORi : BinaryConstant<3, "or", or>;
 def XORi : BinaryConstant<4, "xor", xor>;
-def NOT : Unary<10, "not", (not $old)>;
-def NEG : Unary<11, "neg", (ineg $old)>;
-def SWAB : Unary<12, "swab", (bswap $old)>;
-def SXB : Unary<13, "sxb", (sext_inreg $old, i8)>;
-def ZXB : Unary<14, "zxb", (and $old, 0xff)>;
+def NOT : Unary<10, "not", (not GPR:$old)>;
+def NEG : Unary<11, "neg", (ineg GPR:$old)>;
+def SWAB : Unary<12, "swab", (bswap GPR:$old)>;
+def SXB : Unary<13, "sxb", (sext_inreg GPR:$old, i8)>;
+def ZXB : Unary<14, "zxb", (and GPR:$old, 0xff)>;
 
 // The effects of an addition or a subtraction, which is kept in $a unless it is a comparison.
 class SetsFlags<dag value, dag carry, dag overflow, bit kept> : Semantics<!listconcat(
@@ -162,7 +165,7 @@ let Defs = [FLAGS] in {
   def ADD : Binary<5, "add", addc>, Sum<(i16 $b)>;
   def ADDi : BinaryConstant<5, "add", addc>, Sum<(i16 $k)>;
   def ADDq : ShortConstant<3, (outs GPR:$a), (ins GPR:$old, imm8:$k), "add\t$a, $k",
-                           [(set $a, (addc $old, $k))]>, Sum<(i16 $k)> {
+                           [(set GPR:$a, (addc GPR:$old, imm8:$k))]>, Sum<(i16 $k)> {
     let Constraints = "$a = $old";
   }
   def SUB : Binary<6, "sub", subc>, Difference<(i16 $b)>;
@@ -185,7 +188,7 @@ let Defs = [FLAGS] in {
 
 // A shift to the left is an addition. These go right, and the lowest bit goes to the carry.
 class Shift<int function, string name, SDPatternOperator operation, dag highest>
-    : Unary<function, name, (operation $old)>,
+    : Unary<function, name, (operation GPR:$old)>,
       Semantics<[(set (concat $a, Carry), (concat highest, $old))]> { let Defs = [FLAGS]; }
 
 def SHR : Shift<15, "shr", srlc, (i1 0)>;
@@ -197,19 +200,19 @@ def RRC : Shift<17, "rrc", srle, Carry> { let Uses = [FLAGS]; }
 // With a short offset, with a long one, and at a fixed address. A byte is extended with zeros.
 multiclass Load<int major, int function, string name, PatFrag access, Operand offset> {
   def q : ShortOffset<major, (outs GPR:$a), (ins GPR:$b, offset:$k), name # "\t$a, [$b+$k]",
-                      [(set $a, (access (add $b, $k)))]>;
+                      [(set GPR:$a, (access (add GPR:$b, offset:$k)))]>;
   def i : LongOffset<function, (outs GPR:$a), (ins GPR:$b, imm16:$k), name # "\t$a, [$b+$k]",
-                     [(set $a, (access (add $b, $k)))]>;
+                     [(set GPR:$a, (access (add GPR:$b, imm16:$k)))]>;
   def a : LongConstant<!add(function, 1), (outs GPR:$a), (ins imm16:$k), name # "\t$a, [$k]",
-                       [(set $a, (access tglobaladdr:$k))]>;
+                       [(set GPR:$a, (access tglobaladdr:$k))]>;
 }
 multiclass Store<int major, int function, string name, PatFrag access, Operand offset> {
   def q : ShortOffset<major, (outs), (ins GPR:$a, GPR:$b, offset:$k), name # "\t$a, [$b+$k]",
-                      [(access $a, (add $b, $k))]>;
+                      [(access GPR:$a, (add GPR:$b, offset:$k))]>;
   def i : LongOffset<function, (outs), (ins GPR:$a, GPR:$b, imm16:$k), name # "\t$a, [$b+$k]",
-                     [(access $a, (add $b, $k))]>;
+                     [(access GPR:$a, (add GPR:$b, imm16:$k))]>;
   def a : LongConstant<!add(function, 1), (outs), (ins GPR:$a, imm16:$k), name # "\t$a, [$k]",
-                       [(access $a, tglobaladdr:$k)]>;
+                       [(access GPR:$a, tglobaladdr:$k)]>;
 }
 
 defm LD : Load<5, 10, "ld", load, word_offset>;
@@ -219,9 +222,9 @@ defm STB : Store<8, 16, "stb", truncstorei8, byte_offset>;
 
 // One word also reaches the first 512 bytes of the frame.
 def LDS : ShortConstant<9, (outs GPR:$a), (ins Stack:$b, stack_offset:$k), "lds\t$a, [$b+$k]",
-                        [(set $a, (load (add $b, $k)))]>;
+                        [(set GPR:$a, (load (add Stack:$b, stack_offset:$k)))]>;
 def STS : ShortConstant<10, (outs), (ins GPR:$a, Stack:$b, stack_offset:$k), "sts\t$a, [$b+$k]",
-                        [(store $a, (add $b, $k))]>;
+                        [(store GPR:$a, (add Stack:$b, stack_offset:$k))]>;
 
 //===--- Control ----------------------------------------------------------------------------===//
 
@@ -236,9 +239,9 @@ class Jump<int condition, string name, list<dag> pattern = []>
 multiclass Branch<int condition, string name, CondCode holds, dag test> {
   def "" : Jump<condition, name>, Semantics<[(brcond test, $k)]> { let Uses = [FLAGS]; }
   defvar jump = (!cast<Instruction>(NAME) $to);
-  def : Pattern<(brcc holds, GPR:$a, GPR:$b, bb:$to), [(CMP $a, $b), jump]>;
-  def : Pattern<(brcc holds, GPR:$a, imm8:$k, bb:$to), [(CMPq $a, $k), jump]>;
-  def : Pattern<(brcc holds, GPR:$a, imm16:$k, bb:$to), [(CMPi $a, $k), jump]>;
+  def : PatSequence<(brcc holds, GPR:$a, GPR:$b, bb:$to), [(CMP $a, $b), jump]>;
+  def : PatSequence<(brcc holds, GPR:$a, imm8:$k, bb:$to), [(CMPq $a, $k), jump]>;
+  def : PatSequence<(brcc holds, GPR:$a, imm16:$k, bb:$to), [(CMPi $a, $k), jump]>;
 }
 
 defm JEQ : Branch<0, "jeq", SETEQ, Zero>;
@@ -250,11 +253,11 @@ defm JHS : Branch<5, "jhs", SETUGE, (seteq Carry, 0)>;
 
 def BRA : Jump<6, "bra", [(br bb:$k)]>;
 def JMP : Long<18, (outs), (ins far:$k), "jmp\t$k", [(br bb:$k)]>;
-def JMPr : OneRegister<18, (outs), (ins GPR:$a), "jmp\t$a", [(brind $a)]>;
+def JMPr : OneRegister<18, (outs), (ins GPR:$a), "jmp\t$a", [(brind GPR:$a)]>;
 
 // A call pushes the return address.
 def CALL : Long<19, (outs), (ins imm16:$k), "call\t$k", [(call tglobaladdr:$k)]>;
-def CALLr : OneRegister<19, (outs), (ins GPR:$a), "call\t$a", [(call $a)]>;
+def CALLr : OneRegister<19, (outs), (ins GPR:$a), "call\t$a", [(call GPR:$a)]>;
 def RET : Plain<20, (outs), (ins), "ret", [(return)]>;
 
 def TRAP : Plain<0, (outs), (ins), "trap", [(trap)]>;

@@ -36,7 +36,7 @@ class _Source(NamedTuple):
 def read_selection(description: Description) -> Selection:
     importer = _Importer(description)
     for record in description.records:
-        if record.is_a("Pattern") or (record.is_a("Instruction") and record in description.numbers):
+        if _is_pat(record) or (record.is_a("Instruction") and record in description.numbers):
             importer.read(record)
     skipped = tuple(dict.fromkeys(importer.skipped))
     return Selection(tuple(importer.patterns), read_builtins(description), skipped)
@@ -60,7 +60,7 @@ class _Importer:
                     if predicate in description.subtarget.unreadable:
                         raise description.subtarget.unreadable[predicate]
                 return
-            sources = self.of_pat(record) if record.is_a("Pattern") else self.of_instruction(record)
+            sources = self.of_pat(record) if _is_pat(record) else self.of_instruction(record)
             for source in sources:
                 for way in self.modes.ways(source.matched, record):
                     self.attempt(way, source.results, record)
@@ -218,3 +218,7 @@ class _Rewriter:
             elif not group.record.is_a("OperandWithDefaultOps"):
                 raise self.record.error(f"the Pattern of '{self.record.name}' does not use ${name}")
         return arguments
+
+
+def _is_pat(record: Record) -> bool:
+    return record.is_a("Pattern") or record.is_a("PatSequence")
