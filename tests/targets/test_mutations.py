@@ -124,6 +124,19 @@ def narrow_an_immediate(text, target, chance):
     return changed, f"{kind.lower()} immediates of {narrower} bits for {width}"
 
 
+def narrow_some_patterns(text, target, chance):
+    """The fields stay as wide as they are, so addresses of symbols still fit."""
+    uses = re.compile(r"(?:AddressMode|Computes|OnImmediate|Pat)<.*?\b(([su])imm(\d+))\b")
+    found = list(uses.finditer(text))
+    widths = []
+    for use in sorted(chance.sample(found, len(found) // 2), key=lambda use: -use.start()):
+        widths.append(chance.randint(2, int(use[3]) - 1))
+        test = f"is{'U' if use[2] == 'u' else ''}Int<{widths[-1]}>(Imm)"
+        leaf = f'ImmLeaf<i{target.pointer_bits}, "return {test};">'
+        text = text[: use.start(1)] + leaf + text[use.end(1) :]
+    return (text, f"patterns with immediates of {widths} bits") if widths else None
+
+
 def swap_the_byte_order(text, target, chance):
     """By another variant where there is one, and else with a stand-in for the front end."""
     if target.big_endian:
@@ -152,6 +165,7 @@ CHANGES = [
     remove_registers,
     pass_fewer_arguments_in_registers,
     narrow_an_immediate,
+    narrow_some_patterns,
     swap_the_byte_order,
 ]
 
@@ -201,6 +215,14 @@ def test_c_runs_after_the_multiplier_is_deleted(tmp_path, level):
     multiply = (INCLUDES / "targetsmith/riscv/Multiply.td").read_text()
     assert multiply in copy_of("riscv32")
     assert outcome(copy_of("riscv32").replace(multiply, ""), tmp_path, level) == EXPECTED
+
+
+@pytest.mark.parametrize("gate", ["and", "or"])
+def test_one_inverting_gate_gives_all_logic(tmp_path, gate):
+    text = f"""{copy_of("riscv32")}
+    def : Disable<[AND, ANDI, OR, ORI, XOR, XORI, SUB]>;
+    def GATE : ALU_rr<0, 0, "gate", true, OPC_CUSTOM_0>, Computes<(not ({gate} $rs1, $rs2))>;"""
+    assert outcome(text, tmp_path, "2") == EXPECTED
 
 
 def test_deleting_the_stores_says_what_is_missing_and_why(tmp_path):

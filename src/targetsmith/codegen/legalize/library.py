@@ -29,7 +29,12 @@ _HELPED: Final[list[Rewrite]] = [
     runtime_calls.call_integer_helper,
 ]
 _SUM: Final[list[Rewrite]] = [*_WIDER, carries.sum_through_carry, arithmetic.split_sum]
-_LOGIC: Final[list[Rewrite]] = [*_WIDER, arithmetic.split_logic, arithmetic.logic_from_the_others]
+_LOGIC: Final[list[Rewrite]] = [
+    *_WIDER,
+    arithmetic.split_logic,
+    arithmetic.logic_from_the_others,
+    larger.logic_from_one_gate,
+]
 _SHIFT: Final[list[Rewrite]] = [
     *_HELPED,
     shifts.split_by_constant,

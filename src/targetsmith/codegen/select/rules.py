@@ -77,6 +77,8 @@ class Rules:
         """By target and source, the copies between physical registers that were found so far."""
         self.parts: dict[int, tuple[int, Match]] = {}
         """By key, a rule that computes the operation among other things, and the tree for it."""
+        self.gates: dict[int, tuple[int, int]] = {}
+        """By type, a rule that inverts an AND or an OR of its two slots, and which of these."""
         self._maker = OpcodeMaker(target, self.registers)
         self._by_key: dict[int, list[int]] = {}
         self._rules: dict[int, Rule] = {}
@@ -100,6 +102,8 @@ class Rules:
         keys = [_match_key(root)]
         if root.operation == op.SEXTLOAD or root.operation == op.ZEXTLOAD:
             keys.append(keys[0] - root.operation + op.LOAD)
+        if _is_gate(root) and pattern.slot_count == 2:
+            self.gates.setdefault(root.type, (number, root.children[0].operation))
         is_general = self._is_general(pattern)
         for key in keys:
             self._by_key.setdefault(key, []).append(number)
@@ -152,12 +156,12 @@ class Rules:
                         return True
         return False
 
-    def takes_immediate(self, node: Node) -> bool:
-        """Whether one instruction does this operation with its constant second argument."""
+    def takes_immediate(self, node: Node, most_cost: int = IMPOSSIBLE) -> bool:
+        """Whether a pattern for just this node takes its last argument, a constant, as it is."""
         for rule in self.candidates_for(node):
-            operand = rule.root.children[1]
-            if rule.is_flat and len(rule.emissions) == 1 and operand.op == op.CONSTANT:
-                if operand.accepts(node.args[1].value):
+            operand = rule.root.children[-1]
+            if rule.is_flat and rule.cost <= most_cost and operand.op == op.CONSTANT:
+                if operand.accepts(node.args[-1].value):
                     return True
         return False
 
@@ -278,6 +282,13 @@ def _parts(pattern: Pattern) -> list[Match]:
     addend, part = roots[0].children
     is_apart = addend.slot not in [child.slot for child in part.children]
     return [part] if addend.operation == op.VALUE and is_apart and _is_on_registers(part) else []
+
+
+def _is_gate(match: Match) -> bool:
+    if match.operation != op.XOR or match.children[1].value != -1:
+        return False
+    inner = match.children[0]
+    return (inner.operation == op.AND or inner.operation == op.OR) and _is_on_registers(inner)
 
 
 def _is_on_registers(match: Match) -> bool:
