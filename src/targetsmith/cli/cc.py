@@ -4,7 +4,8 @@ import os
 import re
 from typing import Final
 
-from targetsmith.cli.compiling import C_OPTIONS, c_settings, c_target, check_output
+from targetsmith.cli.common import check_output
+from targetsmith.cli.compiling import C_OPTIONS, c_settings, c_target
 from targetsmith.cli.options import Command, Option, Parsed, unsupported
 from targetsmith.driver.clang import HEADER_PATH
 from targetsmith.driver.commands import Output, build, compile_file, language_of

@@ -1,26 +1,17 @@
 """The options that `llc`, `cc` and `run` share."""
 
-import os
 from typing import Final
 
+from targetsmith.cli.common import TARGET_OPTIONS, chosen_target
 from targetsmith.cli.options import Option, Parsed, unsupported
 from targetsmith.driver.modules import module_settings
 from targetsmith.driver.settings import LEVELS, Settings
-from targetsmith.support.errors import InputError, Place
 from targetsmith.support.files import read_bytes
 from targetsmith.support.source import Source
-from targetsmith.target.registry import load_target
 from targetsmith.target.target import Target
 
 STATIC_ONLY: Final = "all code is linked statically, at a fixed address"
 
-TARGET_OPTIONS: Final = (
-    Option("--target=TARGET", "a registered name, a triple, or the path of a .td file"),
-    Option("-mcpu=CPU", "take the features of this processor"),
-    Option("-mattr=+A,-B", "turn features on and off"),
-    Option("--target-include=FOLDER", "look here for the description's includes"),
-    Option("--target-define=NAME", "define a macro for the description"),
-)
 PASS_OPTIONS: Final = (
     Option("--verify", "check the code after each pass"),
     Option("--print-after=PASS", "print each function to standard error after this pass"),
@@ -106,20 +97,4 @@ def c_target(parsed: Parsed, settings: Settings) -> Target:
             from targetsmith.mc.commands import target_of
 
             name = target_of(read_bytes(first), first, ()).name
-    return load_target(
-        name,
-        march=parsed.last("-march"),
-        cpu=parsed.last("-mcpu"),
-        features=parsed.all("-mattr"),
-        abi=parsed.last("-mabi"),
-        include_dirs=parsed.all("--target-include"),
-        defines=parsed.all("--target-define"),
-        module=module,
-    )
-
-
-def check_output(output: str, inputs: list[str]) -> None:
-    if os.path.isfile(output):
-        for path in inputs:
-            if os.path.exists(path) and os.path.samefile(path, output):
-                raise InputError("this input would be overwritten by the output", Place(path))
+    return chosen_target(parsed, name=name, march=parsed.last("-march"), module=module)

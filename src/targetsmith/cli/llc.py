@@ -2,18 +2,12 @@
 
 from typing import Final
 
-from targetsmith.cli.compiling import (
-    PASS_OPTIONS,
-    STATIC_ONLY,
-    TARGET_OPTIONS,
-    check_output,
-    pass_settings,
-)
+from targetsmith.cli.common import TARGET_OPTIONS, check_output, chosen_target
+from targetsmith.cli.compiling import PASS_OPTIONS, STATIC_ONLY, pass_settings
 from targetsmith.cli.options import Command, Option, Parsed, unsupported
 from targetsmith.driver.modules import compile_ir, module_settings
 from targetsmith.support.files import write_bytes
 from targetsmith.support.source import Source
-from targetsmith.target.registry import load_target
 
 COMMAND: Final = Command(
     "llc",
@@ -55,16 +49,8 @@ def main(arguments: list[str]) -> int:
     )
     check_output(output, [path])
     source = Source.read(path)
-    target = load_target(
-        parsed.last("--target"),
-        triple=parsed.last("-march") or parsed.last("-mtriple"),
-        cpu=parsed.last("-mcpu"),
-        features=parsed.all("-mattr"),
-        abi=parsed.last("-target-abi"),
-        include_dirs=parsed.all("--target-include"),
-        defines=parsed.all("--target-define"),
-        module=module_settings(source),
-    )
+    triple = parsed.last("-march") or parsed.last("-mtriple")
+    target = chosen_target(parsed, triple=triple, module=module_settings(source))
     data = compile_ir(
         source, target, settings, output="assembly" if filetype == "asm" else "object"
     )

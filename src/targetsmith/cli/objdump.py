@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from targetsmith.cli.mc import TARGET_OPTIONS, chosen_target
+from targetsmith.cli.common import TARGET_OPTIONS, chosen_target
 from targetsmith.cli.options import Command, Option, Parsed
 from targetsmith.mc.commands import objdump
 from targetsmith.support.files import write_bytes

@@ -7,10 +7,10 @@ Of matches of several sizes, the one that fixes the most bits wins.
 
 from typing import final
 
-from targetsmith.mc.fields import ByteOrder, gather, read_immediate, scatter, takes
+from targetsmith.mc.fields import ByteOrder, gather, read_immediate, scatter
 from targetsmith.mc.instruction import Expression, MCInstruction
 from targetsmith.target.assembly import DecodeTable
-from targetsmith.target.model import NONE, Field, Instruction, Operand
+from targetsmith.target.model import NONE, Field, Instruction, Operand, takes
 from targetsmith.target.target import Target
 
 

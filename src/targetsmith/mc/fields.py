@@ -3,7 +3,7 @@
 from typing import final
 
 from targetsmith.target.assembly import WordOrder
-from targetsmith.target.model import Field, Immediate, Operand
+from targetsmith.target.model import Field, Immediate, Operand, takes
 from targetsmith.target.snippets import Snippet, evaluate
 from targetsmith.target.types import signed, unsigned
 
@@ -54,14 +54,6 @@ def passes(tests: tuple[Snippet, ...], value: int) -> bool:
         if not evaluate(test, value):
             return False
     return True
-
-
-def takes(immediate: Immediate, value: int) -> bool:
-    return (
-        immediate.minimum <= value <= immediate.maximum
-        and (value - immediate.bias) % immediate.step == 0
-        and passes(immediate.tests, value)
-    )
 
 
 def fits_either_way(value: int, bits: int) -> bool:

@@ -4,6 +4,7 @@ from typing import final
 
 from targetsmith.codegen.graph.node import Node
 from targetsmith.codegen.graph.rebuild import Rebuilder, update_arguments
+from targetsmith.codegen.select.rules import CYCLE
 from targetsmith.target import operations as op
 from targetsmith.target.types import signed
 
@@ -32,6 +33,6 @@ class Peepholes(Rebuilder):
         if not _is_own(shifted, op.SRL) or not 0 < up <= shifted.args[1].value:
             return None
         mask = b.constant(node.type, signed(masked.args[1].value << up, node.type))
-        if not b.rules.takes_immediate(Node(op.AND, node.type, [shifted, mask])):
+        if not b.rules.takes_immediate(Node(op.AND, node.type, [shifted, mask]), CYCLE):
             return None
         return b.binary(op.AND, b.by(op.SRL, shifted.args[0], shifted.args[1].value - up), mask)

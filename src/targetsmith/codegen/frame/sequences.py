@@ -145,15 +145,10 @@ class Sequences:
         return offset, self._sum(base, offset)  # selecting it says what is missing
 
     def _cost(self, tree: Node) -> int:
-        return self._rules.flat_cost(tree) + self._making(tree)
-
-    def _making(self, tree: Node) -> int:
-        """What an operation's constant costs to make, unless a pattern takes it as it is."""
-        for rule in self._rules.candidates_for(tree):
-            operand = rule.root.children[1]
-            if operand.op == op.CONSTANT and operand.accepts(tree.args[1].value):
-                return 0
-        return min(self._rules.flat_cost(tree.args[1]), IMPOSSIBLE // 2)
+        """With that of making its constant, unless a pattern takes that as it is."""
+        rules = self._rules
+        making = 0 if rules.takes_immediate(tree) else rules.flat_cost(tree.args[1])
+        return rules.flat_cost(tree) + min(making, IMPOSSIBLE // 2)
 
     def access(
         self, code: int, register: int, type: int, bits: int, base: int, offset: int

@@ -268,7 +268,7 @@ class _Fuser:
         if cost >= IMPOSSIBLE:
             return self._planner.plan(node).cost
         last = node.args[-1]
-        if last.op == op.CONSTANT and not _takes_immediate(rules, node, cost):
+        if last.op == op.CONSTANT and not rules.takes_immediate(node, cost):
             cost += self._constant_cost(last)
         return cost
 
@@ -317,15 +317,6 @@ def _bits_read(node: Node, arg: Node) -> int:
 def _in_registers(rule: Rule, args: list[Node]) -> list[Node]:
     uses = [use for emission in rule.emissions for use in emission.uses]
     return [args[use.value] for use in uses if use.source == FROM_VARIABLE]
-
-
-def _takes_immediate(rules: Rules, node: Node, cost: int) -> bool:
-    for rule in rules.candidates_for(node):
-        last = rule.root.children[-1]
-        if rule.is_flat and rule.cost <= cost and last.op == op.CONSTANT:
-            if last.accepts(node.args[-1].value):
-                return True
-    return False
 
 
 def _dead_nodes(root: Node, block: Block, args: list[Node]) -> list[Node]:
