@@ -14,10 +14,10 @@ demo: compiled
 	@PATH="$(abspath $(COMPILED))/bin:$$PATH" sh examples/demo.sh
 
 test: $(PURE)/installed
-	$(PURE)/bin/python -m pytest -q -n auto
+	$(PURE)/bin/python -m pytest -q -n auto --durations=8
 
 test-compiled: compiled
-	$(COMPILED)/bin/python -m pytest -q -n auto
+	$(COMPILED)/bin/python -m pytest -q -n auto --durations=8
 
 lint: $(PURE)/installed
 	$(PURE)/bin/ruff check
