@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from json.encoder import encode_basestring
-from typing import final
+from typing import Final, final
 
 from targetsmith.support.errors import InputError, Place
 from targetsmith.support.source import encode
@@ -28,6 +28,9 @@ from targetsmith.tablegen.values import (
     Value,
     Variable,
 )
+
+_MOST_REMEMBERED: Final = 100_000
+_LONGEST_REMEMBERED: Final = 4_000
 
 
 def _in_order(names: list[str]) -> list[str]:
@@ -178,7 +181,7 @@ class _JsonWriter:
             f',"!fields":{loose},"!locs":{_strings(self._lines.of_record(record))}',
             f',"!name":{name},"!superclasses":{self._lineages[lineage]}',
         ]
-        if len(self._values) > 100_000:
+        if len(self._values) > _MOST_REMEMBERED:
             self._values.clear()
         for key, slot in keys:
             parts.append(key)
@@ -189,7 +192,9 @@ class _JsonWriter:
     def _value(self, value: Value) -> str:
         text = self._values.get(value)
         if text is None:
-            text = self._values[value] = self._spell(value)
+            text = self._spell(value)
+            if len(text) < _LONGEST_REMEMBERED:
+                self._values[value] = text
         return text
 
     def _array(self, values: list[Value]) -> str:
