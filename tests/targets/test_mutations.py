@@ -230,4 +230,4 @@ def test_deleting_the_stores_says_what_is_missing_and_why(tmp_path):
     error = outcome(stores.sub("", copy_of("riscv32")), tmp_path, "2")
     assert error.place.path == str(tmp_path / "cpu.td") and error.place.line
     assert error.message.startswith("no pattern stores to memory")
-    assert "stores are needed to" in str(error) and "(store R:$value, R:$address)" in str(error)
+    assert "stores are needed to" in str(error) and "(store GPR:$value, GPR:$address)" in str(error)

@@ -38,18 +38,20 @@ class Fusible:
     def __init__(self, rules: Rules) -> None:
         self.values: dict[int, list[int]] = {}
         self.branches: dict[int, list[int]] = {}
-        """By the kind of comparison. Empty if all branches compare just two registers."""
+        """By the kind of comparison, if selection may miss a branch of that kind."""
         by_root: dict[int, list[int]] = {}
-        has_special_branch = False
         for number, pattern in enumerate(rules.patterns):
             root = pattern.roots[0]
             if root.operation == op.BRCC:
                 self.branches.setdefault(_kind(root.detail), []).append(number)
-                has_special_branch |= any(child.operation != op.VALUE for child in root.children)
             elif len(pattern.roots) == 1 and pattern.steps and _may_be_missed(rules, root):
                 by_root.setdefault(root.operation % op.NARROW, []).append(number)
-        if not has_special_branch:
-            self.branches = {}
+        for kind, group in list(self.branches.items()):
+            tests = [rules.patterns[number].roots[0] for number in group]
+            if not any(
+                _may_be_missed(rules, test) or _lacks_opposite(test, tests) for test in tests
+            ):
+                del self.branches[kind]
         for code in range(op.ADD, op.STORE + 1):
             roots = {code, *SPELT_AS.get(code, ())}
             if code == op.LOAD:
@@ -69,15 +71,22 @@ def _may_be_missed(rules: Rules, root: Match) -> bool:
     code, children = root.operation % op.NARROW, root.children
     if op.LOAD <= code <= op.STORE:
         return any(_lacks_an_operation(rules, child) for child in children)
-    if not op.ADD <= code < op.LOAD or op.ADDC <= code <= op.SUBE:
+    if (not op.ADD <= code < op.LOAD and code != op.BRCC) or op.ADDC <= code <= op.SRLE:
         return False
     if any(child.children for child in children):
         return True
     if len(children) < 2 or children[1].operation != op.CONSTANT:
         return False
-    if code == op.SETCC or code == op.SELECTCC:
-        return root.detail & 7 == op.GT or root.detail & 7 == op.LE
+    if code == op.SETCC or code == op.SELECTCC or code == op.BRCC:
+        return root.detail & 7 in (op.GT, op.LE) and children[1].value != 0
     return code == op.SUB
+
+
+def _lacks_opposite(test: Match, others: list[Match]) -> bool:
+    """Whether this is a branch on a constant, and none is on the opposite condition."""
+    if test.children[1].operation != op.CONSTANT:
+        return False
+    return test._replace(detail=op.inverted(test.detail)) not in others
 
 
 def _lacks_an_operation(rules: Rules, match: Match) -> bool:
@@ -116,7 +125,7 @@ def fuse_branches(function: Function, planner: Planner, fusible: Fusible) -> Non
         fuser = _Fuser(function, planner)
         for block in function.blocks:
             exit = block.exit
-            if exit.op == op.BRCC and (exit.args[1].op == op.CONSTANT or exit.args[0].args):
+            if exit.op == op.BRCC:
                 fuser.consider(block, exit, fusible.branches.get(_kind(exit.detail), []))
         fuser.finish()
 
@@ -139,6 +148,9 @@ class _Fuser:
     # Matching
 
     def consider(self, block: Block, node: Node, numbers: list[int]) -> None:
+        numbers = [each for each in numbers if _may_match(self._rules.rule(each).root, node)]
+        if node.op == op.BRCC and all(_is_plain(self._rules.rule(each)) for each in numbers):
+            return
         candidates: list[_Candidate] = []
         for number in numbers:
             candidate = self._attempt(number, node, op.SEXT)
@@ -301,6 +313,30 @@ class _Fuser:
         return self._b.place(
             Node(node.op, node.type, [self._placed(arg) for arg in node.args], node.detail)
         )
+
+
+def _may_match(shape: Shape, node: Node) -> bool:
+    """A quick look at the arguments, which rules out most patterns."""
+    code, is_same = node.op, shape.op == node.op
+    if code <= op.SRA and shape.op == op.SELECTCC:
+        return any(arg.op == op.SELECTCC for arg in node.args)
+    if op.SMIN <= code <= op.USUBSAT or (code > op.SRA and not is_same):
+        return True
+    for index in range(2 if code == op.SELECTCC else len(shape.children)):
+        wanted, arg = shape.children[index], node.args[index]
+        if wanted.op == op.CONSTANT:
+            is_final = is_same and code <= op.SRA and arg.type == wanted.type
+            if arg.op != op.CONSTANT or (is_final and not wanted.accepts(arg.value)):
+                return False
+        elif op.ADD <= wanted.op < op.SEXT_INREG and arg.op != wanted.op and arg.op != op.CONSTANT:
+            if not is_extension(arg) and arg.op != op.TRUNC:
+                if wanted.op not in SPELT_AS.get(arg.op, ()):
+                    return False
+    return True
+
+
+def _is_plain(rule: Rule) -> bool:
+    return all(child.op == op.VALUE for child in rule.root.children)
 
 
 def _ends_a_loop(block: Block) -> bool:
