@@ -2,6 +2,7 @@
 
 from typing import Final, final
 
+from targetsmith.codegen.frame.scratch import scratch_registers
 from targetsmith.codegen.function import Function
 from targetsmith.codegen.legalize.helpers import rank
 from targetsmith.codegen.legalize.planner import Planner
@@ -18,6 +19,7 @@ class Backend:
         self.target = target
         self.rules = Rules(target)
         self.registers = self.rules.registers
+        self.registers.scratch = scratch_registers(self.rules)
         self.fusible = Fusible(self.rules)
         self.joint_rules = JointRules(self.rules)
         self.symbols = Symbols(target)

@@ -56,6 +56,8 @@ class RegisterFile:
         self._alignments: dict[int, int] = {}
         self.allocatable = 0
         self._read_classes(target)
+        self.scratch = 0
+        """What is left to the scavenger, for addresses in the frame."""
 
         self.halves = [_halves(target, number) for number in range(len(self.names))]
         self.integer_types = sorted([type for type in self.orders if type > 1])

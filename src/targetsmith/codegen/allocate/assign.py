@@ -35,7 +35,7 @@ class Assigner:
         """For each unit, where it is taken."""
         self._owners: list[dict[int, list[Range]]] = [{} for _ in range(registers.unit_count)]
         """For each unit and chunk, the ranges there."""
-        self.usable = registers.allocatable
+        self.usable = registers.allocatable & ~registers.scratch
         if liveness.function.moves_stack_pointer:
             self.usable &= ~registers.overlapping([registers.frame_pointer])
         self.unsaved = registers.needs_saving

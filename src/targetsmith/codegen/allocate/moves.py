@@ -109,7 +109,7 @@ def _emit(function: Function, registers: RegisterFile, move: Move, code: list[In
             if source == RECIPE
             else registers.allowed[type]
         )
-        between = function.new_register(type, allowed)
+        between = function.new_register(type, allowed & ~registers.scratch)
         _emit(function, registers, Move(between, source, type, move.recipe), code)
         source = between
     if source == RECIPE:

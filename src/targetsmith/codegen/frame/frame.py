@@ -8,8 +8,8 @@ A frame pointer, where there is one, holds the stack pointer's value after the p
 from typing import final
 
 from targetsmith.codegen.errors import Unsupported
-from targetsmith.codegen.frame.scavenge import NeedsLendingSlot, Scavenger, has_temporaries
-from targetsmith.codegen.frame.sequences import Sequences
+from targetsmith.codegen.frame.scavenge import NeedsLendingSlot, Scavenger
+from targetsmith.codegen.frame.sequences import Sequences, has_temporaries
 from targetsmith.codegen.function import FIRST_LOCAL, INCOMING, OUTGOING, OUTGOING_SIZE, Function
 from targetsmith.codegen.machine import instruction as machine
 from targetsmith.codegen.machine.instruction import Instr

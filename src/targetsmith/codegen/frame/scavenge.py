@@ -7,7 +7,7 @@ instructions do not touch is lent: stored in a slot that needs no temporary itse
 from typing import Final, final
 
 from targetsmith.codegen.errors import Incomplete
-from targetsmith.codegen.frame.sequences import Sequences
+from targetsmith.codegen.frame.sequences import Sequences, has_temporaries
 from targetsmith.codegen.function import Block, Function
 from targetsmith.codegen.machine.instruction import COPY, ENDS_BLOCK, FIRST_VIRTUAL, Instr
 from targetsmith.codegen.machine.physical import LiveUnits, units_of, written_units
@@ -19,14 +19,6 @@ from targetsmith.target.types import bit_width
 
 class NeedsLendingSlot(Exception):
     """The frame must be laid out again, with one more."""
-
-
-def has_temporaries(code: list[Instr]) -> bool:
-    for instr in code:
-        for register in instr.defs:
-            if register >= FIRST_VIRTUAL:
-                return True
-    return False
 
 
 @final
@@ -93,6 +85,8 @@ class Scavenger:
         if register == NONE:
             touched |= written_units(registers, last) | units_of(registers, code[start].uses)
             register = self._first_outside(candidates, touched | registers.unit_sets[self._base])
+            if allowed & registers.scratch:  # lending would need an address in turn
+                raise _no_register()
             self._lend(register, type, code, start, loans, done)
             live &= ~registers.unit_sets[register]
         for instr in code[start:]:
@@ -126,7 +120,7 @@ class Scavenger:
         self._sequences.access(
             code, register, type, bit_width(type), self._base, self._lending_offsets[slot]
         )
-        if has_temporaries(self._sequences.code):
+        if has_temporaries(self._sequences.code) and not self._registers.scratch:
             raise _no_register()
         return self._sequences.code
 
@@ -143,5 +137,6 @@ _REPAID: Final = Instr(COPY, [], [], [])
 def _no_register() -> Incomplete:
     return Incomplete(
         "no register is left in which to compute an address in the frame or a far jump",
-        "a longer offset from the stack pointer in loads and stores, or more registers, would help",
+        "loads and stores with a longer offset from the stack pointer would help",
+        "without any offset, one register must be neither callee-saved nor used to pass values",
     )

@@ -25,6 +25,22 @@ def register_leaf(register: int, type: int) -> Node:
     return node
 
 
+def has_temporaries(code: list[Instr]) -> bool:
+    for instr in code:
+        for register in instr.defs:
+            if register >= FIRST_VIRTUAL:
+                return True
+    return False
+
+
+def _is_ready(instr: Instr) -> bool:
+    """Whether this is a real instruction whose tied operands agree."""
+    ties = enumerate(instr.opcode.ties)
+    return bool(instr.opcode.parts) and all(
+        t == NONE or instr.uses[t] == instr.defs[i] for i, t in ties
+    )
+
+
 @final
 class Sequences:
     """Each method appends real instructions to `code`."""
@@ -41,6 +57,10 @@ class Sequences:
         self._emitter.select(tree, destination)
         untied: list[Instr] = []
         for instr in self._emitter.code:
+            if instr.opcode.has_ties and instr.opcode.is_commutative:
+                tie = instr.opcode.ties[0]
+                if instr.uses[tie] != instr.defs[0] and instr.uses[1 - tie] >= FIRST_VIRTUAL:
+                    instr.uses.reverse()  # so that the temporary's register takes the result
             untie(instr, untied)
         for instr in untied:
             self.add(instr)
@@ -76,7 +96,7 @@ class Sequences:
             self.code += known
 
     def _find_copy(self, target: int, source: int) -> list[Instr]:
-        """A pattern that is a copy, else an operation that changes nothing, else by halves."""
+        """A pattern that is a copy, else an operation that changes nothing, else in several."""
         registers = self._registers
         type = registers.types[target]
         value, zero = register_leaf(source, registers.types[source]), constant_leaf(type or 1, 0)
@@ -101,11 +121,27 @@ class Sequences:
         if ours and theirs:
             order = (1, 0) if ours[0] == theirs[1] else (0, 1)
             return [instr for half in order for instr in self._find_copy(ours[half], theirs[half])]
+        code = self._onto_zero(target, source, type)
+        if code:
+            return code
         raise Incomplete(
             f"no instruction copies {registers.names[source]} to {registers.names[target]}",
             "copies are needed to pass arguments, and wherever a value is changed but still needed",
             "add a move with `let isMoveReg = true`, or an addition of a constant",
         )
+
+    def _onto_zero(self, target: int, source: int, type: int) -> list[Instr]:
+        """Clear the target, and then add the source to it."""
+        operands = [register_leaf(target, type), register_leaf(source, type)]
+        for operation in (op.ADD, op.OR, op.XOR):
+            if self._registers.types[source] == type and self._rules.has(operation, type, type):
+                code: list[Instr] = []
+                self._emitter.code = code
+                self._emitter.select(constant_leaf(type, 0), target)
+                self._emitter.select(Node(operation, type, operands), target)
+                if not has_temporaries(code) and all(_is_ready(instr) for instr in code):
+                    return code
+        return []
 
     def _in_one_instruction(self, rule: Rule, slots: list[Node], target: int) -> list[Instr]:
         if len(rule.emissions) != 1 or rule.emissions[0].opcode.has_ties:
