@@ -151,6 +151,16 @@ def test_a_pattern_that_is_skipped_gets_a_warning(tmp_path, capfd):
     assert re.match(r".*cpu.td:3:\d+: warning: this pattern is never selected: 'Mystery'", error)
 
 
+def test_a_branch_with_a_result_is_reported(tmp_path):
+    text = """def LOOP : RVInstJ<OPC_CUSTOM_0, (outs GPR:$rd), (ins GPR:$n, simm21_lsb0_jal:$imm20),
+                                 "loop", "$rd, $imm20"> {
+      let Constraints = "$rd = $n";
+      let Pattern = [(set $rd, (add $n, -1)), (brcond $n, bb:$imm20)];
+    }"""
+    (note,) = targetsmith.load_target(extend(tmp_path, text)).selection.skipped
+    assert note.place.line == 2 and "beside other results" in note.message
+
+
 @pytest.mark.parametrize("entry", targetsmith.registered_targets()[0], ids=lambda entry: entry.name)
 def test_no_bundled_pattern_is_skipped(entry):
     assert targetsmith.load_target(entry.name).selection.skipped == ()

@@ -10,6 +10,7 @@ from typing import Final, NamedTuple, final
 
 from targetsmith.support.errors import Note
 from targetsmith.tablegen import Dag, Record
+from targetsmith.target import operations as op
 from targetsmith.target.description import Description, OperandGroup
 from targetsmith.target.model import DISABLED, NONE, Instruction
 from targetsmith.target.reader.errors import Unsupported
@@ -116,6 +117,10 @@ class _Importer:
         matches = MatchReader(self.description, self.operations, record)
         roots = [root for tree in way.tree.children for root in matches.roots(tree)]
         roots.sort(key=lambda root: root.type is not None)
+        effects = [root.operation for root in roots if root.operation >= op.LOAD]
+        if len(roots) > 1 and effects and (len(effects) > 1 or effects[0] > op.STORE):
+            reason = "beside other results, only one load or store can be matched"
+            raise Unsupported(reason, record.place)
         reader = ResultReader(matches, way.given)
         first_slot = reader.read(results, roots) or 0
         destination = matches.slots.get(matches.destination, NONE)
