@@ -141,11 +141,11 @@ CONDITIONS = {
     "sgt": lambda a, b, s, t: s > t,
     "sge": lambda a, b, s, t: s >= t,
 }
-for condition, test in CONDITIONS.items():
+for condition, holds in CONDITIONS.items():
     for form in (comparison, branch):
         OPERATIONS[f"{form.__name__}.{condition}"] = (
             form(condition),
-            lambda a, b, s, t, n, test=test: a if test(a, b, s, t) else -1,
+            lambda a, b, s, t, n, holds=holds: a if holds(a, b, s, t) else -1,
         )
 
 DRIVER = """
