@@ -58,6 +58,8 @@ WORDS = {  # on the low words of 64-bit registers
 BRANCHES = {  # each without the branch on the opposite condition
     "onbit": ("(brcond (and (srl $a, $k), 1), bb:$to)", "!(x & 1 << 17)"),
     "onmask": ("(brcond (XLenVT (seteq (and $a, $b), 0)), bb:$to)", "a & b"),
+    "near": ("(brcond (XLenVT (setlt (abs (sub $a, $b)), 11)), bb:$to)",
+             "abs((short)x - (short)y) < 11"),
     "over": ("(brcond (XLenVT (setgt $a, $k)), bb:$to)", "x <= 10"),
 }
 # fmt: on

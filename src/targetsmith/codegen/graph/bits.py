@@ -123,6 +123,8 @@ def _infer_other(node: Node) -> None:
         node.ones, node.width = yes.ones | no.ones, max(yes.width, no.width)
     elif op.CTLZ <= code <= op.CTPOP:
         node.ones = _up_to(node.type)
+    elif code == op.ABS and node.args[0].width < node.type:
+        node.ones = low_mask(node.args[0].width)
     elif code == op.SEXT_INREG:
         source = node.args[0]
         node.ones, node.width = signed(source.ones, node.detail), min(source.width, node.detail)

@@ -2,7 +2,8 @@
 
 Selection sees a legal graph. By then an operation that the CPU has only within a larger pattern is
 expanded, and a sum of a narrow type may have become another operation. So values are matched
-before legalization, with the help of `spellings`. Branches are matched just before selection.
+before legalization, with the help of `spellings`. Branches wait until just before selection,
+unless their conditions hold such an operation.
 
 A match is taken if it costs less than the nodes that it makes dead, and if selection would not
 find it, or a better one, by itself. Users come before what they use, so the largest tree wins.
@@ -39,9 +40,12 @@ class Fusible:
         self.values: dict[int, list[int]] = {}
         self.branches: dict[int, list[int]] = {}
         """By the kind of comparison, if selection may miss a branch of that kind."""
+        self.early_branches: list[int] = []
         by_root: dict[int, list[int]] = {}
         for number, pattern in enumerate(rules.patterns):
             root = pattern.roots[0]
+            if root.operation == op.BRCC and _lacks_an_operand(rules, root):
+                self.early_branches.append(number)
             if root.operation == op.BRCC:
                 self.branches.setdefault(_kind(root.detail), []).append(number)
             elif len(pattern.roots) == 1 and pattern.steps and _may_be_missed(rules, root):
@@ -70,7 +74,7 @@ def _kind(condition: int) -> int:
 def _may_be_missed(rules: Rules, root: Match) -> bool:
     code, children = root.operation % op.NARROW, root.children
     if op.LOAD <= code <= op.STORE:
-        return any(_lacks_an_operation(rules, child) for child in children)
+        return _lacks_an_operand(rules, root)
     if (not op.ADD <= code < op.LOAD and code != op.BRCC) or op.ADDC <= code <= op.SRLE:
         return False
     if any(child.children for child in children):
@@ -89,12 +93,14 @@ def _lacks_opposite(test: Match, others: list[Match]) -> bool:
     return test._replace(detail=op.inverted(test.detail)) not in others
 
 
-def _lacks_an_operation(rules: Rules, match: Match) -> bool:
-    if not match.children:
-        return False
-    if not rules.has(match.operation, match.type, match.children[0].type, match.detail):
-        return True
-    return any(_lacks_an_operation(rules, child) for child in match.children)
+def _lacks_an_operand(rules: Rules, match: Match) -> bool:
+    """Whether there is an operation below the root that is not native."""
+    for child in match.children:
+        if child.children:
+            is_native = rules.has(child.operation, child.type, child.children[0].type, child.detail)
+            if not is_native or _lacks_an_operand(rules, child):
+                return True
+    return False
 
 
 @final
@@ -112,17 +118,19 @@ class _Candidate:
 
 
 def fuse_values(function: Function, planner: Planner, fusible: Fusible) -> None:
-    fuser = _Fuser(function, planner)
+    fuser = _Fuser(function, planner, is_legal=False)
     for block in function.blocks:
         for node in block.nodes:
             if node.op in fusible.values and (node.op == op.STORE or not node.has_effect):
                 fuser.consider(block, node, fusible.values[node.op])
+        if fusible.early_branches and block.exit.op == op.BRCC:
+            fuser.consider(block, block.exit, fusible.early_branches)
     fuser.finish()
 
 
 def fuse_branches(function: Function, planner: Planner, fusible: Fusible) -> None:
     if fusible.branches:
-        fuser = _Fuser(function, planner)
+        fuser = _Fuser(function, planner, is_legal=True)
         for block in function.blocks:
             exit = block.exit
             if exit.op == op.BRCC:
@@ -132,8 +140,10 @@ def fuse_branches(function: Function, planner: Planner, fusible: Fusible) -> Non
 
 @final
 class _Fuser:
-    def __init__(self, function: Function, planner: Planner) -> None:
+    def __init__(self, function: Function, planner: Planner, is_legal: bool) -> None:
         self._function = function
+        self._is_legal = is_legal
+        """If so, a node's candidates include all that selection could choose."""
         self._planner = planner
         self._rules = planner.rules
         self._b = Builder(function, planner.rules, Policy())
@@ -175,7 +185,7 @@ class _Fuser:
         if spelt is None:
             return None
         args = slot_arguments(rule, self._slots)
-        if node.op == op.BRCC and any(is_draft(arg) for arg in args):
+        if self._is_legal and any(is_draft(arg) for arg in args):
             return None  # it is too late to make them legal
         return _Candidate(number, spelt, args, speller)
 
@@ -238,7 +248,7 @@ class _Fuser:
 
     def _best(self, block: Block, node: Node, candidates: list[_Candidate]) -> _Candidate | None:
         best: _Candidate | None = None
-        most = -IMPOSSIBLE if node.op == op.BRCC else 0
+        most = -IMPOSSIBLE if self._is_legal else 0
         for candidate in candidates:
             candidate.dead = _dead_nodes(node, block, candidate.args)
             if all(self._can_move(load, node, candidate) for load in candidate.loads):
@@ -253,7 +263,7 @@ class _Fuser:
 
     def _gain(self, node: Node, candidate: _Candidate) -> int:
         rule = self._rules.rule(candidate.number)
-        gain = sum([self._cost(each) for each in candidate.dead if each.op != op.BRCC])
+        gain = sum([CYCLE if each.op == op.BRCC else self._cost(each) for each in candidate.dead])
         gain -= rule.cost + INVERSION_COST * candidate.is_inverted
         operands = _in_registers(rule, candidate.args)
         for arg in operands:
@@ -291,16 +301,15 @@ class _Fuser:
 
     def _fuse(self, block: Block, node: Node, candidate: _Candidate) -> None:
         b, spelt = self._b, candidate.spelt
+        b.enter(Block(block.number))
+        self._inserted[node] = b.block.nodes
+        args = [self._placed(arg) for arg in candidate.args]
         if node.op == op.BRCC:
-            block.exit = Node(FUSED, VOID, candidate.args)
-            block.exit.value = candidate.number
+            node.op, node.args, node.detail, node.value = FUSED, args, 0, candidate.number
             if candidate.is_inverted:
                 block.successors.reverse()
                 block.chances.reverse()
             return
-        b.enter(Block(block.number))
-        self._inserted[node] = b.block.nodes
-        args = [self._placed(arg) for arg in candidate.args]
         has_effect = spelt.type == VOID or bool(candidate.loads)
         fused = b.fused(candidate.number, spelt.type, args, has_effect)
         if spelt.op != op.LOAD:

@@ -281,6 +281,11 @@ class Speller:
                 self.extended(extension, left, type),
                 self.extended(extension, right, type),
             )
+        is_order = condition & 7 not in (op.EQ, op.NE) and wanted & 7 not in (op.EQ, op.NE)
+        if (condition ^ wanted) & op.UNSIGNED and is_order and left.type > 0:
+            if left.ones >= 0 and right.ones >= 0:
+                condition ^= op.UNSIGNED
+                self.departs = True
         if (condition ^ wanted) & op.LESS and node.op != op.SETCC:
             condition, values = op.inverted(condition), values[::-1]
             self.departs = True
