@@ -15,7 +15,8 @@ from pathlib import Path
 from setuptools import setup
 from setuptools.command.build_ext import build_ext
 
-HOT_PACKAGES = "tablegen,ir,target,mc,codegen,sim,export"
+HOT_PACKAGES = "tablegen,ir,target,mc,codegen,export"
+MODULES_PER_C_FILE = 16
 
 
 def can_compile():
@@ -51,11 +52,24 @@ def extensions():
     )
     for extension in built:
         extension.include_dirs.append("build/targetsmith")  # where the group's header is written
+        extension.sources = batched(extension.sources)
     return built
 
 
+def batched(sources):
+    """Each module's C file includes a megabyte of headers, which a batch reads only once."""
+    modules = [source for source in sources if "__native_targetsmith___" in source]
+    batches = []
+    for start in range(0, len(modules), MODULES_PER_C_FILE):
+        names = [Path(source).name for source in modules[start : start + MODULES_PER_C_FILE]]
+        batch = Path(modules[start]).with_name(f"batch{start}.c")
+        batch.write_text("".join(f'#include "{name}"\n' for name in names))
+        batches.append(str(batch))
+    return batches + [source for source in sources if source not in modules]
+
+
 class ParallelBuild(build_ext):
-    """Compiles the C files of one extension on all cores; setuptools takes them in turn."""
+    """Uses all cores, both for the modules' small extensions and within the large shared one."""
 
     def build_extensions(self):
         compile_files = self.compiler.compile
@@ -65,6 +79,7 @@ class ParallelBuild(build_ext):
                 return list(pool.map(lambda source: compile_files([source], **options)[0], sources))
 
         self.compiler.compile = compile_in_parallel
+        self.parallel = os.cpu_count()
         super().build_extensions()
 
 
