@@ -32,7 +32,6 @@ class DataLayout:
         self.stack_alignment = 0
         """0 where the string does not say."""
         self.program_address_space = 0
-        self.alloca_address_space = 0
         self._pointer_bits: dict[int, int] = {}
         self._index_bits: dict[int, int] = {}
         self._alignments: dict[str, dict[int, int]] = {letter: {} for letter in "pifva"}
@@ -52,8 +51,6 @@ class DataLayout:
             self.stack_alignment = _alignment_in_bytes(int(part[1:]))
         elif letter == "P":
             self.program_address_space = int(part[1:])
-        elif letter == "A":
-            self.alloca_address_space = int(part[1:])
         elif letter in self._alignments:
             head, *rest = part[1:].split(":")
             key = int(head.lstrip("ue") or "0")
@@ -66,7 +63,7 @@ class DataLayout:
                 self._pointer_bits[key] = bits
                 self._index_bits[key] = index_bits
             self._alignments[letter][key] = max(1, _alignment_in_bytes(numbers[0]))
-        elif letter not in "mnFG":
+        elif letter not in "mnAFG":
             raise ValueError
 
     def pointer_bits(self, address_space: int = 0) -> int:

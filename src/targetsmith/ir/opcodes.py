@@ -92,61 +92,16 @@ OPCODES: Final = _numbered(
 OPCODE_NAMES: Final = list(OPCODES)
 
 # The bits of a float predicate accept: 1 equal, 2 greater, 4 less, 8 unordered.
-FCMP_FALSE: Final = 0
-FCMP_OEQ: Final = 1
-FCMP_OGT: Final = 2
-FCMP_OGE: Final = 3
-FCMP_OLT: Final = 4
-FCMP_OLE: Final = 5
-FCMP_ONE: Final = 6
-FCMP_ORD: Final = 7
-FCMP_UNO: Final = 8
-FCMP_UEQ: Final = 9
-FCMP_UGT: Final = 10
-FCMP_UGE: Final = 11
-FCMP_ULT: Final = 12
-FCMP_ULE: Final = 13
-FCMP_UNE: Final = 14
-FCMP_TRUE: Final = 15
-
 FLOAT_PREDICATES: Final = _numbered(
     "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true"
 )
 
 ICMP_EQ: Final = 32
-ICMP_NE: Final = 33
-ICMP_UGT: Final = 34
-ICMP_UGE: Final = 35
-ICMP_ULT: Final = 36
-ICMP_ULE: Final = 37
-ICMP_SGT: Final = 38
-ICMP_SGE: Final = 39
-ICMP_SLT: Final = 40
-ICMP_SLE: Final = 41
-
-INTEGER_PREDICATES: Final = _numbered("eq ne ugt uge ult ule sgt sge slt sle", 32)
+INTEGER_PREDICATES: Final = _numbered("eq ne ugt uge ult ule sgt sge slt sle", ICMP_EQ)
 
 RMW_XCHG: Final = 0
-RMW_ADD: Final = 1
-RMW_SUB: Final = 2
-RMW_AND: Final = 3
-RMW_NAND: Final = 4
-RMW_OR: Final = 5
-RMW_XOR: Final = 6
-RMW_MAX: Final = 7
-RMW_MIN: Final = 8
-RMW_UMAX: Final = 9
-RMW_UMIN: Final = 10
 RMW_FADD: Final = 11
-RMW_FSUB: Final = 12
-RMW_FMAX: Final = 13
-RMW_FMIN: Final = 14
-RMW_FMAXIMUM: Final = 15
 RMW_FMINIMUM: Final = 16
-RMW_UINC_WRAP: Final = 17
-RMW_UDEC_WRAP: Final = 18
-RMW_USUB_COND: Final = 19
-RMW_USUB_SAT: Final = 20
 
 RMW_OPERATIONS: Final = _numbered(
     "xchg add sub and nand or xor max min umax umin fadd fsub fmax fmin fmaximum fminimum "

@@ -119,8 +119,7 @@ BRIND: Final = 92
 RETURN: Final = 93
 TAIL_CALL: Final = 94
 
-FIRST_PRIVATE: Final = 100
-"""Numbers from here up to NARROW are left to the code generator."""
+# The numbers from 100 up to NARROW are left to the code generator.
 NARROW: Final = 128
 
 NAMES: Final = {

@@ -32,9 +32,9 @@ class Move:
         self.recipe = recipe
 
 
-def frame_access(code: int, register: int, type: int, slot: int, offset: int = 0) -> Instr:
+def frame_access(code: int, register: int, type: int, slot: int) -> Instr:
     """A LOAD or a STORE of a whole register."""
-    immediates: list[Immediate] = [slot, offset, type, bit_width(type), code]
+    immediates: list[Immediate] = [slot, 0, type, bit_width(type), code]
     if code == op.LOAD:
         instr = Instr(machine.FRAME_LOAD, [register], [], immediates)
         instr.flags = machine.LOADS

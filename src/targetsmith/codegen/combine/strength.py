@@ -117,15 +117,10 @@ class _Reducer:
         chosen = self._choose(variable, uses, reducible[: self._room])
         can_go = not escaping and len(reducible) == len(families) <= self._room
         if can_go and test is not None:
-            can_go = any(
-                self._can_take_test(test, variable, family) for family in reducible
-            ) or any(
-                self._can_follow(test, variable, other.step) for other in self._others(variable)
-            )
+            has_new_taker = any(self._can_take_test(test, variable, each) for each in reducible)
+            can_go = has_new_taker or bool(self._takers(test, variable))
         if can_go and self._cost(None, [], reducible) < self._cost(variable, uses, chosen):
             chosen = reducible
-        elif families or escaping or test is None:
-            can_go = False
         self._room -= len(chosen)
         for family in chosen:
             made = self._make_variable(variable, family)
@@ -134,9 +129,11 @@ class _Reducer:
         if test is not None and not escaping and len(chosen) == len(families):
             self._hand_over(test, variable)
 
-    def _others(self, variable: Variable) -> list[Variable]:
+    def _takers(self, test: _Use, variable: Variable) -> list[Variable]:
+        """The pointers that could end the loop in a variable's place."""
         type = variable.phi.type
-        return [each for each in self._pointers if each is not variable and each.phi.type == type]
+        others = [each for each in self._pointers if each is not variable and each.phi.type == type]
+        return [each for each in others if self._can_follow(test, variable, each.step)]
 
     def _families(self, uses: list[_Use]) -> list[list[_Use]]:
         """Each in the order of its offsets, which an access can all reach from the first."""
@@ -301,9 +298,7 @@ class _Reducer:
     def _hand_over(self, test: _Use, variable: Variable) -> None:
         b, branch = self._b, test.user
         bound = branch.args[1 - test.index]
-        takers = [
-            each for each in self._others(variable) if self._can_follow(test, variable, each.step)
-        ]
+        takers = self._takers(test, variable)
         if not takers and bound.op == op.CONSTANT and bound.value == 0:
             return
         is_last = test.block is self._latch
