@@ -87,7 +87,11 @@ def RET : Format<16, (outs), (ins), "ret", [(return)]>;
 def HOST : Format<17, (outs), (ins), "host", []>;
 def JR : One<18, (outs), (ins Any:$a), "jr $a", [(brind Any:$a)]>;
 
-def Passing : CallingConv<[CCIfNotVarArg<CCAssignToReg<[R0, R1]>>, CCAssignToStack<4, 4>]>;
+def Passing : CallingConv<[
+  CCIfByVal<CCPassByVal<4, 4>>,
+  CCIfNotVarArg<CCAssignToReg<[R0, R1]>>,
+  CCAssignToStack<4, 4>
+]>;
 def Returning : CallingConv<[CCAssignToReg<[R0, R1]>]>;
 def Saved : CalleeSavedRegs<(add R4, R5)>;
 

@@ -11,7 +11,7 @@ from portable import PROGRAMS, check_program, program
 
 import targetsmith
 
-CASES = [("PLAIN", "frames"), ("ONE_GATE", "pressure"), ("FIXED_REGISTERS", "integers")]
+CASES = [("PLAIN", "frames"), ("ONE_GATE", "pressure"), ("FIXED_REGISTERS", "varargs")]
 if os.environ.get("ALL_PROGRAMS"):
     CASES = [(form, path.stem) for form, _ in CASES for path in PROGRAMS]
 

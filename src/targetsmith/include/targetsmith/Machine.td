@@ -18,6 +18,8 @@ class Variant<string name, string frontEndTriple> {
   list<string> FrontEndFlags = [];
   // The features that clang knows by the same name, and is told about.
   list<SubtargetFeature> FrontEndFeatures = [];
+  // For these triples, clang's va_arg reads a struct through an address, so one must be passed.
+  bit VaArgTakesAddress = !match(FrontEndTriple, "^(msp430|xtensa|sparc|m68k|lanai|bpf)");
 }
 
 class DefaultVariant<Variant variant> {

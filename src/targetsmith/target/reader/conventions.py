@@ -126,8 +126,19 @@ class _Reader:
         if depth > MAX_NESTING:
             raise record.error(f"this convention is nested more than {MAX_NESTING} deep")
         if record not in self.actions:
-            self.actions[record] = self.read(record, depth)
+            action, variant = self.read(record, depth), self.description.variant
+            if (
+                action.kind == kinds.PASS_BY_VALUE
+                and variant
+                and variant.get_bool("VaArgTakesAddress")
+            ):
+                action = self.conditional("!ArgFlags.isVarArg()", (action,), record)
+            self.actions[record] = action
         return self.actions[record]
+
+    def conditional(self, text: str, actions: tuple[Action, ...], record: Record) -> Action:
+        context = Context(self.description.subtarget.answers, 0, ARGUMENT_FACTS)
+        return Action(kinds.IF, actions, condition=compile_condition(text, context, record.place))
 
     def read(self, record: Record, depth: int) -> Action:
         description = self.description
@@ -142,9 +153,7 @@ class _Reader:
         elif record.has("SubAction"):
             actions = (self.action(record.get_record("SubAction"), depth + 1),)
         if kind == kinds.IF:
-            context = Context(description.subtarget.answers, 0, ARGUMENT_FACTS)
-            condition = compile_condition(record.get_str("Predicate"), context, record.place)
-            return Action(kind, actions, condition=condition)
+            return self.conditional(record.get_str("Predicate"), actions, record)
         types = record.get_records("VTs") if kind == kinds.IF_TYPE else []
         types += [record.get_record("DestTy")] if record.has("DestTy") else []
         registers = self.registers(record, "RegList")
