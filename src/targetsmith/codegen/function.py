@@ -127,6 +127,11 @@ class Function:
         for number, block in enumerate(blocks):
             block.number = number
 
+    def numbered(self, node: Node) -> Node:
+        self.node_count += 1
+        node.number = self.node_count
+        return node
+
     def new_slot(self, size: int, alignment: int) -> int:
         self.slots.append(Slot(size, alignment))
         return len(self.slots) - 1

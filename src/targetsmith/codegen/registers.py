@@ -68,6 +68,8 @@ class RegisterFile:
                 "give an allocatable RegisterClass that type, with members that are not reserved",
             )
         self.word = self.integer_types[-1]
+        self.pushed_bytes = self.pointer // 8 if self.return_address == NONE else 0
+        """What a call itself puts on the stack."""
         roots = [pattern.roots[0] for pattern in target.selection.patterns]
         self._logic_types = {root.type for root in roots if op.AND <= root.operation <= op.XOR}
 
@@ -90,6 +92,10 @@ class RegisterFile:
         for number, own in enumerate(self.unit_sets):
             units |= own if registers >> number & 1 else 0
         return units
+
+    def frame_base(self, moves_stack_pointer: bool) -> int:
+        """The register from which a function reaches its slots."""
+        return self.frame_pointer if moves_stack_pointer else self.stack_pointer
 
     def overlapping(self, registers: list[int]) -> int:
         found = 0

@@ -49,13 +49,9 @@ def _enter(b: Builder, parameters: list[int], results: list[int]) -> Entry:
     return Entry(b, passed(parameters), passed(results), False)
 
 
-def _pushed_bytes(b: Builder) -> int:
-    return b.registers.pointer // 8 if b.registers.return_address == NONE else 0
-
-
 def _start(b: Builder) -> None:
     b.function.abandons_frame = True
-    call_helper(b, "__start", [b.frame(INCOMING, -_pushed_bytes(b))], VOID)
+    call_helper(b, "__start", [b.frame(INCOMING, -b.registers.pushed_bytes)], VOID)
 
 
 def _host_call(b: Builder) -> None:
@@ -120,7 +116,7 @@ def _setjmp(b: Builder) -> None:
     b.store(entry.return_address(), pointer, b.by(op.ADD, buffer, pointer // 8))
     for value, (_, type, offset) in zip(values, state, strict=True):
         b.store(value, bit_width(type), b.by(op.ADD, buffer, offset))
-    b.store(b.frame(INCOMING, -_pushed_bytes(b)), pointer, buffer)
+    b.store(b.frame(INCOMING, -b.registers.pushed_bytes), pointer, buffer)
     entry.emit_return([b.constant(c_int(b), 0)])
 
 

@@ -9,8 +9,9 @@ from typing import Final, final
 
 from targetsmith.codegen.flow import Flow
 from targetsmith.codegen.function import Block, Function
-from targetsmith.codegen.graph.node import HELD, NO_NODES, PHI, Node
+from targetsmith.codegen.graph.node import HELD, PHI, Node, symbol_leaf
 from targetsmith.codegen.graph.prune import prune
+from targetsmith.codegen.graph.users import insert_before
 from targetsmith.codegen.select.constants import constant_leaf
 from targetsmith.codegen.select.rules import Rules
 from targetsmith.target import operations as op
@@ -48,7 +49,7 @@ def share_addresses(function: Function, rules: Rules) -> None:
                 sharer.serve(references[first:index])
                 first = index
     if groups:
-        sharer.insert_nodes()
+        insert_before(function, sharer.inserted)
         prune(function)
 
 
@@ -79,7 +80,7 @@ class _Sharer:
         self._function = function
         self._rules = rules
         self._flow: Flow | None = None
-        self._before: dict[Node, list[Node]] = {}
+        self.inserted: dict[Node, list[Node]] = {}
         """The new nodes, by the node that they precede."""
 
     def reaches(self, base: _Reference, other: _Reference) -> bool:
@@ -98,9 +99,7 @@ class _Sharer:
             self._share(movable, home)
 
     def _symbol(self, reference: _Reference) -> Node:
-        node = Node(op.SYMBOL, self._rules.registers.pointer, NO_NODES)
-        node.symbol, node.value = reference.symbol, reference.offset
-        return node
+        return symbol_leaf(self._rules.registers.pointer, reference.symbol, reference.offset)
 
     def _home(self, references: list[_Reference]) -> Block | None:
         """The block for a shared base, if one pays."""
@@ -124,21 +123,13 @@ class _Sharer:
         base = Node(HELD, self._rules.registers.pointer, [self._symbol(first)])
         users = {each.user for each in references if each.block is home}
         earliest = next((node for node in home.nodes if node in users), home.exit)
-        self._before.setdefault(earliest, []).append(base)
+        self._insert(base, earliest)
         for reference in references:
             address, distance = base, reference.position - first.position
             if distance:
                 address = Node(op.ADD, base.type, [base, constant_leaf(base.type, distance)])
-                self._before.setdefault(reference.user, []).append(address)
+                self._insert(address, reference.user)
             reference.user.args[reference.index] = address
 
-    def insert_nodes(self) -> None:
-        for block in self._function.blocks if self._before else []:
-            nodes: list[Node] = []
-            for node in [*block.nodes, block.exit]:
-                for new in self._before.get(node, NO_NODES):
-                    self._function.node_count += 1
-                    new.number = self._function.node_count
-                    nodes.append(new)
-                nodes.append(node)
-            block.nodes = nodes[:-1]
+    def _insert(self, node: Node, before: Node) -> None:
+        self.inserted.setdefault(before, []).append(self._function.numbered(node))

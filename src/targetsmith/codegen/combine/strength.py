@@ -299,7 +299,7 @@ class _Reducer:
         b, branch = self._b, test.user
         bound = branch.args[1 - test.index]
         takers = self._takers(test, variable)
-        if not takers and bound.op == op.CONSTANT and bound.value == 0:
+        if not takers and bound.is_constant(0):
             return
         is_last = test.block is self._latch
         b.enter(self._before)

@@ -37,7 +37,7 @@ class AsmPrinter:
 
     def _frame(self, function: Function) -> FrameSummary:
         registers, size = self._registers, function.frame_size
-        base = registers.frame_pointer if function.moves_stack_pointer else registers.stack_pointer
+        base = registers.frame_base(function.moves_stack_pointer)
         saved = [
             SavedRegister(register, offset - size) for register, offset in function.saved_registers
         ]

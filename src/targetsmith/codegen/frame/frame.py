@@ -52,9 +52,7 @@ class _Frame:
         self._rules = rules
         self._registers = registers = rules.registers
         self._sequences = Sequences(function, rules)
-        self._base = (
-            registers.frame_pointer if function.moves_stack_pointer else registers.stack_pointer
-        )
+        self._base = registers.frame_base(function.moves_stack_pointer)
         self._lending_offsets: list[int] = []
         self._lower_part = 0
         """Of a large frame, what the prologue allocates only after saving registers."""
@@ -96,7 +94,7 @@ class _Frame:
             slots[number].offset = align_up(end, slots[number].alignment)
             end = slots[number].offset + slots[number].size
 
-        pushed = registers.pointer // 8 if registers.return_address == NONE else 0
+        pushed = registers.pushed_bytes
         top = pushed + function.spilled_arguments_size
         depths: list[int] = []
         for register in saved:

@@ -95,12 +95,7 @@ class Builder:
     def _finish(self, node: Node) -> Node:
         infer(node)
         node.block = self.block.number
-        return self._number(node)
-
-    def _number(self, node: Node) -> Node:
-        self.function.node_count += 1
-        node.number = self.function.node_count
-        return node
+        return self.function.numbered(node)
 
     # Leaves
 
@@ -112,22 +107,24 @@ class Builder:
         key = (value << TYPE_BITS) + type
         node = self.function.constants.get(key)
         if node is None:
-            node = self.function.constants[key] = self._number(Node(op.CONSTANT, type, NO_NODES))
+            node = self.function.constants[key] = self.function.numbered(
+                Node(op.CONSTANT, type, NO_NODES)
+            )
             node.value = node.ones = value
             node.width = signed_width(value)
         return node
 
     def undefined(self, type: int) -> Node:
-        return self._number(Node(op.UNDEF, type, NO_NODES))
+        return self.function.numbered(Node(op.UNDEF, type, NO_NODES))
 
     def symbol(self, name: str, offset: int = 0, code: int = op.SYMBOL) -> Node:
-        node = self._number(Node(code, self.registers.pointer, NO_NODES))
+        node = self.function.numbered(Node(code, self.registers.pointer, NO_NODES))
         node.symbol = name
         node.value = offset
         return node
 
     def frame(self, slot: int, offset: int = 0) -> Node:
-        node = self._number(Node(op.FRAME, self.registers.pointer, NO_NODES, slot))
+        node = self.function.numbered(Node(op.FRAME, self.registers.pointer, NO_NODES, slot))
         node.value = offset
         return node
 
@@ -247,7 +244,7 @@ class Builder:
 
     def phi(self, block: Block, type: int) -> Node:
         """A phi whose arguments are still to be added."""
-        node = self._number(Node(PHI, type, []))
+        node = self.function.numbered(Node(PHI, type, []))
         node.block = block.number
         block.phis.append(node)
         return node

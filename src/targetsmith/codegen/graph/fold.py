@@ -48,7 +48,7 @@ def _fold_binary(b: Builder, node: Node) -> Node | None:
             value = evaluate_binary(code, type, left.value, right.value)
             return None if value is None else b.constant(type, value)
         return _fold_with_constant(b, code, left, right.value)
-    if left.op == op.CONSTANT and left.value == 0 and op.SHL <= code <= op.ROTR:
+    if left.is_constant(0) and op.SHL <= code <= op.ROTR:
         return left
     if left is right and (code == op.SUB or code == op.XOR):
         return b.constant(type, 0)
@@ -79,7 +79,7 @@ def _fold_remainder(b: Builder, dividend: Node, product: Node) -> Node | None:
 
 
 def _is_negation(node: Node) -> bool:
-    return node.op == op.SUB and node.args[0].op == op.CONSTANT and node.args[0].value == 0
+    return node.op == op.SUB and node.args[0].is_constant(0)
 
 
 def _is_inverted_flag(node: Node) -> bool:

@@ -32,12 +32,17 @@ def fold_comparison(b: Builder, node: Node) -> Node | None:
             return _decide(b, node, outcomes & node.detail != 0)
         if not _simplify(b, node):
             break
-    if node.op == op.SETCC and _is_zero(args[1]) and args[0].ones == 1:
+    if node.op == op.SETCC and args[1].is_constant(0) and args[0].ones == 1:
         if node.detail == op.NE:
             return b.resize(args[0], node.type)
         if node.detail == op.EQ:
             return b.by(op.XOR, b.resize(args[0], node.type), 1)
-    if node.op == CHOICE and _is_zero(args[1]) and args[0].ones == 1 and args[0].type == node.type:
+    if (
+        node.op == CHOICE
+        and args[1].is_constant(0)
+        and args[0].ones == 1
+        and args[0].type == node.type
+    ):
         return _mask_with_flag(b, node)
     return None
 
@@ -53,13 +58,9 @@ def _mask_with_flag(b: Builder, node: Node) -> Node | None:
         node.args[2 if node.detail == op.EQ else 3],
         node.args[3 if node.detail == op.EQ else 2],
     )
-    if _is_zero(if_clear):
+    if if_clear.is_constant(0):
         return b.binary(op.AND, b.negate(flag), if_set)
-    return b.binary(op.AND, b.by(op.ADD, flag, -1), if_clear) if _is_zero(if_set) else None
-
-
-def _is_zero(node: Node) -> bool:
-    return node.op == op.CONSTANT and node.value == 0
+    return b.binary(op.AND, b.by(op.ADD, flag, -1), if_clear) if if_set.is_constant(0) else None
 
 
 def _decide(b: Builder, node: Node, outcome: bool) -> Node:

@@ -7,7 +7,7 @@ node stands in one, after its arguments, and the order of those with effects is 
 from typing import Final, final
 
 from targetsmith.target.model import NONE
-from targetsmith.target.operations import UNDEF
+from targetsmith.target.operations import CONSTANT, SYMBOL, UNDEF
 
 PHI: Final = 100  # one argument for each predecessor of its block
 PAIR: Final = 101  # low half, high half
@@ -62,6 +62,9 @@ class Node:
     def is_leaf(self) -> bool:
         return self.op <= UNDEF
 
+    def is_constant(self, value: int) -> bool:
+        return self.op == CONSTANT and self.value == value
+
     def current(self) -> "Node":
         """What stands for this node now."""
         node = self
@@ -71,3 +74,9 @@ class Node:
 
 
 NO_NODES: Final[list[Node]] = []
+
+
+def symbol_leaf(type: int, name: str, offset: int = 0) -> Node:
+    node = Node(SYMBOL, type, NO_NODES)
+    node.symbol, node.value = name, offset
+    return node

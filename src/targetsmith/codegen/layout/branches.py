@@ -10,7 +10,7 @@ from targetsmith.codegen.errors import Incomplete
 from targetsmith.codegen.frame.scavenge import Scavenger
 from targetsmith.codegen.frame.sequences import Sequences
 from targetsmith.codegen.function import Block, Function
-from targetsmith.codegen.graph.node import NO_NODES, Node
+from targetsmith.codegen.graph.node import NO_NODES, Node, symbol_leaf
 from targetsmith.codegen.machine.instruction import ENDS_BLOCK, HAS_EFFECT, IMMEDIATE, Instr, Opcode
 from targetsmith.codegen.select.advice import missing_pattern
 from targetsmith.codegen.select.emitter import Emitter
@@ -148,8 +148,9 @@ class _Branches:
             if opcode.size >= size and reaches(opcode, distance):
                 self._add_jump(block, rank)
                 return []
-        address = Node(op.SYMBOL, self._rules.registers.pointer, NO_NODES)
-        address.symbol = label_of(self._function, block.successors[0])
+        address = symbol_leaf(
+            self._rules.registers.pointer, label_of(self._function, block.successors[0])
+        )
         sequences = Sequences(self._function, self._rules)
         sequences.code = block.code
         sequences.select(Node(op.BRIND, VOID, [address]))

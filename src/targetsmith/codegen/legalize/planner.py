@@ -49,7 +49,7 @@ def _deciding_operand(node: Node) -> int:
     if code == op.MUL or op.SHL <= code <= op.UREM or code == op.FSHL or code == op.FSHR:
         return len(node.args) - 1 if node.args[-1].op == op.CONSTANT else NONE
     if code == op.BRCC or code == op.SETCC or code == op.SELECTCC:
-        return 1 if node.args[1].op == op.CONSTANT and node.args[1].value == 0 else NONE
+        return 1 if node.args[1].is_constant(0) else NONE
     return NONE
 
 

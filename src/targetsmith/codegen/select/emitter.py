@@ -9,7 +9,15 @@ from typing import final
 
 from targetsmith.codegen.errors import Incomplete
 from targetsmith.codegen.function import OUTGOING, Function
-from targetsmith.codegen.graph.node import FUSED, HIGH, LOW, NO_NODES, OUTPUT, PAIR, Node
+from targetsmith.codegen.graph.node import (
+    FUSED,
+    HIGH,
+    LOW,
+    OUTPUT,
+    PAIR,
+    Node,
+    symbol_leaf,
+)
 from targetsmith.codegen.graph.text import operation_name
 from targetsmith.codegen.machine import instruction as machine
 from targetsmith.codegen.machine.instruction import (
@@ -141,8 +149,7 @@ class Emitter:
         recipe = build_constant(self.rules, type, node.value)
         can_load = self.rules.has(op.LOAD, type, pointer, bit_width(type))
         if recipe.cost > MOST_COST and can_load and self.rules.has(op.SYMBOL, pointer, VOID):
-            address = Node(op.SYMBOL, pointer, NO_NODES)
-            address.symbol = self.function.pooled_constant(type, node.value)
+            address = symbol_leaf(pointer, self.function.pooled_constant(type, node.value))
             start = len(self.code)
             self.select(Node(op.LOAD, type, [address], bit_width(type)), destination)
             for instr in self.code[start:]:

@@ -36,10 +36,6 @@ def is_extension(node: Node) -> bool:
     return op.SEXT <= node.op <= op.ANYEXT
 
 
-def _is_constant(node: Node, value: int) -> bool:
-    return node.op == op.CONSTANT and node.value == value
-
-
 def _draft(code: int, type: int, args: list[Node], detail: int = 0) -> Node:
     node = Node(code, type, args, detail)
     infer(node)
@@ -213,8 +209,8 @@ class Speller:
             return node
         if wanted == op.SUB:
             return self._by(wanted, left, -right.value) if code == op.ADD and is_constant else node
-        if code == op.XOR and wanted == op.ADD and _is_constant(right, -1):
-            if left.op == op.SHL and _is_constant(left.args[0], -1):  # a mask of low bits
+        if code == op.XOR and wanted == op.ADD and right.is_constant(-1):
+            if left.op == op.SHL and left.args[0].is_constant(-1):  # a mask of low bits
                 power = _draft(op.SHL, type, [self._b.constant(type, 1), left.args[1]])
                 return self._by(op.ADD, power, -1)
         agrees = code in _SUMS and left.ones & right.ones == 0
@@ -224,9 +220,9 @@ class Speller:
         """The front end turns a sum that is made on a condition into one with a value or zero."""
         for index in range(1, 0 if node.op == op.SUB else -1, -1):
             kept, choice = node.args[1 - index], self._opened(node.args[index])
-            if choice.op == op.SELECTCC and any(_is_constant(arm, 0) for arm in choice.args[2:]):
+            if choice.op == op.SELECTCC and any(arm.is_constant(0) for arm in choice.args[2:]):
                 arms = [
-                    kept if _is_constant(arm, 0) else _draft(node.op, node.type, [kept, arm])
+                    kept if arm.is_constant(0) else _draft(node.op, node.type, [kept, arm])
                     for arm in choice.args[2:]
                 ]
                 whole = _draft(op.SELECTCC, node.type, choice.args[:2] + arms, choice.detail)
@@ -311,7 +307,7 @@ class Speller:
             mask, position = whole.args[index], None
             if mask.op == op.CONSTANT and exact_log2(unsigned(mask.value, mask.type)) >= 0:
                 position = self._b.constant(mask.type, exact_log2(unsigned(mask.value, mask.type)))
-            elif mask.op == op.SHL and _is_constant(mask.args[0], 1):
+            elif mask.op == op.SHL and mask.args[0].is_constant(1):
                 position = mask.args[1]
             if position is not None:
                 self.departs = True

@@ -157,8 +157,7 @@ class _Stepper:
     def _insert(self, pointer: Node, offset: int, use: Use) -> Node:
         node = _plus(pointer, offset)
         if offset:
-            self._function.node_count += 1
-            node.number = self._function.node_count
+            self._function.numbered(node)
             is_phi = use.user.op == PHI
             before = self._function.blocks[use.block].exit if is_phi else use.user
             self._inserted.setdefault(before, []).append(node)

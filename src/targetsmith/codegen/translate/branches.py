@@ -80,7 +80,7 @@ def _branch_on(
 
 
 def _guess(condition: int, right: Node) -> float:
-    is_zero = right.op == op.CONSTANT and right.value == 0
+    is_zero = right.is_constant(0)
     if condition == op.EQ or (is_zero and (condition == op.LT or condition == op.LE)):
         return UNLIKELY
     if condition == op.NE or (is_zero and (condition == op.GE or condition == op.GT)):
@@ -93,7 +93,7 @@ def branch_on_comparison(
 ) -> None:
     """Integers that are wider than a register are compared half by half."""
     type = left.type
-    is_zero = right.op == op.CONSTANT and right.value == 0
+    is_zero = right.is_constant(0)
     is_wide = type > b.registers.word and type & (type - 1) == 0
     if not is_wide or yes is no or (is_zero and condition != op.GT and condition != op.LE):
         b.branch(condition, left, right, yes, no, chance)

@@ -46,7 +46,7 @@ def truth(b: Builder, condition: Node) -> Node:
 
 
 def choose(b: Builder, condition: Node, yes: Node, no: Node) -> Node:
-    if yes.type == 1 and no.op == op.CONSTANT and no.value == 0:
+    if yes.type == 1 and no.is_constant(0):
         return b.binary(op.AND, condition, yes)
     if yes.type == 1 and yes.op == op.CONSTANT and yes.value != 0:
         return b.binary(op.OR, condition, no)

@@ -8,7 +8,6 @@ from targetsmith.codegen.legalize.rewrites.shapes import (
     flag,
     invert,
     is_wrapped,
-    is_zero,
     sign_bit,
     sign_mask,
     wider,
@@ -59,7 +58,7 @@ def split_sum(b: Builder, n: Node) -> Node | None:
     low = b.binary(n.op, first, second)
     if n.op == op.SUB:
         carry = flag(b, op.ULT, first, second, low.type)
-    elif is_zero(first):
+    elif first.is_constant(0):
         carry = first
     elif second.op == op.CONSTANT and second.value == 1:
         carry = flag(b, op.EQ, low, b.constant(low.type, 0), low.type)

@@ -14,7 +14,6 @@ from targetsmith.codegen.graph.parts import join_parts, split_parts
 from targetsmith.codegen.legalize.rewrites.shapes import (
     can_split,
     constant_operand,
-    is_zero,
     sign_bit,
     sign_mask,
     with_condition,
@@ -128,7 +127,7 @@ def sum_through_carry(b: Builder, n: Node) -> Node | None:
         return None
     lefts, rights = split_parts(b, n.args[0], type), split_parts(b, n.args[1], type)
     low = 0
-    while low < len(lefts) - 1 and is_zero(rights[low]):
+    while low < len(lefts) - 1 and rights[low].is_constant(0):
         low += 1
     if low == len(lefts) - 1:
         return join_parts(b, [*lefts[:low], b.binary(n.op, lefts[low], rights[low])])

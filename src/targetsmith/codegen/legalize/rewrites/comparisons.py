@@ -11,7 +11,6 @@ from targetsmith.codegen.legalize.rewrites.shapes import (
     can_split,
     invert,
     is_wrapped,
-    is_zero,
     sign_bit,
     wider,
     with_condition,
@@ -33,7 +32,7 @@ def _is_equality(n: Node) -> bool:
 
 
 def _is_with_zero(n: Node) -> bool:
-    return is_zero(n.args[1])
+    return n.args[1].is_constant(0)
 
 
 def _is_in_registers(b: Builder, n: Node) -> bool:

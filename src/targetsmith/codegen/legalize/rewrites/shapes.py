@@ -33,10 +33,6 @@ def constant_operand(node: Node) -> int:
     return unsigned(last.value, last.type) if last.op == op.CONSTANT else -1
 
 
-def is_zero(node: Node) -> bool:
-    return node.op == op.CONSTANT and node.value == 0
-
-
 def sign_bit(type: int) -> int:
     return 1 << type - 1
 
