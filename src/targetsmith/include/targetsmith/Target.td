@@ -13,5 +13,7 @@ include "targetsmith/Instructions.td"
 include "targetsmith/Conventions.td"
 include "targetsmith/Assembly.td"
 include "targetsmith/Semantics.td"
+include "targetsmith/Constraints.td"
+include "targetsmith/GCC.td"
 
 #endif

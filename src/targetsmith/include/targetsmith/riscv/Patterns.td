@@ -1,6 +1,6 @@
 // The patterns that no single instruction's Pattern says.
 
-//===--- Constants and addresses ------------------------------------------------------------===//
+//===--- Constants --------------------------------------------------------------------------===//
 
 def upper20 : ImmLeaf<XLenVT, [{ return isShiftedInt<20, 12>(Imm); }]>;
 def simm32 : ImmLeaf<XLenVT, [{ return isInt<32>(Imm); }]>;
@@ -9,12 +9,6 @@ def : Pat<(simm12:$imm), (ADDI (XLenVT X0), simm12:$imm)>;
 def : Pat<(upper20:$imm), (LUI (HI20 imm:$imm))>;
 def : Pat<(simm32:$imm), (ADDI (LUI (HI20 imm:$imm)), (LO12 imm:$imm))>, Requires<[IsRV32]>;
 def : Pat<(simm32:$imm), (ADDIW (LUI (HI20 imm:$imm)), (LO12 imm:$imm))>, Requires<[IsRV64]>;
-
-def : Pat<(XLenVT tglobaladdr:$symbol),
-          (ADDI (LUI (HI20 tglobaladdr:$symbol)), (LO12 tglobaladdr:$symbol))>;
-def : Pat<(XLenVT tglobaltlsaddr:$symbol),
-          (ADDI (ADD (LUI (TPRelHI20 tglobaltlsaddr:$symbol)), (XLenVT X4)),
-                (TPRelLO12 tglobaltlsaddr:$symbol))>;
 
 //===--- Memory -----------------------------------------------------------------------------===//
 

@@ -1,0 +1,1 @@
+// What GCC's tables need beyond the registers and the ABI.

@@ -1,0 +1,1 @@
+// The patterns of Zba, Zbb, Zbs and Zicond.

@@ -1,0 +1,1 @@
+// The constraints and modifiers of inline assembly.

@@ -1,0 +1,1 @@
+// The F and D extensions.

@@ -1,0 +1,1 @@
+// The patterns of the F and D extensions.

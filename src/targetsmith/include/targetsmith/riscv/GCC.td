@@ -1,0 +1,1 @@
+// What GCC's port calls the registers.

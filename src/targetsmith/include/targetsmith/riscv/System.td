@@ -1,0 +1,1 @@
+// Zicsr, Zifencei and the privileged instructions.
