@@ -72,7 +72,7 @@ print(*sys.modules)"""
 @pytest.mark.parametrize(
     ("line", "status", "message"),
     [
-        ("llc -relocation-model=pic a.ll", 1, "-relocation-model=pic is not supported"),
+        ("llc -relocation-model=ropi a.ll", 1, "-relocation-model=ropi is not supported"),
         ("llc -code-model=large a.ll", 1, "-code-model=large is not supported"),
         ("llc -mattr=+other a.ll", 1, "no feature 'other'"),
         ("llc -mtriple=vax a.ll", 1, "no target 'vax'"),
@@ -86,7 +86,6 @@ print(*sys.modules)"""
         ("cc", 2, "no input file"),
         ("cc a.c -I", 2, "needs a value"),
         ("cc -c a.c bad.c", 2, "cannot name one file"),
-        ("cc -fPIC a.c", 1, "-fPIC is not supported"),
         ("cc -lz a.c", 1, "-lz is not supported"),
         ("cc -Wl,-T,x a.c", 1, "-Wl,-T,x is not supported"),
         ("cc -c -emit-llvm a.c", 1, "only as text"),

@@ -56,7 +56,6 @@ def main(arguments: list[str]) -> int:
         output = parsed.last("-o", "-" if stage == "preprocessed" or path == "-" else named)
         check_output(output, parsed.files)
         flags = [name for name in ("-P", "-dM") if parsed.has(name) and stage == "preprocessed"]
-        flags += [f"-g{level}" for level in parsed.all("-g") if stage == "ir"]
         chosen = settings._replace(flags=(*settings.flags, *flags))
         write_bytes(output, compile_file(path, target, chosen, output=stage))
         _write_rules(parsed, [path], stem + ".o" if output == "-" else output, target, settings)

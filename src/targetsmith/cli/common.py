@@ -1,6 +1,7 @@
 """What every command that works for a target does: choose it, and spare its own inputs."""
 
 import os
+from collections.abc import Sequence
 from typing import Final
 
 from targetsmith.cli.options import Option, Parsed
@@ -24,6 +25,7 @@ def chosen_target(
     name: str = "",
     triple: str = "",
     march: str = "",
+    features: Sequence[str] = (),
     module: ModuleSettings | None = None,
 ) -> Target:
     """The keywords are for what the commands spell differently. `name` is used without --target."""
@@ -32,7 +34,7 @@ def chosen_target(
         triple=triple,
         march=march,
         cpu=parsed.last("-mcpu"),
-        features=parsed.all("-mattr"),
+        features=(*features, *parsed.all("-mattr")),
         abi=parsed.last("-mabi") or parsed.last("-target-abi"),
         include_dirs=parsed.all("--target-include"),
         defines=parsed.all("--target-define"),

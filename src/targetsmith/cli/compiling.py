@@ -10,8 +10,6 @@ from targetsmith.support.files import read_bytes
 from targetsmith.support.source import Source
 from targetsmith.target.target import Target
 
-STATIC_ONLY: Final = "all code is linked statically, at a fixed address"
-
 PASS_OPTIONS: Final = (
     Option("--verify", "check the code after each pass"),
     Option("--print-after=PASS", "print each function to standard error after this pass"),
@@ -25,7 +23,8 @@ _PASSED_ON: Final = (
     Option("-include FILE", "read this header first"),
     Option("-std=STANDARD", "the version of C"),
     Option("-W...", "warnings, as clang has them; also -w and -pedantic"),
-    Option("-f...", "the dialect and the IR's optimisation, as clang has them"),
+    Option("-f...", "the dialect, the optimisation and the kind of code, as clang has them"),
+    Option("-g...", "write line tables"),
     *(Option(f"{name} FOLDER") for name in ("-iquote", "-isystem", "-idirafter")),
     *(Option(name) for name in ("-w", "-ansi", "-pedantic", "-pedantic-errors", "-nostdinc")),
 )
@@ -36,7 +35,9 @@ C_OPTIONS: Final = (
     Option("-O...", "optimise: -O0, -O1, -O2 (the default), -O3 or -Os"),
     *_PASSED_ON,
     Option("-x LANGUAGE", "c, ir, assembler or assembler-with-cpp, whatever the suffixes say"),
-    Option("-g...", "accepted; no debug information is written"),
+    Option("-mcmodel=MODEL", "small (also medlow) or medium (also medany)"),
+    Option("-mrelax", "let the linker shorten code; also -mno-relax"),
+    Option("-mno-relax"),
     Option("-nostdlib", "link neither the start-up code nor the C library"),
     Option("-l LIBRARY", "accepted for c, m and gcc, which the runtime provides"),
     *PASS_OPTIONS,
@@ -44,7 +45,11 @@ C_OPTIONS: Final = (
     *(Option(name) for name in ("-static", "-shared", "-pie", "-no-pie", "-pipe", "-nostartfiles")),
 )
 _OTHER_LEVELS: Final = {"": "1", "g": "1", "fast": "3"}
-_POSITION_INDEPENDENT: Final = ("-fpic", "-fPIC", "-fpie", "-fPIE", "-shared", "-pie")
+_POSITION_INDEPENDENT: Final = ("-fpic", "-fPIC", "-fpie", "-fPIE")
+_FIXED_POSITION: Final = ("-fno-pic", "-fno-PIC", "-fno-pie", "-fno-PIE")
+_CODE_MODELS: Final = {
+    "": "", "small": "small", "medlow": "small", "medium": "medium", "medany": "medium",
+}  # fmt: skip
 _LIBRARIES: Final = ("c", "m", "gcc")
 
 
@@ -60,12 +65,23 @@ def pass_settings(parsed: Parsed, level: str) -> Settings:
     )
 
 
+def code_model(parsed: Parsed, option: str) -> str:
+    model = parsed.last(option)
+    if model not in _CODE_MODELS:
+        raise unsupported(f"{option}={model}", "the models are small and medium")
+    return _CODE_MODELS[model]
+
+
+def _is_asked_for(parsed: Parsed, name: str) -> bool:
+    return parsed.last_of(f"-f{name}", f"-fno-{name}") == f"-f{name}"
+
+
 def c_settings(parsed: Parsed) -> Settings:
     passed_on = {option.name: option for option in _PASSED_ON}
     flags: list[str] = []
     for name, value in parsed.options:
-        if name + value in _POSITION_INDEPENDENT:
-            raise unsupported(name + value, STATIC_ONLY)
+        if name in ("-shared", "-pie"):
+            raise unsupported(name, "all code is linked statically, at a fixed address")
         if name == "-l" and value not in _LIBRARIES:
             raise unsupported(f"-l{value}", "the only library is the runtime")
         if name == "-W" and value.startswith(("l,", "a,")):
@@ -77,8 +93,14 @@ def c_settings(parsed: Parsed) -> Settings:
             flags += [name, value] if passed_on[name].takes_value else [name + value]
     level = parsed.last("-O", "2")
     settings = pass_settings(parsed, _OTHER_LEVELS.get(level, level))
+    position = parsed.last_of(*_POSITION_INDEPENDENT, *_FIXED_POSITION)
+    flags += [f"-mcmodel={model}" for model in parsed.all("-mcmodel")[-1:]]
     return settings._replace(
         flags=tuple(flags),
+        position_independent=position in _POSITION_INDEPENDENT if position else None,
+        code_model=code_model(parsed, "-mcmodel"),
+        function_sections=_is_asked_for(parsed, "function-sections"),
+        data_sections=_is_asked_for(parsed, "data-sections"),
         language=parsed.last("-x").removeprefix("none"),
         library=parsed.has("-l") or not parsed.has("-nostdlib"),
     )
@@ -97,4 +119,6 @@ def c_target(parsed: Parsed, settings: Settings) -> Target:
             from targetsmith.mc.commands import target_of
 
             name = target_of(read_bytes(first), first, ()).name
-    return chosen_target(parsed, name=name, march=parsed.last("-march"), module=module)
+    features = ["+relax"] if parsed.last_of("-mrelax", "-mno-relax") == "-mrelax" else []
+    march = parsed.last("-march")
+    return chosen_target(parsed, name=name, march=march, features=features, module=module)

@@ -3,9 +3,10 @@
 from typing import Final
 
 from targetsmith.cli.common import TARGET_OPTIONS, check_output, chosen_target
-from targetsmith.cli.compiling import PASS_OPTIONS, STATIC_ONLY, pass_settings
+from targetsmith.cli.compiling import PASS_OPTIONS, code_model, pass_settings
 from targetsmith.cli.options import Command, Option, Parsed, unsupported
 from targetsmith.driver.modules import compile_ir, module_settings
+from targetsmith.driver.settings import Settings
 from targetsmith.support.files import write_bytes
 from targetsmith.support.source import Source
 
@@ -22,12 +23,16 @@ COMMAND: Final = Command(
         Option("-march=TARGET", "choose the target by its name"),
         *TARGET_OPTIONS,
         Option("-target-abi=ABI", "the calling convention"),
-        Option("-relocation-model=static", "the one model that there is"),
-        Option("-code-model=small", "the one model that there is"),
+        Option("-relocation-model=MODEL", "static or pic"),
+        Option("-code-model=MODEL", "small or medium"),
+        Option("-function-sections", "give each function a section of its own", is_switch=True),
+        Option("-data-sections", "give each variable a section of its own", is_switch=True),
+        Option("-frame-pointer=WHERE", "keep one in all, non-leaf or none of the functions"),
         *PASS_OPTIONS,
         Option("-verify-machineinstrs"),
     ),
 )
+_RELOCATION_MODELS: Final = {"": None, "static": False, "pic": True}
 
 
 def main(arguments: list[str]) -> int:
@@ -36,13 +41,7 @@ def main(arguments: list[str]) -> int:
     if others:
         COMMAND.fail("there can be only one input file")
     filetype = parsed.choice("-filetype", ("asm", "obj", "null"))
-    settings = pass_settings(parsed, parsed.last("-O", "2"))
-    relocation_model = parsed.last("-relocation-model", "static")
-    if relocation_model != "static":
-        raise unsupported(f"-relocation-model={relocation_model}", STATIC_ONLY)
-    code_model = parsed.last("-code-model", "small")
-    if code_model != "small":
-        raise unsupported(f"-code-model={code_model}", "the patterns say how to build an address")
+    settings = _settings(parsed)
     stem = path.removesuffix(".ll")
     output = parsed.last(
         "-o", path if path == "-" else stem + (".s" if filetype == "asm" else ".o")
@@ -57,3 +56,19 @@ def main(arguments: list[str]) -> int:
     if filetype != "null":
         write_bytes(output, data)
     return 0
+
+
+def _settings(parsed: Parsed) -> Settings:
+    model = parsed.last("-relocation-model")
+    if model not in _RELOCATION_MODELS:
+        raise unsupported(f"-relocation-model={model}", "the models are static and pic")
+    frame_pointer = ""
+    if parsed.has("-frame-pointer"):
+        frame_pointer = parsed.choice("-frame-pointer", ("all", "non-leaf", "none"))
+    return pass_settings(parsed, parsed.last("-O", "2"))._replace(
+        position_independent=_RELOCATION_MODELS[model],
+        code_model=code_model(parsed, "-code-model"),
+        function_sections=parsed.is_on("-function-sections"),
+        data_sections=parsed.is_on("-data-sections"),
+        frame_pointer=frame_pointer,
+    )

@@ -17,6 +17,8 @@ class Option(NamedTuple):
     form: str
     help: str = ""
     """If empty, the option is accepted but not listed."""
+    is_switch: bool = False
+    """Whether `=true` or `=false` may follow, as in LLVM's tools."""
 
     @property
     def name(self) -> str:
@@ -78,6 +80,8 @@ class Parsed:
         name, equals, value = argument.removeprefix("-").removeprefix("-").partition("=")
         option = self._exact.get(name)
         if option is not None:
+            if equals and option.is_switch and value in ("1", "true", "0", "false"):
+                return option.name, "" if value in ("1", "true") else "false"
             if equals and not option.takes_value:
                 command.fail(f"{option.name} takes no value")
             if option.takes_value and not equals:
@@ -101,6 +105,14 @@ class Parsed:
 
     def last(self, name: str, default: str = "") -> str:
         return (default, *self.all(name))[-1]
+
+    def is_on(self, name: str) -> bool:
+        return self.last(name, "false") != "false"
+
+    def last_of(self, *spellings: str) -> str:
+        """Of some options that exclude each other, the one that wins, or nothing."""
+        written = [name + value for name, value in self.options]
+        return next((each for each in reversed(written) if each in spellings), "")
 
     def choice(self, name: str, choices: Sequence[str]) -> str:
         """The first choice is the default."""

@@ -15,6 +15,14 @@ class Settings(NamedTuple):
     """As -x has it, for all inputs but `.o` files. If empty, suffixes decide."""
     library: bool = True
     """Whether to link the start-up code, the C library and the helpers."""
+    position_independent: bool | None = None
+    """If None, the module's flags decide."""
+    code_model: str = ""
+    """`small` or `medium`. If empty, the module's flags decide."""
+    function_sections: bool = False
+    data_sections: bool = False
+    frame_pointer: str = ""
+    """Which functions keep one: `all`, `non-leaf` or `none`. If empty, their attributes decide."""
     verify: bool = False
     """Whether to check the code after each pass."""
     print_after: tuple[str, ...] = ()
