@@ -12,6 +12,8 @@ from targetsmith.ir.graph import DominatorTree, Loop, LoopForest, reverse_postor
 from targetsmith.target.operations import BR
 from targetsmith.target.types import VOID
 
+RARE: Final = 1 / 2048
+"""The chance of an exception, or of going where the program ends."""
 LOOP_EXIT_CHANCE: Final = 1 / 16
 MOST_TRIPS: Final = 64.0
 LEAST_FREQUENCY: Final = 1e-6

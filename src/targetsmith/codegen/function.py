@@ -111,11 +111,15 @@ class Function:
         self.spilled_arguments_size = 0
         """Bytes below INCOMING in which arguments that came in registers are stored."""
         self.moves_stack_pointer = False
+        self.keeps_frame_pointer = False
         self.abandons_frame = False
         """It returns with other values in the stack pointer and the saved registers."""
         self.frame_size = 0
         self.saved_registers: list[tuple[int, int]] = []
         """With their offsets from the bottom of the frame."""
+
+    def has_frame_pointer(self) -> bool:
+        return self.moves_stack_pointer or self.keeps_frame_pointer
 
     def new_block(self) -> Block:
         block = Block(len(self.blocks))

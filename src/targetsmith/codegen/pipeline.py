@@ -39,6 +39,13 @@ class Options(NamedTuple):
     print_after: tuple[str, ...] = ()
     disabled: tuple[str, ...] = ()
     time_passes: bool = False
+    position_independent: bool | None = None
+    """None leaves it to the module, like an empty `code_model` or `frame_pointer`."""
+    code_model: str = ""
+    frame_pointer: str = ""
+    """Which functions keep one: `all`, `non-leaf` or `none`."""
+    function_sections: bool = False
+    data_sections: bool = False
 
 
 class Pass(NamedTuple):

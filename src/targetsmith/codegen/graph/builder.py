@@ -8,7 +8,7 @@ or a PAIR of its halves. Those nodes stand in no block, and vanish as their user
 from typing import Final, final
 
 from targetsmith.codegen.errors import Unsupported
-from targetsmith.codegen.flow import remove_edge
+from targetsmith.codegen.flow import RARE, remove_edge
 from targetsmith.codegen.function import Block, Function
 from targetsmith.codegen.graph.bits import infer, low_mask, signed_width
 from targetsmith.codegen.graph.fold import fold
@@ -79,7 +79,7 @@ class Builder:
 
     def place(self, node: Node) -> Node:
         code, args = node.op, node.args
-        if op.BR <= code <= op.TAIL_CALL:
+        if op.BR <= code <= op.TAIL_CALL or (code == op.CALL and not node.has_effect):
             self.block.exit = node
             return node
         is_pure_rule = code == FUSED and not node.has_effect and bool(args)
@@ -264,6 +264,17 @@ class Builder:
         block.successors, block.chances, block.table = [], [], None
         block.chances_are_known = False
         return rest
+
+    def call(self, call: Node, landing: Block | None) -> None:
+        """A call that may unwind to `landing` ends its block, and we go on in a new one."""
+        call.has_effect = landing is None
+        self.add(call)
+        if landing is not None:
+            following = self.new_block()
+            self.block.link(landing, RARE)
+            self.block.link(following, 1 - RARE)
+            self.block.chances_are_known = True
+            self.enter(following)
 
     def jump(self, target: Block) -> None:
         self.block.link(target)

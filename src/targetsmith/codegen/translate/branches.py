@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from targetsmith.codegen.flow import RARE
 from targetsmith.codegen.function import Block
 from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.node import Node
@@ -11,8 +12,6 @@ from targetsmith.ir import opcodes
 from targetsmith.ir import values as ir
 from targetsmith.target import operations as op
 
-RARE: Final = 1 / 2048
-"""The chance of going where the program ends."""
 UNLIKELY: Final = 0.375
 """The chance that two values are equal, or that one is negative."""
 LONGEST_CHAIN: Final = 8

@@ -1,11 +1,15 @@
 """Objects on the stack."""
 
+from typing import Final
+
 from targetsmith.codegen.errors import Incomplete, Unsupported
-from targetsmith.codegen.function import OUTGOING_SIZE
+from targetsmith.codegen.function import INCOMING, OUTGOING_SIZE
 from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.node import Node
 from targetsmith.target import operations as op
 from targetsmith.target.model import NONE
+
+DEEPEST_FRAME: Final = 1024
 
 
 def allocate_fixed(b: Builder, size: int, alignment: int) -> Node:
@@ -27,6 +31,28 @@ def allocate_dynamic(b: Builder, size: Node, alignment: int) -> Node:
     start = b.by(op.AND, start, -max(alignment, b.rules.target.abi.stack_alignment))
     write_stack_pointer(b, b.binary(op.SUB, start, outgoing))
     return start
+
+
+def frame_address(b: Builder, depth: Node) -> Node:
+    """Of the function so many calls up. Those in between must keep their frame pointers."""
+    pointer, has_record = b.registers.pointer, b.rules.target.abi.has_frame_record
+    if depth.op != op.CONSTANT or not 0 <= depth.value <= DEEPEST_FRAME:
+        raise Unsupported(f"the depth of a frame must be a constant from 0 to {DEEPEST_FRAME}")
+    if not has_record:
+        if depth.value:
+            raise Unsupported("an outer frame cannot be found, as the ABI has no frame records")
+        return b.frame(INCOMING)
+    b.function.keeps_frame_pointer = True
+    address = b.read(b.registers.frame_pointer, pointer)
+    for _ in range(depth.value):
+        address = b.load(op.LOAD, pointer, pointer, b.by(op.ADD, address, -2 * pointer // 8))
+    return address
+
+
+def return_address(b: Builder, depth: Node) -> Node:
+    """Of an outer frame."""
+    pointer = b.registers.pointer
+    return b.load(op.LOAD, pointer, pointer, b.by(op.ADD, frame_address(b, depth), -pointer // 8))
 
 
 def read_stack_pointer(b: Builder) -> Node:
