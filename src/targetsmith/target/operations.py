@@ -18,10 +18,16 @@ from typing import Final
 VALUE: Final = 0  # in a pattern: whatever is in a register
 CONSTANT: Final = 1
 SYMBOL: Final = 2  # any address that the linker knows: data, code, a label or a jump table
-THREAD_SYMBOL: Final = 3  # the address of a thread-local
-FRAME: Final = 4  # the address of a stack slot
-REGISTER: Final = 5  # the content of one particular register
-UNDEF: Final = 6
+THREAD_SYMBOL: Final = 3  # the address of a thread-local of the executable
+GOT_SYMBOL: Final = 4  # an address that is read from the global offset table
+GOT_THREAD_SYMBOL: Final = 5  # the address of a thread-local whose offset is read from there
+THREAD_INDEX: Final = 6  # the address of the entry there that __tls_get_addr takes
+FRAME: Final = 7  # the address of a stack slot
+REGISTER: Final = 8  # the content of one particular register
+UNDEF: Final = 9
+
+RELATIVE: Final = 1
+"""In a pattern, the detail of a SYMBOL that is reached from the pc."""
 
 # Two integers of the result's type. A shift's amount has that type too.
 ADD: Final = 10
@@ -124,6 +130,7 @@ NARROW: Final = 128
 
 NAMES: Final = {
     VALUE: "value", CONSTANT: "imm", SYMBOL: "globaladdr", THREAD_SYMBOL: "globaltlsaddr",
+    GOT_SYMBOL: "got_address", GOT_THREAD_SYMBOL: "got_tls_address", THREAD_INDEX: "tls_index",
     FRAME: "frameindex", REGISTER: "register", UNDEF: "undef",
     ADD: "add", SUB: "sub", MUL: "mul", AND: "and", OR: "or", XOR: "xor",
     SHL: "shl", SRL: "srl", SRA: "sra", ROTL: "rotl", ROTR: "rotr",

@@ -123,4 +123,7 @@ class ABI(NamedTuple):
     variadic_registers: tuple[int, ...]
     home_area: int
     returns_result_address: bool
+    has_frame_record: bool
+    interrupt_returns: dict[str, Step]
+    """By the kind of interrupt."""
     place: Place

@@ -11,7 +11,7 @@ from targetsmith.codegen.calls.convention import (
     Passed,
 )
 from targetsmith.codegen.calls.parts import put_together, take_apart
-from targetsmith.codegen.function import OUTGOING
+from targetsmith.codegen.function import OUTGOING, Block
 from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.memory import copy_inline, load_value, store_value
 from targetsmith.codegen.graph.node import Node
@@ -87,13 +87,13 @@ class Call:
             return True
         return any(each.is_indirect or each.facts & BY_VALUE for each in self._arguments)
 
-    def emit(self, callee: Node) -> list[Node]:
+    def emit(self, callee: Node, landing: Block | None = None) -> list[Node]:
+        """`landing` is where an exception goes."""
         b = self._b
         outgoing = b.function.slots[OUTGOING]
         outgoing.size = max(outgoing.size, self._stack_size)
         call = self._transfer(op.CALL, callee)
-        call.has_effect = True
-        b.add(call)
+        b.call(call, landing)
         results, area = self._results, self._result_area
         if area is not None:
             offsets = result_offsets(results)

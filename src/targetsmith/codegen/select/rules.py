@@ -10,6 +10,7 @@ from targetsmith.codegen.errors import Incomplete
 from targetsmith.codegen.graph.node import Node
 from targetsmith.codegen.machine.instruction import HAS_EFFECT, LOADS, MAY_TRAP, Instr
 from targetsmith.codegen.registers import RegisterFile
+from targetsmith.codegen.select.addressing import addressed
 from targetsmith.codegen.select.derived import derived_patterns
 from targetsmith.codegen.select.opcodes import Emission, OpcodeMaker
 from targetsmith.codegen.select.shapes import Shape
@@ -59,11 +60,13 @@ class Rule:
 
 @final
 class Rules:
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, is_relative: bool = False) -> None:
         self.target = target
         self.registers = RegisterFile(target)
         self.transforms = list(target.transforms)
-        self.patterns = [*target.selection.patterns, *derived_patterns(target)]
+        self.patterns = addressed(
+            [*target.selection.patterns, *derived_patterns(target)], is_relative
+        )
         self.native: dict[int, int] = {}
         """By key, the cost of each native operation."""
         self.narrow_widths: set[int] = set()

@@ -3,14 +3,18 @@
 from typing import Final
 
 from targetsmith.codegen.calls.incoming import Entry
-from targetsmith.codegen.errors import Unsupported
 from targetsmith.codegen.function import FIRST_LOCAL, INCOMING
 from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.memory import copy_inline, fill_inline, is_short
 from targetsmith.codegen.graph.node import NO_NODES, Node
 from targetsmith.codegen.legalize.helpers import c_int, call_helper
 from targetsmith.codegen.translate.scope import Scope
-from targetsmith.codegen.translate.stack import read_stack_pointer, write_stack_pointer
+from targetsmith.codegen.translate.stack import (
+    frame_address,
+    read_stack_pointer,
+    return_address,
+    write_stack_pointer,
+)
 from targetsmith.ir.values import Instruction
 from targetsmith.target import operations as op
 from targetsmith.target.types import VOID
@@ -44,10 +48,10 @@ def perform_intrinsic(scope: Scope, entry: Entry, name: str, call: Instruction) 
         write_stack_pointer(b, args[0])
     elif name.endswith("trap"):
         _trap(b)
-    elif args[0].op != op.CONSTANT or args[0].value:
-        raise Unsupported(f"llvm.{name} of an outer frame is not supported")
+    elif name == "frameaddress":
+        return [frame_address(b, args[0])]
     else:
-        return [b.frame(INCOMING) if name == "frameaddress" else entry.return_address()]
+        return [entry.return_address() if args[0].is_constant(0) else return_address(b, args[0])]
     return []
 
 

@@ -9,6 +9,9 @@ class ABI<string name> : Requires<[]> {
   Register StackPointer;
   // Needed only for variable-sized and over-aligned objects on the stack, and allocated otherwise.
   Register FramePointer = ?;
+  // It holds the stack pointer's value on entry, and the return address and the caller's frame
+  // pointer lie just below that. If not, it holds the stack pointer's value after the prologue.
+  bit HasFrameRecord = false;
   // Without it there is one thread, whose thread-locals are ordinary data.
   Register ThreadPointer = ?;
   // Where a call leaves the return address. If unset, the call pushes it on the stack.
@@ -28,6 +31,12 @@ class ABI<string name> : Requires<[]> {
   int HomeArea = 0;
   // A function that is given the address of its result also returns that address.
   bit ReturnsResultAddress = false;
+}
+
+// What ends a function with __attribute__((interrupt(kind))), which keeps every register.
+class InterruptReturn<string kind, dag instruction> : Requires<[]> {
+  string Kind = kind;
+  dag Instr = instruction;
 }
 
 // A convention sees a value that is wider than a register as several parts, one after the other.

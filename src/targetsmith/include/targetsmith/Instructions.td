@@ -91,6 +91,14 @@ def tail_call : SDNode<"TargetsmithISD::TAIL_CALL", SDTCallee,
 def return : SDNode<"TargetsmithISD::RETURN", SDTNone,
                     [SDNPHasChain, SDNPOptInGlue, SDNPVariadic]>;
 
+// Other ways to a symbol than tglobaladdr and tglobaltlsaddr. docs/code-models.md says when each
+// is used.
+class SymbolNode<string name> : SDNode<"TargetsmithISD::" # name, SDTPtrLeaf>;
+def relative_address : SymbolNode<"RELATIVE_ADDRESS">;
+def got_address : SymbolNode<"GOT_ADDRESS">;
+def got_tls_address : SymbolNode<"GOT_TLS_ADDRESS">;
+def tls_index : SymbolNode<"TLS_INDEX">;
+
 // Shifts to the right by one, whose lost bit becomes the carry. They bring in a zero, the sign, or
 // the carry of the shift before.
 def srlc : SDNode<"TargetsmithISD::SRLC", SDTIntUnaryOp, [SDNPOutGlue]>;

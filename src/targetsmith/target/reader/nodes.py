@@ -13,6 +13,7 @@ from targetsmith.target.types import VOID, bit_width
 SELECT: Final = -2
 BRCOND: Final = -3
 LABEL: Final = -4
+RELATIVE_SYMBOL: Final = -20
 
 _SAME_NAMES: Final = (
     "add sub mul and or xor shl srl sra rotl rotr sdiv udiv srem urem mulhs mulhu smin smax umin "
@@ -35,6 +36,9 @@ _OPCODES: Final = {
     "ISD::SELECT": SELECT, "ISD::SELECT_CC": op.SELECTCC, "ISD::BRCOND": BRCOND,
     "ISD::BR_CC": op.BRCC, "ISD::BasicBlock": LABEL, "TargetsmithISD::CALL": op.CALL,
     "TargetsmithISD::TAIL_CALL": op.TAIL_CALL, "TargetsmithISD::RETURN": op.RETURN,
+    "TargetsmithISD::RELATIVE_ADDRESS": RELATIVE_SYMBOL,
+    "TargetsmithISD::GOT_ADDRESS": op.GOT_SYMBOL, "TargetsmithISD::TLS_INDEX": op.THREAD_INDEX,
+    "TargetsmithISD::GOT_TLS_ADDRESS": op.GOT_THREAD_SYMBOL,
     "TargetsmithISD::UNALIGNED_LOAD": op.UNALIGNED_LOAD,
     "TargetsmithISD::UNALIGNED_STORE": op.UNALIGNED_STORE,
     **{f"TargetsmithISD::{op.NAMES[n].upper()}": n for n in (op.SRLC, op.SRAC, op.SRLE)},

@@ -19,6 +19,7 @@ class IntegerABI<string name> : ABI<name> {
   let FrontEndName = name;
   let StackPointer = X2;
   let FramePointer = X8;
+  let HasFrameRecord = true;
   let ThreadPointer = X4;
   let ReturnAddress = X1;
   let Reserved = [X3];

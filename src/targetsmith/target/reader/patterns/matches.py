@@ -21,7 +21,8 @@ _COUNTS: Final = {
     op.FSHL: 3, op.FSHR: 3, op.FMA: 3, op.ABS: 1, op.BSWAP: 1, op.BITREVERSE: 1, op.CTLZ: 1,
     op.CTTZ: 1, op.CTPOP: 1, op.FNEG: 1, op.FABS: 1, op.FSQRT: 1, op.SETCC: 3, op.SELECTCC: 5,
     nodes.SELECT: 3, op.LOAD: 1, op.CALL: 1, op.TAIL_CALL: 1, op.BRIND: 1, op.BR: 1, op.BRCC: 4,
-    op.TRAP: 0, op.RETURN: 0, op.CONSTANT: 0, op.SYMBOL: 0, op.THREAD_SYMBOL: 0, op.FRAME: 0,
+    op.TRAP: 0, op.RETURN: 0, nodes.RELATIVE_SYMBOL: 0,
+    **dict.fromkeys(range(op.CONSTANT, op.FRAME + 1), 0),
     op.UNALIGNED_LOAD: 1, op.UNDEF: 0, nodes.LABEL: 0,
     **dict.fromkeys(range(op.SEXT, op.FP_TO_UINT + 1), 1),
     op.SRLC: 1, op.SRAC: 1, op.SRLE: 1,
@@ -209,6 +210,9 @@ class MatchReader:
             self._choice(node, tree, result, asker)
         elif op.SEXT <= operation <= op.FP_TO_UINT:
             self._conversion(node, tree, result, asker)
+        elif operation == nodes.RELATIVE_SYMBOL:
+            node.operation, node.detail = op.SYMBOL, op.RELATIVE
+            self._pointer(result, asker)
         elif op.SYMBOL <= operation <= op.FRAME:
             self._pointer(result, asker)
         elif operation != op.UNDEF:

@@ -19,7 +19,7 @@ from targetsmith.target.reader.patterns.matches import MatchReader, Node
 from targetsmith.target.reader.trees import Tree
 
 _IDENTITIES: Final = ("COPY_TO_REGCLASS", "COPY")
-_ADDRESSES: Final = (op.SYMBOL, op.THREAD_SYMBOL)
+_ADDRESSES: Final = tuple(range(op.SYMBOL, op.FRAME))
 _IMMEDIATES: Final = (op.CONSTANT, op.FRAME, *_ADDRESSES)
 
 

@@ -152,3 +152,11 @@ class MnemonicAlias<string From, string To, string VariantName = ""> {
   list<Predicate> Predicates = [];
   string AsmVariantName = VariantName;
 }
+
+// A shorter instruction that does the same as another, given such operands.
+class CompressPat<dag input, dag output, list<Predicate> predicates = []> {
+  dag Input = input;
+  dag Output = output;
+  list<Predicate> Predicates = predicates;
+  bit isCompressOnly = false;
+}
