@@ -1,11 +1,10 @@
 """Read the body of one function, in one pass.
 
 A name that is used before its definition gets a placeholder, and the few instructions that hold
-one are patched at the end. Debug records and metadata are dropped, apart from branch weights.
+one are patched at the end. Of metadata, only weights and places in the source are kept.
 Needs: every global's own line has been read. Gives: numbered blocks and values, not yet verified.
 """
 
-import re
 from typing import Final, final
 
 from targetsmith.ir import opcodes as op
@@ -20,8 +19,10 @@ from targetsmith.ir.constant_reader import (
     read_predicate,
     take_shuffle_mask,
 )
+from targetsmith.ir.debug import DebugReader
 from targetsmith.ir.layout import DataLayout
 from targetsmith.ir.lexer import Lexer, is_number
+from targetsmith.ir.record_reader import RecordReader
 from targetsmith.ir.type_reader import TypeReader
 from targetsmith.ir.type_rules import result_type
 from targetsmith.ir.types import FUNCTION, POINTER, VOID_TYPE, Type
@@ -41,9 +42,9 @@ from targetsmith.ir.values import (
 _TAIL_MARKERS: Final = {"tail": op.TAIL, "musttail": op.MUSTTAIL, "notail": op.NOTAIL}
 _ASM_KEYWORDS: Final = frozenset(["sideeffect", "alignstack", "inteldialect", "unwind"])
 _FUNCLETS: Final = frozenset(["catchswitch", "catchret", "catchpad", "cleanupret", "cleanuppad"])
-_METADATA_INTRINSICS: Final = ("dbg.", "experimental.noalias.scope.decl")
+_DEBUG_INTRINSIC: Final = "dbg."
+_METADATA_INTRINSICS: Final = (_DEBUG_INTRINSIC, "experimental.noalias.scope.decl")
 _ALIGNMENTS: Final = {str(1 << power): 1 << power for power in range(8)}
-_WEIGHT: Final = re.compile(r"i32 (-?[0-9]{1,10})")
 _ONE: Final = ConstantInt(types.I32, 1)
 
 
@@ -63,12 +64,15 @@ class BodyReader:
         type_reader: TypeReader,
         constants: ConstantReader,
         attributes: AttributeReader,
+        debug: DebugReader,
         layout: DataLayout,
     ) -> None:
         self._lexer = lexer
         self._types = type_reader
         self._constants = constants
         self._attributes = attributes
+        self._debug = debug
+        self._records = RecordReader(lexer, type_reader, constants, debug)
         self._layout = layout
         self._values: dict[str, Value] = {}
         self._labels: dict[str, Block] = {}
@@ -94,6 +98,7 @@ class BodyReader:
         while not lexer.accept("}"):
             blocks.append(self._block(len(blocks)))
         self._resolve()
+        self._records.finish(self._values)
         function.arguments = arguments
         function.blocks = blocks
         function.value_count = self._value_count
@@ -138,7 +143,7 @@ class BodyReader:
         return block
 
     def _block(self, number: int) -> Block:
-        lexer = self._lexer
+        lexer, records = self._lexer, self._records
         is_labelled = lexer.token.endswith(":")
         name = self._claim(lexer.label_as_name() if is_labelled else "")
         block = self._block_named(name)
@@ -155,6 +160,8 @@ class BodyReader:
                 instruction.number = self._value_count
                 self._value_count += 1
                 block.instructions.append(instruction)
+                if records.waiting:
+                    instruction.records, records.waiting = records.waiting, []
                 if instruction.opcode >= op.INVOKE:
                     return block
 
@@ -167,7 +174,7 @@ class BodyReader:
             name = lexer.advance()
             lexer.expect("=")
         elif first == ord("#") and lexer.token.startswith("#dbg_"):
-            lexer.skip_line()
+            self._records.read(lexer.advance().removeprefix("#dbg_"))
             return None
         instruction = self._instruction()
         instruction.offset = offset
@@ -187,16 +194,23 @@ class BodyReader:
         return instruction
 
     def _attachments(self, instruction: Instruction) -> None:
-        lexer = self._lexer
+        lexer, metadata = self._lexer, self._constants.metadata
         while lexer.accept(","):
             if ord(lexer.token[0]) != ord("!"):
                 raise lexer.expected("a metadata attachment")
-            if lexer.advance() == "!prof" and len(instruction.blocks) > 1:
-                node = self._constants.metadata_nodes.get(lexer.token, "")
-                weights = [int(text) & 0xFFFFFFFF for text in _WEIGHT.findall(node)]
-                if node.startswith('!"branch_weights"') and len(weights) == len(instruction.blocks):
+            kind = lexer.advance()
+            reference = lexer.metadata()
+            if kind == "!dbg":
+                instruction.location = self._debug.location(reference)
+            elif kind == "!prof" and len(instruction.blocks) > 1:
+                weights = [number & 0xFFFFFFFF for number in metadata.integers(reference)]
+                is_weights = metadata.node(reference).items[:1] == ['!"branch_weights"']
+                if is_weights and len(weights) == len(instruction.blocks):
                     instruction.weights = weights
-            lexer.skip_metadata()
+            elif kind == "!srcloc" and instruction.operands:
+                callee = instruction.operands[-1]
+                if isinstance(callee, InlineAsm):
+                    callee.source_locations = metadata.integers(reference)
 
     def _value(self, type: Type) -> Value:
         lexer = self._lexer
@@ -421,7 +435,10 @@ class BodyReader:
         callee = self._callee(space)
         operands: list[Value] = []
         parameters: list[Attributes] = []
-        self._arguments(operands, parameters)
+        if isinstance(callee, Function) and callee.intrinsic.startswith(_DEBUG_INTRINSIC):
+            self._records.read(callee.intrinsic.removeprefix(_DEBUG_INTRINSIC))
+        else:
+            self._arguments(operands, parameters)
         if type.kind != FUNCTION:
             type = _call_type(type, operands, callee)
         if isinstance(callee, Function) and callee.value_type is VOID_TYPE:

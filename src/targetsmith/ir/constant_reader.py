@@ -7,7 +7,8 @@ from targetsmith.ir import opcodes as op
 from targetsmith.ir import types
 from targetsmith.ir.floats import parse_float
 from targetsmith.ir.intrinsics import intrinsic_name
-from targetsmith.ir.lexer import END, Lexer, name_of, unescape, unquote
+from targetsmith.ir.lexer import END, Lexer, name_of, unescape
+from targetsmith.ir.metadata import MetadataTable, string_of
 from targetsmith.ir.type_reader import TypeReader
 from targetsmith.ir.type_rules import result_type, type_fault
 from targetsmith.ir.types import ARRAY, FLOAT, INTEGER, POINTER, STRUCT, VECTOR, VOID_TYPE, Type
@@ -112,8 +113,7 @@ class ConstantReader:
         """The constants of one token that were read so far, by type and token."""
         self.early_uses: list[tuple[Global, Type, int]] = []
         """The uses of globals whose own line is yet to be read: with what type, at what mark."""
-        self.metadata_nodes: dict[str, str] = {}
-        """The text within the braces of the nodes that may matter, by `!number`."""
+        self.metadata = MetadataTable()
 
     def read_typed(self) -> Value:
         return self.read(self._types.read())
@@ -333,6 +333,5 @@ class ConstantReader:
         if not tokens:
             raise lexer.expected("metadata")
         is_node = not tokens[0].startswith('!"')
-        text = self.metadata_nodes.get(tokens[0], tokens[-1])
-        is_string = text.startswith('!"') and text.count('"') == 2
-        return Metadata(unquote(text) if is_string else "", is_node)
+        items = self.metadata.node(tokens[0]).items or tokens[-1:]
+        return Metadata(string_of(items[0]) or "", is_node)

@@ -195,13 +195,14 @@ class Lexer:
             inside.append(token)
         raise self.error_at(mark, "this bracket is never closed")
 
-    def skip_metadata(self) -> None:
-        """Step over `!7`, `!{...}` or `!Kind(...)`."""
+    def metadata(self) -> str:
+        """Step over `!7`, `!{...}` or `!Kind(...)`, and return its text."""
         if ord(self.token[0]) != ord("!"):
             raise self.expected("metadata")
         token = self.advance()
-        if self.token == ("{" if len(token) == 1 else "("):
-            self.skip_group()
+        if self.token != ("{" if len(token) == 1 else "("):
+            return token
+        return f"{token}({' '.join(self.skip_group())})"
 
     def label_as_name(self) -> str:
         """The current token, `name:`, as its uses spell it."""

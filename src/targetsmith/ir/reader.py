@@ -12,9 +12,10 @@ from targetsmith.ir import types
 from targetsmith.ir.attribute_reader import AttributeReader
 from targetsmith.ir.body_reader import BodyReader
 from targetsmith.ir.constant_reader import ConstantReader, label_of
+from targetsmith.ir.debug import DebugReader
 from targetsmith.ir.intrinsics import intrinsic_name
 from targetsmith.ir.layout import DataLayout
-from targetsmith.ir.lexer import BARE_NAME, END, Lexer, name_of, unquote
+from targetsmith.ir.lexer import BARE_NAME, END, Lexer, name_of
 from targetsmith.ir.type_reader import TypeReader
 from targetsmith.ir.types import POINTER, VOID_TYPE, Type
 from targetsmith.ir.values import (
@@ -43,9 +44,6 @@ _ENTITY: Final = re.compile(
     )""",
     re.VERBOSE | re.ASCII,
 )
-_METADATA_NODE: Final = re.compile(r'(![0-9]+) = !\{((?:i32 [0-9]+, )?!"[^\n}]*)')
-_MODULE_FLAGS: Final = re.compile(r"!llvm\.module\.flags = !\{([^}\n]*)")
-_MODULE_FLAG: Final = re.compile(r'i32 \d+, !("[^"]*"), (?:i\d+ (-?\d{1,20})|!("[^"]*"))', re.ASCII)
 _BLOCK_ADDRESS: Final = re.compile(
     rf'"[^"]*"|;.*|blockaddress\s*\(\s*(@{_NAME})\s*,\s*(%{_NAME})', re.ASCII
 )
@@ -89,6 +87,9 @@ class ModuleReader:
         self._types = TypeReader(self._lexer)
         self._constants = ConstantReader(self._lexer, self._types, self.module)
         self._attributes = AttributeReader(self._lexer, self._types, self._constants)
+        self._debug = DebugReader(self._constants.metadata)
+        self._scopes: dict[Global, str] = {}
+        """The `!dbg` of each symbol."""
         self._extents: dict[Global, _Extent] = {}
         self._taken_addresses = _find_block_addresses(source.text)
         self._index()
@@ -108,7 +109,11 @@ class ModuleReader:
         self._seek(self._extents[function])
         argument_names = self._function_header(function)
         layout = self.module.layout
-        body = BodyReader(self._lexer, self._types, self._constants, self._attributes, layout)
+        if function in self._scopes:
+            function.subprogram = self._debug.subprogram(self._scopes[function])
+        body = BodyReader(
+            self._lexer, self._types, self._constants, self._attributes, self._debug, layout
+        )
         body.read(function, argument_names)
         self._expect_end()
         self._mark_taken_addresses(function)
@@ -119,6 +124,7 @@ class ModuleReader:
         for block in function.blocks:
             for instruction in block.instructions:
                 instruction.operands.clear()
+                instruction.records.clear()
             block.instructions = []
         function.blocks = []
         function.arguments = []
@@ -136,7 +142,6 @@ class ModuleReader:
         starts = [match.start() for match in matches] + [len(text)]
         self._seek(_Extent(0, starts[0]))
         self._expect_end()
-        flags: list[str] = []
         for index, match in enumerate(matches):
             extent = _Extent(starts[index], starts[index + 1])
             kind = match.lastgroup
@@ -147,14 +152,12 @@ class ModuleReader:
                 self._setting()
                 self._expect_end()
             elif kind == "metadata":
-                nodes = _METADATA_NODE.findall(text, extent.start, extent.end)
-                self._constants.metadata_nodes.update(nodes)
-                flags += _MODULE_FLAGS.findall(text, extent.start, extent.end)
+                self._constants.metadata.add_definitions(text, extent.start, extent.end)
                 self._seek(_Extent(match.end(), extent.end))
                 self._expect_end()
             else:
                 self._declare(match, extent)
-        self._read_module_flags(",".join(flags).split(","))
+        self.module.flags = self._constants.metadata.module_flags()
 
     def _declare(self, match: re.Match[str], extent: _Extent) -> None:
         module = self.module
@@ -191,14 +194,6 @@ class ModuleReader:
                 message = f"'@{function.name}' has no label '%{label}' after its entry"
                 raise self.module.error(message, offset)
             blocks[label].address_taken = True
-
-    def _read_module_flags(self, references: list[str]) -> None:
-        for reference in references:
-            node = self._constants.metadata_nodes.get(reference.strip(), "")
-            match = _MODULE_FLAG.fullmatch(node)
-            if match is not None:
-                value = int(match[2]) if match[2] else unquote(match[3])
-                self.module.flags[unquote(match[1])] = value
 
     def _setting(self) -> None:
         lexer, module = self._lexer, self.module
@@ -296,9 +291,11 @@ class ModuleReader:
             lexer.string()
         elif lexer.token in _IGNORED_SUFFIXES:
             lexer.advance()
+        elif lexer.accept("!dbg"):
+            self._scopes[symbol] = lexer.metadata()
         elif lexer.token.startswith("!"):
             lexer.advance()
-            lexer.skip_metadata()
+            lexer.metadata()
         else:
             return False
         return True

@@ -6,6 +6,7 @@ constants are shared between their users, so replace a field rather than change 
 
 from typing import Final, final
 
+from targetsmith.ir.debug import Computation, Location, Subprogram, Variable
 from targetsmith.ir.layout import DataLayout
 from targetsmith.ir.types import METADATA, PTR, VOID_TYPE, Type, function_type
 from targetsmith.support.errors import InputError
@@ -94,6 +95,8 @@ class InlineAsm(Value):
         self.constraints = constraints
         self.keywords = keywords
         """Among `sideeffect`, `alignstack`, `inteldialect` and `unwind`."""
+        self.source_locations: list[int] = []
+        """From `!srcloc`: the front end's own number for the place of each line of the template."""
 
 
 @final
@@ -168,6 +171,19 @@ class Block:
         return self.instructions[-1].blocks
 
 
+@final
+class VariableRecord:
+    """From here on, a variable of the source is this value, or lies at this address."""
+
+    def __init__(self, variable: Variable, computation: Computation, is_address: bool) -> None:
+        self.variable = variable
+        self.computation = computation
+        self.is_address = is_address
+        self.value: Value | None = None
+        """None where it is optimised out. It need not dominate the record."""
+
+
+_NO_RECORDS: Final[list[VariableRecord]] = []
 _NO_BLOCK: Final = Block("")
 _NO_BLOCKS: Final[list[Block]] = []
 _NO_NUMBERS: Final[list[int]] = []
@@ -196,6 +212,9 @@ class Instruction(Value):
         self.weights = _NO_NUMBERS
         """Relative frequencies, one for each of `blocks`, or none."""
         self.signature = NO_SIGNATURE
+        self.location: Location | None = None
+        self.records = _NO_RECORDS
+        """Those that stand just before it."""
 
 
 class Global(Value):
@@ -249,6 +268,8 @@ class Function(Global):
         self.intrinsic = ""
         """For `llvm.sadd.sat.i32`, `sadd.sat`: the name without its prefix and its types."""
         self.personality: Value | None = None
+        self.subprogram: Subprogram | None = None
+        """Known from the time that the body is loaded."""
         self.arguments: list[Argument] = []
         self.blocks: list[Block] = []
         self.value_count = 0

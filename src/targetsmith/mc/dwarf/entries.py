@@ -39,6 +39,7 @@ symbol or as it is; `data`."""
 
 EH_FRAME: Final = ".eh_frame"
 DEBUG_FRAME: Final = ".debug_frame"
+DEBUG_LINE: Final = ".debug_line"
 SIMPLE: Final = "simple"
 
 # How a pointer is encoded in unwind tables: one format, and any of the modifiers

@@ -15,8 +15,6 @@ from targetsmith.mc.streamer import SectionHeader
 from targetsmith.support.errors import InputError
 from targetsmith.target.target import Target
 
-DEBUG_LINE: Final = SectionHeader(".debug_line", 0)
-
 _LINE_BASE: Final = -5
 _LINE_RANGE: Final = 14
 _OPERAND_COUNTS: Final = bytes([0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1])
@@ -107,7 +105,7 @@ class LineTable:
         for sequence in self._sequences.values():
             self._sequence(sequence)
         record.fill_length(unit)
-        self._output.section(DEBUG_LINE)
+        self._output.section(SectionHeader(entries.DEBUG_LINE, 0))
         record.write(self._output)
 
     def _header(self) -> None:
