@@ -38,7 +38,7 @@ def cached_target(request: Request) -> Target:
     )
     if name in _loaded and _is_current(_loaded[name][0]):
         return _loaded[name][1]
-    found = _read(name)
+    found = _read(name, request)
     if found is None:
         from targetsmith.target.reader.loader import read_description
 
@@ -47,26 +47,26 @@ def cached_target(request: Request) -> Target:
         sections = {section: pickle(value) for section, value in model.sections.items()}
         entry = Entry(files, model.absent, pickle(model.core), sections)
         cache.store(_KIND, name, pickle(entry))
-        found = entry, _target(name, entry, model.core)
+        found = entry, _target(name, request, entry, model.core)
     _loaded[name] = found
     return found[1]
 
 
-def _read(name: str) -> tuple[Entry, Target] | None:
+def _read(name: str, request: Request) -> tuple[Entry, Target] | None:
     data = cache.load(_KIND, name)
     if data is None:
         return None
     try:
         entry = cast("Entry", unpickle(data))
         if _is_current(entry):
-            return entry, _target(name, entry, cast("Core", unpickle(entry.core)))
+            return entry, _target(name, request, entry, cast("Core", unpickle(entry.core)))
     except Exception:  # the checksum held, so another program wrote this; it is a miss
         pass
     return None
 
 
-def _target(name: str, entry: Entry, core: Core) -> Target:
-    return Target(cache.key(name, repr(entry.files)), core, entry.sections)
+def _target(name: str, request: Request, entry: Entry, core: Core) -> Target:
+    return Target(cache.key(name, repr(entry.files)), core, entry.sections, request, cached_target)
 
 
 def _is_current(entry: Entry) -> bool:

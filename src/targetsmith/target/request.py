@@ -23,6 +23,8 @@ class Request(NamedTuple):
     include_dirs: tuple[str, ...]
     defines: tuple[str, ...]
     module: ModuleSettings
+    exact_features: tuple[str, ...] | None = None
+    """If given, these are on and no others, and `abi` holds whatever its predicates say."""
 
 
 def architecture(triple: str) -> str:

@@ -7,9 +7,12 @@ use, so an incomplete description is useful for what it has.
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, cast, final
 
 from targetsmith.support.errors import InputError, Note, Place
+from targetsmith.target import features
+from targetsmith.target.features import Architecture, FeatureTable
 from targetsmith.target.model import (
     FrontEnd,
     HostCalls,
@@ -21,6 +24,7 @@ from targetsmith.target.model import (
     Step,
     Transform,
 )
+from targetsmith.target.request import Request
 from targetsmith.target.storage import unpickle
 
 if TYPE_CHECKING:
@@ -34,6 +38,8 @@ class Core(NamedTuple):
     place: Place
     big_endian: bool
     features: frozenset[str]
+    feature_table: FeatureTable
+    architecture: Architecture
     abi_name: str
     pointer_bits: int
     registers: tuple[Register, ...]
@@ -58,13 +64,22 @@ class Failure(NamedTuple):
 class Target:
     """Immutable. `targetsmith.load_target` makes one."""
 
-    def __init__(self, key: str, core: Core, sections: dict[str, bytes]) -> None:
+    def __init__(
+        self,
+        key: str,
+        core: Core,
+        sections: dict[str, bytes],
+        request: Request,
+        load: Callable[[Request], Target],
+    ) -> None:
         self.key = key
         """Names everything that the model was made from."""
         self.name = core.name
         self.place = core.place
         self.big_endian = core.big_endian
         self.features = core.features
+        self.arch = core.architecture.text
+        """The architecture's canonical string, with versions."""
         self.abi_name = core.abi_name
         self.pointer_bits = core.pointer_bits
         self.registers = core.registers
@@ -76,11 +91,42 @@ class Target:
         self.pipeline = core.pipeline
         self.nop = core.nop
         self.host_calls = core.host_calls
+        self._table = core.feature_table
+        self._request = request
+        self._load = load
+        self._on = frozenset([name.lower() for name in core.features])
+        self._named = core.architecture.names
+        self._relatives: dict[frozenset[str], Target] = {self._on: self}
         self._pickled = sections
         self._sections: dict[str, object] = {}
 
     def __repr__(self) -> str:
         return f"<Target {self.name}>"
+
+    def with_features(self, changes: Sequence[str], option: str = "-mattr") -> Target:
+        """The same CPU and ABI with other features, and the same numbers for all of its parts.
+
+        A change is `+name`, `-name` or a whole architecture as -march takes it. An error about one
+        starts with `option`.
+        """
+        return self._relative(features.changed(self._table, self._on, changes, option))
+
+    def for_function(self, listed: Sequence[str], triple: str = "") -> Target:
+        """Likewise for a function's target-features. Unknown ones are ignored, and -mattr wins."""
+        if not features.is_meant(self._table, triple):
+            return self
+        on = features.of_attribute(self._table, self._on, listed)
+        return self._relative(features.changed(self._table, on, self._request.features, "-mattr"))
+
+    def _relative(self, on: frozenset[str]) -> Target:
+        if self._on <= on <= self._on | self._named:
+            return self
+        if on not in self._relatives:
+            features.check_conflicts(self._table, on)
+            request = self._request._replace(exact_features=tuple(sorted(on)), abi=self.abi_name)
+            relative = self._relatives[on] = self._load(request)
+            relative._relatives = self._relatives
+        return self._relatives[on]
 
     @property
     def selection(self) -> Selection:

@@ -12,11 +12,17 @@ class Variant<string name, string frontEndTriple> {
   list<SubtargetFeature> DefaultFeatures = [];
   // -march is this prefix and then names of features, or the name of a Processor.
   string ArchPrefix = name;
+  // If there are any, the first name after the prefix is one of these.
+  list<string> ArchBases = [];
+  // The order in which the architecture's string names the features that have an ArchVersion. Those
+  // that are left out come last.
+  list<SubtargetFeature> ArchOrder = [];
 
   // A triple that clang knows, with this CPU's byte order and sizes of types.
   string FrontEndTriple = frontEndTriple;
   list<string> FrontEndFlags = [];
-  // The features that clang knows by the same name, and is told about.
+  // The features that clang knows by the same name, and is told about: by -march if they have an
+  // ArchVersion.
   list<SubtargetFeature> FrontEndFeatures = [];
   // For these triples, clang's va_arg reads a struct through an address, so one must be passed.
   bit VaArgTakesAddress = !match(FrontEndTriple, "^(msp430|xtensa|sparc|m68k|lanai|bpf)");
@@ -30,6 +36,32 @@ class DefaultVariant<Variant variant> {
 class ArchShorthand<string name, list<SubtargetFeature> features> {
   string Name = name;
   list<SubtargetFeature> Features = features;
+}
+
+// A mixin for a SubtargetFeature that the architecture's string names, with a version such as "2p1".
+class ArchVersion<string version> {
+  string Version = version;
+}
+
+// The string names this feature exactly while the predicates hold, be it on or off.
+class ArchNames<SubtargetFeature feature, list<Predicate> conditions> : Requires<conditions> {
+  SubtargetFeature Feature = feature;
+}
+
+// Features that cannot all be on together.
+class ConflictingFeatures<list<SubtargetFeature> features> {
+  list<SubtargetFeature> Features = features;
+}
+
+// Registers that a CPU lacks while the predicates hold. They leave every class.
+class AbsentRegisters<list<Register> registers> : Requires<[]> {
+  list<Register> Regs = registers;
+}
+
+// Names for some values of an operand, as in (ops 1:$first, 8:$last). Numbers still serve.
+class OperandNames<Operand operand, dag names> : Requires<[]> {
+  Operand Kind = operand;
+  dag Names = names;
 }
 
 // A C macro that is defined while a feature is on.

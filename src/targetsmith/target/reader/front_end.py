@@ -11,6 +11,7 @@ from targetsmith.support.errors import InputError, Note
 from targetsmith.tablegen import Record
 from targetsmith.target.description import Description
 from targetsmith.target.model import FrontEnd, Operand
+from targetsmith.target.reader.architecture import named_features
 from targetsmith.target.selection import Builtin
 from targetsmith.target.types import type_name
 
@@ -49,8 +50,12 @@ def read_front_end(description: Description, abi: Record | None) -> FrontEnd:
         flags.append("-mabi=" + _checked(abi, "FrontEndName", _WORD))
     if abi is not None and not abi.is_set("ThreadPointer"):
         flags += ["-D_Thread_local=", "-D__thread="]  # a stand-in triple may refuse them
-    for feature in variant.get_records("FrontEndFeatures"):
-        if feature.get_str("Name") in description.features:
+    known = variant.get_records("FrontEndFeatures")
+    named = [_checked(each, "Name", _WORD) for each in named_features(description) if each in known]
+    if named:
+        flags.append(f"-march={_checked(variant, 'ArchPrefix', _WORD)}{'_'.join(named)}")
+    for feature in known:
+        if feature.get_str("Name") in description.features and not feature.is_a("ArchVersion"):
             flags += [
                 "-Xclang",
                 "-target-feature",

@@ -9,6 +9,7 @@ from targetsmith.support.source import Source
 from targetsmith.target.assembly_reader import read_assembly
 from targetsmith.target.description import Description
 from targetsmith.target.reader import machine
+from targetsmith.target.reader.architecture import read_architecture
 from targetsmith.target.reader.conventions import choose_abi, read_abi
 from targetsmith.target.reader.front_end import read_front_end
 from targetsmith.target.reader.instructions import read_instructions
@@ -34,18 +35,21 @@ def read_description(request: Request) -> Model:
     if "Instruction" not in records.classes or "RegisterClass" not in records.classes:
         note = Note('start it with: include "llvm/Target/Target.td"')
         raise InputError("this file does not describe a CPU", Place(records.path), [note])
-    description = Description(records, configure(records, request))
+    configuration = configure(records, request)
+    description = Description(records, configuration)
     bank = RegisterBank(records)
     machine.read_spaces(description)
     read_registers(description, bank)
     machine.read_transforms(description)
     read_instructions(description)
-    abi = choose_abi(description, request.abi, request.module.abi)
+    abi = _abi(description, request)
     core = Core(
         name=description.name,
         place=description.place,
         big_endian=description.big_endian,
         features=description.features,
+        feature_table=configuration.table,
+        architecture=read_architecture(description),
         abi_name="" if abi is None else abi.get_str("Name"),
         pointer_bits=description.pointer_bits,
         registers=description.registers,
@@ -66,6 +70,13 @@ def read_description(request: Request) -> Model:
     }
     sources = list(records.tokens.sources.values())
     return Model(core, sections, sources, tuple(records.absent_files))
+
+
+def _abi(description: Description, request: Request) -> tablegen.Record | None:
+    if request.exact_features is None:
+        return choose_abi(description, request.abi, request.module.abi)
+    candidates = description.active("ABI") + description.records.derived_in_order("ABI")
+    return next((each for each in candidates if each.get_str("Name") == request.abi), None)
 
 
 def _attempt(read: Callable[[], object]) -> object:

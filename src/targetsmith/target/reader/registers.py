@@ -16,6 +16,7 @@ def read_registers(description: Description, bank: banked.RegisterBank) -> None:
     description.numbers.update({each.record: number for number, each in enumerate(bank.classes)})
     description.classes = tuple([_class(description, each, mode) for each in bank.classes])
     widths = _widths(description, bank, mode)
+    _remove_absent(description)
     constants = {each.record: 0 for each in bank.registers if each.is_constant}
     for record in description.active("ConstantRegister"):
         constants[record.get_record("Reg")] = record.get_int("Value")
@@ -61,6 +62,20 @@ def _class(description: Description, declared: banked.RegisterClass, mode: int) 
         spill_alignment=max(sizes.spill_alignment // 8, 1),
         allocatable=declared.is_allocatable,
         place=record.place,
+    )
+
+
+def _remove_absent(description: Description) -> None:
+    absent = {
+        description.register_number(register)
+        for record in description.active("AbsentRegisters")
+        for register in record.get_records("Regs")
+    }
+    description.classes = tuple(
+        [
+            each._replace(members=tuple([n for n in each.members if n not in absent]))
+            for each in description.classes
+        ]
     )
 
 

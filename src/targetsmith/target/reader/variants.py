@@ -1,86 +1,108 @@
 """Which CPU of a family a request means: its variant, and the features that are on.
 
-The features start as the variant's defaults, or as those that -march or -mcpu name. Then come a
-module's, and then -mattr. Turning one on turns on what it implies; turning one off turns off what
-implies it.
+The features start as those that -march names, or else -mcpu, or else the variant's defaults. Then
+come a module's, and then -mattr.
 """
 
-import re
-from difflib import get_close_matches
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
-from targetsmith.support.errors import InputError, Note, Place
+from targetsmith.support.errors import InputError, Place
 from targetsmith.tablegen import Record, Records
+from targetsmith.target import features
+from targetsmith.target.features import FeatureTable
 from targetsmith.target.request import Request, architecture
-
-_VERSION: Final = re.compile(r"(\d+(p\d+)?)?_*")
 
 
 class Configuration(NamedTuple):
     variant: Record | None
     features: frozenset[Record]
+    table: FeatureTable
 
 
 def configure(records: Records, request: Request) -> Configuration:
     variant = _choose_variant(records, request)
-    known = {feature.get_str("Name").lower(): feature for feature in _features(records)}
-    fixed = implied(_listed(variant, "Features"))
-    on = set(fixed)
-    if request.march:
-        on |= implied(_read_march(records, variant, known, request.march))
-    if request.cpu not in ("", "generic"):
-        on |= implied(_processor_features(records, request.cpu))
-    elif not request.march:
-        on |= implied(_listed(variant, "DefaultFeatures"))
-    if request.module.features and _is_meant(variant, request.module.triple):
-        if not request.march and not request.cpu:  # clang lists all of its own that are on
-            for feature in implied(_listed(variant, "FrontEndFeatures")) - fixed:
-                on = {each for each in on if feature not in implied([each])}
-        for change in sorted(request.module.features, reverse=True):
-            named = known.get(change[1:].lower())
-            if named is not None:
-                on = _changed(on, named, change[0] == "+") | fixed
-    for change in request.features:
-        name = (change[1:] if change[0] in "+-" else change).lower()
-        if name not in known:
-            raise _unknown(records, "-mattr", "feature", name, list(known))
-        on = _changed(on, known[name], change[0] != "-")
-        if variant is not None and not fixed <= on:
-            raise variant.error(f"-mattr: '{variant.get_str('Name')}' always needs '{name}'")
-    return Configuration(variant, frozenset(on))
+    table = _read_table(records, variant)
+    on = (
+        _requested(records, variant, table, request)
+        if request.exact_features is None
+        else frozenset(request.exact_features)
+    )
+    features.check_conflicts(table, on)
+    known = records.derived_in_order("SubtargetFeature")
+    return Configuration(variant, frozenset([each for each in known if _name(each) in on]), table)
 
 
-def implied(features: list[Record]) -> set[Record]:
-    """These, and all that they imply."""
+def _requested(
+    records: Records, variant: Record | None, table: FeatureTable, request: Request
+) -> frozenset[str]:
+    processors = _processors(records)
+    on = table.fixed | _implied(_listed(variant, "DefaultFeatures"))
+    for option, name in (("-mcpu", request.cpu), ("-march", request.march)):
+        if name in processors:
+            on = table.fixed | processors[name]
+            if any(conflict <= on for conflict in table.conflicts):
+                raise InputError(f"{option}={name} is not for '{table.variant}'", table.place)
+        elif name and option == "-march":
+            on = features.of_architecture(table, name, f"-march={name}")
+        elif name not in ("", "generic"):
+            raise features.unknown(table.place, option, "processor", name, processors)
+    if request.module.features and features.is_meant(table, request.module.triple):
+        if not request.march and not request.cpu:
+            on = features.without_front_end(table, on)
+        on = features.of_attribute(table, on, request.module.features)
+    return features.changed(table, on, request.features, "-mattr")
+
+
+def _read_table(records: Records, variant: Record | None) -> FeatureTable:
+    return FeatureTable(
+        variant=records.path if variant is None else variant.get_str("Name"),
+        architectures=() if variant is None else tuple(variant.get_strs("Architectures")),
+        implied={
+            _name(each): _implied([each]) for each in records.derived_in_order("SubtargetFeature")
+        },
+        shorthands={
+            _name(each): _implied(each.get_records("Features"))
+            for each in records.derived_in_order("ArchShorthand")
+        },
+        fixed=_implied(_listed(variant, "Features")),
+        conflicts=tuple(
+            [
+                frozenset([_name(feature) for feature in each.get_records("Features")])
+                for each in records.derived_in_order("ConflictingFeatures")
+            ]
+        ),
+        front_end=_implied(_listed(variant, "FrontEndFeatures")),
+        prefix="" if variant is None else variant.get_str("ArchPrefix").lower(),
+        bases=() if variant is None else tuple(variant.get_strs("ArchBases")),
+        place=Place(records.path),
+    )
+
+
+def _name(record: Record) -> str:
+    return record.get_str("Name").lower()
+
+
+def _implied(listed: list[Record]) -> frozenset[str]:
+    """The names of these, and of all that they imply."""
     found: set[Record] = set()
-    pending = list(features)
+    pending = list(listed)
     while pending:
         feature = pending.pop()
         if feature not in found:
             found.add(feature)
             pending += feature.get_records("Implies")
-    return found
-
-
-def _features(records: Records) -> list[Record]:
-    return records.derived_in_order("SubtargetFeature")
-
-
-def _changed(on: set[Record], feature: Record, enable: bool) -> set[Record]:
-    if enable:
-        return on | implied([feature])
-    return {each for each in on if feature not in implied([each])} if feature in on else on
+    return frozenset([_name(feature) for feature in found])
 
 
 def _listed(variant: Record | None, field: str) -> list[Record]:
     return [] if variant is None else variant.get_records(field)
 
 
-def _is_meant(variant: Record | None, triple: str) -> bool:
-    """Whether a triple names this CPU, and not one that stands in for it in clang."""
-    return (
-        variant is None or not triple or architecture(triple) in variant.get_strs("Architectures")
-    )
+def _processors(records: Records) -> dict[str, frozenset[str]]:
+    return {
+        each.get_str("Name"): _implied(each.get_records("Features"))
+        for each in records.derived_in_order("Processor")
+    }
 
 
 def _choose_variant(records: Records, request: Request) -> Record | None:
@@ -88,59 +110,19 @@ def _choose_variant(records: Records, request: Request) -> Record | None:
     if request.variant and variants:
         names = [variant.get_str("Name") for variant in variants]
         if request.variant not in names:
-            raise _unknown(records, "", "variant", request.variant, names)
+            raise features.unknown(Place(records.path), "", "variant", request.variant, names)
         return variants[names.index(request.variant)]
     defaults = records.derived_in_order("DefaultVariant")
     variants = [default.get_record("Choice") for default in reversed(defaults)] + variants
-    triple = request.triple or request.module.triple
-    if request.march and not request.triple:
+    triple, name = request.triple or request.module.triple, request.march or request.cpu
+    processor = _processors(records).get(name) if name else None
+    if processor is not None and not triple:
+        meant = [each for each in variants if _implied(each.get_records("Features")) <= processor]
+    elif request.march and not request.triple:
         march = request.march.lower()
         meant = [each for each in variants if march.startswith(each.get_str("ArchPrefix").lower())]
     else:
-        meant = [variant for variant in variants if _is_meant(variant, triple)]
+        meant = [
+            each for each in variants if architecture(triple) in each.get_strs("Architectures")
+        ]
     return (meant or variants)[0] if variants else None
-
-
-def _processor_features(records: Records, name: str) -> list[Record]:
-    processors = {each.get_str("Name"): each for each in records.derived("Processor")}
-    if name not in processors:
-        raise _unknown(records, "-mcpu", "processor", name, list(processors))
-    return processors[name].get_records("Features")
-
-
-def _read_march(
-    records: Records, variant: Record | None, known: dict[str, Record], march: str
-) -> list[Record]:
-    """A processor, or a prefix and then names, each with an optional version such as `2p1`."""
-    if any(each.get_str("Name") == march for each in records.derived_in_order("Processor")):
-        return _processor_features(records, march)
-    prefix = "" if variant is None else variant.get_str("ArchPrefix").lower()
-    if variant is not None and not march.lower().startswith(prefix):
-        raise InputError(
-            f"-march={march} is not for '{variant.get_str('Name')}': "
-            f"it must start with '{prefix}' or name a processor",
-            Place(records.path),
-        )
-    meanings = {name: [feature] for name, feature in known.items() if name}
-    for shorthand in records.derived_in_order("ArchShorthand"):
-        meanings[shorthand.get_str("Name").lower()] = shorthand.get_records("Features")
-    features: list[Record] = []
-    rest = march.lower()[len(prefix) :].lstrip("_")
-    while rest:
-        name = max([name for name in meanings if rest.startswith(name)], key=len, default="")
-        if not name:
-            option = f"-march={march}"
-            raise _unknown(records, option, "feature", rest.partition("_")[0], list(meanings))
-        features += meanings[name]
-        version = _VERSION.match(rest, len(name))
-        assert version is not None
-        rest = rest[version.end() :]
-    return features
-
-
-def _unknown(records: Records, option: str, kind: str, name: str, names: list[str]) -> InputError:
-    close = get_close_matches(name, names, 1)
-    listed = ", ".join(sorted(names)[:40]) or "none"
-    note = Note(f"did you mean '{close[0]}'?" if close else f"its {kind}s are: {listed}")
-    message = f"the description has no {kind} '{name}'"
-    return InputError(f"{option}: {message}" if option else message, Place(records.path), [note])

@@ -14,9 +14,16 @@ def OPC_OP_IMM_32 : RISCVOpcode<0b0011011>;
 def OPC_STORE     : RISCVOpcode<0b0100011>;
 def OPC_STORE_FP  : RISCVOpcode<0b0100111>;
 def OPC_CUSTOM_1  : RISCVOpcode<0b0101011>;
+def OPC_AMO       : RISCVOpcode<0b0101111>;
 def OPC_OP        : RISCVOpcode<0b0110011>;
 def OPC_LUI       : RISCVOpcode<0b0110111>;
 def OPC_OP_32     : RISCVOpcode<0b0111011>;
+def OPC_MADD      : RISCVOpcode<0b1000011>;
+def OPC_MSUB      : RISCVOpcode<0b1000111>;
+def OPC_NMSUB     : RISCVOpcode<0b1001011>;
+def OPC_NMADD     : RISCVOpcode<0b1001111>;
+def OPC_OP_FP     : RISCVOpcode<0b1010011>;
+def OPC_OP_V      : RISCVOpcode<0b1010111>;
 def OPC_CUSTOM_2  : RISCVOpcode<0b1011011>;
 def OPC_BRANCH    : RISCVOpcode<0b1100011>;
 def OPC_JALR      : RISCVOpcode<0b1100111>;
@@ -174,22 +181,23 @@ class ALU_ri<bits<3> funct3, string opcodestr, RISCVOpcode opcode = OPC_OP_IMM>
     : RVInstI<funct3, opcode, (outs GPR:$rd), (ins GPR:$rs1, simm12:$imm12), opcodestr,
               "$rd, $rs1, $imm12">;
 
-class Shift_ri<bits<5> imm11_7, bits<3> funct3, string opcodestr>
-    : RVInstIShift<imm11_7, funct3, OPC_OP_IMM, (outs GPR:$rd),
+class Shift_ri<bits<5> imm11_7, bits<3> funct3, string opcodestr, RISCVOpcode opcode = OPC_OP_IMM>
+    : RVInstIShift<imm11_7, funct3, opcode, (outs GPR:$rd),
                    (ins GPR:$rs1, uimmlog2xlen:$shamt), opcodestr, "$rd, $rs1, $shamt">;
 
 class ShiftW_ri<bits<7> imm11_5, bits<3> funct3, string opcodestr>
     : RVInstIShiftW<imm11_5, funct3, OPC_OP_IMM_32, (outs GPR:$rd), (ins GPR:$rs1, uimm5:$shamt),
                     opcodestr, "$rd, $rs1, $shamt">;
 
-class Load_ri<bits<3> funct3, string opcodestr>
-    : RVInstI<funct3, OPC_LOAD, (outs GPR:$rd), (ins GPRMem:$rs1, simm12:$imm12), opcodestr,
+class Load_ri<bits<3> funct3, string opcodestr, DAGOperand to = GPR, RISCVOpcode opcode = OPC_LOAD>
+    : RVInstI<funct3, opcode, (outs to:$rd), (ins GPRMem:$rs1, simm12:$imm12), opcodestr,
               "$rd, ${imm12}(${rs1})"> {
   let mayLoad = true;
 }
 
-class Store_rri<bits<3> funct3, string opcodestr>
-    : RVInstS<funct3, OPC_STORE, (outs), (ins GPR:$rs2, GPRMem:$rs1, simm12:$imm12), opcodestr,
+class Store_rri<bits<3> funct3, string opcodestr, DAGOperand from = GPR,
+                RISCVOpcode opcode = OPC_STORE>
+    : RVInstS<funct3, opcode, (outs), (ins from:$rs2, GPRMem:$rs1, simm12:$imm12), opcodestr,
               "$rs2, ${imm12}(${rs1})"> {
   let mayStore = true;
 }

@@ -1,4 +1,4 @@
-// RISC-V: the base integer instructions and the M extension, for 32 and 64 bits.
+// RISC-V: the base instructions and the standard extensions, for 32 and 64 bits.
 
 include "llvm/Target/Target.td"
 include "targetsmith/Target.td"
@@ -30,8 +30,10 @@ include "targetsmith/riscv/GCC.td"
 class RISCVVariant<int xlen> : Variant<"riscv" # xlen, "riscv" # xlen # "-unknown-elf"> {
   let ArchPrefix = "rv" # xlen;
   let DefaultFeatures = [FeatureStdExtM];
-  let FrontEndFlags = ["-march=rv" # xlen # "i"];
-  let FrontEndFeatures = [FeatureStdExtM, FeatureStdExtZmmul];
+  let ArchBases = ["i", "e", "g"];
+  let ArchOrder = CanonicalOrder;
+  let FrontEndFlags = ["-mno-relax"];
+  let FrontEndFeatures = !listconcat(CanonicalOrder, [FeatureRelax]);
 }
 
 def RISCV32 : RISCVVariant<32> { let Features = [Feature32Bit, FeatureStdExtI]; }
@@ -39,6 +41,7 @@ def RISCV64 : RISCVVariant<64> { let Features = [Feature64Bit, FeatureStdExtI]; 
 
 def : MemorySpace<XLenVT, 0x10000, 0x10000000>;
 def : HostCalls<(ECALL), X17, [X10, X11, X12], X10>;
+def : HostCalls<(ECALL), X5, [X10, X11, X12], X10> { let Predicates = [IsRVE]; }
 def : AssemblySyntax { let PrintedNames = ABIRegAltName; }
 def : Arithmetic {
   let ShiftAmountsWrap = true;
