@@ -245,7 +245,9 @@ class ModuleReader:
             while lexer.accept(","):
                 if not self._suffix(symbol):
                     raise lexer.expected("a property of a global")
-            self._attributes.function()
+            attributes = self._attributes.function()
+            if isinstance(symbol, GlobalVariable):
+                symbol.attributes = attributes
         self._expect_end()
 
     def _prefixes(self, symbol: Global) -> None:

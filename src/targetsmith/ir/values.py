@@ -247,6 +247,7 @@ class GlobalVariable(Global):
         super().__init__(name, offset)
         self.is_constant = False
         self.initializer: Value | None = None
+        self.attributes = NO_SIGNATURE.attributes
 
 
 @final

@@ -17,6 +17,25 @@ _CASTS: Final = (
     opcodes.ADDRSPACECAST,
 )  # fmt: skip
 
+# When the last address in a constant becomes known
+NO_TIME: Final = 0
+LINK_TIME: Final = 1
+LOAD_TIME: Final = 2
+
+
+def relocation_time(value: ir.Value) -> int:
+    """In position-independent code. A distance within the module needs only the linker."""
+    if isinstance(value, ir.Global | ir.BlockAddress):
+        return LOAD_TIME
+    parts: list[ir.Value] = []
+    if isinstance(value, ir.ConstantAggregate):
+        parts = value.elements
+    elif isinstance(value, ir.ConstantExpression):
+        parts = value.instruction.operands
+        if value.instruction.opcode == opcodes.SUB and relocation_time(parts[1]) != NO_TIME:
+            return LINK_TIME
+    return max([relocation_time(part) for part in parts], default=NO_TIME)
+
 
 def is_zero(value: ir.Value) -> bool:
     if isinstance(value, ir.ConstantInt):
