@@ -282,6 +282,10 @@ def : ABI<"tiny16"> {
   let CalleeSaved = CSR_Tiny16;
 }
 
+// For inline assembly: the constants that fit in a short instruction.
+def : ImmediateConstraint<"I", -128, 127>;
+def : ImmediateConstraint<"J", 0, 31>;
+
 def : Variant<"tiny16", "msp430">;
 def : MemorySpace<i16, 0x10, 0xfff0>;
 def : HostCalls<(HOST), R0, [R1, R2, R3], R0>;

@@ -26,6 +26,7 @@ include "targetsmith/mips/Multiply.td"
 include "targetsmith/mips/Patterns.td"
 include "targetsmith/mips/Syntax.td"
 include "targetsmith/mips/ABI.td"
+include "targetsmith/mips/Constraints.td"
 
 class MipsVariant<string name> : Variant<name, name # "-unknown-elf"> {
   let Features = MipsFeatures;
