@@ -8,7 +8,7 @@ metadata go unread until they are wanted. Time and memory are linear in the text
 import re
 from typing import Final, final
 
-from targetsmith.ir import types
+from targetsmith.ir import bitcode, types
 from targetsmith.ir.attribute_reader import AttributeReader
 from targetsmith.ir.body_reader import BodyReader
 from targetsmith.ir.constant_reader import ConstantReader, label_of
@@ -48,7 +48,6 @@ _BLOCK_ADDRESS: Final = re.compile(
     rf'"[^"]*"|;.*|blockaddress\s*\(\s*(@{_NAME})\s*,\s*(%{_NAME})', re.ASCII
 )
 
-_BITCODE_MAGIC: Final = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 _DECLARING_LINKAGES: Final = frozenset(["external", "extern_weak"])
 _LOCAL_LINKAGES: Final = frozenset(["private", "internal"])
 _LINKAGES: Final = frozenset(
@@ -80,7 +79,7 @@ class ModuleReader:
     """Reads and verifies all but the function bodies, which `load` reads one at a time."""
 
     def __init__(self, source: Source) -> None:
-        if encode(source.text[:4]).startswith(_BITCODE_MAGIC):
+        if encode(source.text[:4]).startswith(bitcode.MAGIC):
             raise InputError("this is LLVM bitcode, not textual IR", Place(source.path))
         self.module = Module(source)
         self._lexer = Lexer(source)

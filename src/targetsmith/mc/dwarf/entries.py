@@ -50,6 +50,8 @@ SIGNED_4: Final = 0x0B
 PC_RELATIVE: Final = 0x10
 INDIRECT: Final = 0x80
 OMITTED: Final = 0xFF
+POINTER_SIZES: Final = {0: 0, 2: 2, 3: 4, 4: 8, 8: 0, 10: 2, 11: 4, 12: 8}
+"""By the format of an encoding. 0 is the size of an address."""
 
 # Flags of a source line
 IS_STATEMENT: Final = 1

@@ -35,8 +35,6 @@ _SHORT_ADVANCE: Final = 0x40
 _SHORT_OFFSET: Final = 0x80
 _SHORT_RESTORE: Final = 0xC0
 
-POINTER_SIZES: Final = {0: 0, 2: 2, 3: 4, 4: 8, 8: 0, 10: 2, 11: 4, 12: 8}
-"""By the format of an encoding. 0 is the size of an address."""
 _NO_POINTER: Final = FrameRule(entries.LSDA, number=entries.OMITTED)
 
 
@@ -223,7 +221,7 @@ class FrameTable:
                 output.label(rule.text)
 
     def _pointer_size(self, encoding: int) -> int:
-        return POINTER_SIZES[encoding & 0x0F] or self._facts.address_size
+        return entries.POINTER_SIZES[encoding & 0x0F] or self._facts.address_size
 
     def _pointer(self, symbol: str, encoding: int, start: str) -> None:
         """Nothing of the entry that begins at `start` has been sent yet."""
