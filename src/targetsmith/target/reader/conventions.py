@@ -71,6 +71,9 @@ def read_abi(description: Description, record: Record | None, bank: RegisterBank
             message = f"the ABI '{record.get_str('Name')}' does not set {field}"
             raise InputError(message, record.place, [note])
     saves = bank.convention(record.get_record("CalleeSaved").name)
+    extras = description.active("AlsoCalleeSaved")
+    saved = saves.saved + [each for extra in extras for each in bank.members(extra, "Registers")]
+    preserved = bank.covered(saved + saves.preserved)
     alignment = record.get_int("StackAlignment")
     if alignment <= 0 or alignment & (alignment - 1):
         raise record.error("StackAlignment must be a power of two", "StackAlignment")
@@ -91,8 +94,10 @@ def read_abi(description: Description, record: Record | None, bank: RegisterBank
         stack_alignment=alignment,
         arguments=reader.convention(record.get_record("Arguments")),
         results=reader.convention(record.get_record("Results")),
-        callee_saved=tuple([description.register_number(each.record) for each in saves.saved]),
-        preserved=sum([1 << description.register_number(each.record) for each in saves.preserved]),
+        callee_saved=tuple(
+            [description.register_number(each.record) for each in dict.fromkeys(saved)]
+        ),
+        preserved=sum([1 << description.register_number(each.record) for each in preserved]),
         variadic_registers=reader.registers(record, "VariadicRegisters"),
         home_area=_amount(record, "HomeArea"),
         returns_result_address=record.get_bool("ReturnsResultAddress"),

@@ -11,11 +11,14 @@ from typing import Final, final
 from targetsmith.support.errors import InputError
 from targetsmith.tablegen import Record
 from targetsmith.target.reader.errors import Unsupported
-from targetsmith.target.types import bit_width, type_name
+from targetsmith.target.types import bit_width, type_name, vector_type
 
 INTEGERS: Final = frozenset(range(1, 129))
 FLOATS: Final = frozenset((-16, -32, -64, -80, -128))
-_ANY: Final = INTEGERS | FLOATS
+_VECTORS: Final = frozenset(
+    [vector_type(1 << power, scalable) for power in range(3, 12) for scalable in (False, True)]
+)
+_ANY: Final = INTEGERS | FLOATS | _VECTORS
 MAX_TYPINGS: Final = 256
 
 
