@@ -28,10 +28,11 @@ from targetsmith.target.reader.errors import Unsupported
 from targetsmith.target.reader.predicates import Subtarget
 from targetsmith.target.reader.variants import Configuration
 from targetsmith.target.snippets import Snippet, evaluate
-from targetsmith.target.types import VOID
+from targetsmith.target.types import VOID, bit_width, vector_type
 
 MAX_NESTING: Final = 100
 """Of a dag, counting the fragments within it."""
+MAX_VECTOR_BITS: Final = 2048
 
 
 class OperandGroup(NamedTuple):
@@ -126,6 +127,21 @@ class Description:
         if record.get_bool("isFP"):
             return -record.get_int("Size")
         return record.get_int("Size") if record.get_bool("isInteger") else VOID
+
+    def held_type(self, record: Record) -> int:
+        """As `value_type`, but a vector whose width is a power of two has a type too."""
+        record = self.by_mode(record)
+        bits = record.get_int("Size")
+        if record.get_bool("isVector") and 8 <= bits <= MAX_VECTOR_BITS and bits & (bits - 1) == 0:
+            return vector_type(bits, record.get_bool("isScalable"))
+        return self.value_type(record)
+
+    def class_types(self, register_class: Record) -> list[Record]:
+        """Its RegTypes, less the scalars that are only an element of its vectors."""
+        types = register_class.get_records("RegTypes")
+        vectors = [self.held_type(each) for each in types if not self.value_type(each)]
+        bits = max([bit_width(each) for each in vectors], default=0)
+        return [each for each in types if not 0 < bit_width(self.value_type(each)) < bits]
 
     def snippet(self, record: Record, field: str, bits: int, is_test: bool) -> Snippet:
         """The C++ body in a field, as a function of a constant of so many bits."""

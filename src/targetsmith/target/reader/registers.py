@@ -49,7 +49,7 @@ def read_registers(description: Description, bank: banked.RegisterBank) -> None:
 
 def _class(description: Description, declared: banked.RegisterClass, mode: int) -> RegisterClass:
     record, sizes = declared.record, declared.sizes[mode]
-    types = [description.value_type(each) for each in record.get_records("RegTypes")]
+    types = [description.held_type(each) for each in description.class_types(record)]
     bits = sizes.register or description.pointer_bits
     if not 0 < bits <= MAX_BITS:
         raise record.error(f"a register has from 1 to {MAX_BITS} bits, not {bits}")
