@@ -27,6 +27,7 @@ from targetsmith.target.model import NONE
 from targetsmith.target.target import Target
 
 _UNIQUE_BINDING: Final = 10
+_SHARED: Final = 3
 _INTERPRETER: Final = 3
 _TABLES: Final = (0, elf.SYMBOL_TABLE, elf.STRING_TABLE, elf.RELA, elf.REL)
 
@@ -56,11 +57,12 @@ def file_identity(data: bytes, path: str) -> Identity:
     return Identity(_integer(data, 18, 2, big_endian), data[4] * 32, big_endian)
 
 
-def read_elf(data: bytes, path: str, target: Target) -> ObjectFile:
+def read_elf(data: bytes, path: str, target: Target, is_static: bool = True) -> ObjectFile:
+    """Unless `is_static`, it may be a shared library or need one, and so serves only to look at."""
     found, wanted = file_identity(data, path), target_identity(target)
     if found != wanted:
         raise InputError(f"the file is for {found}, but {target.name} is {wanted}", Place(path))
-    return _Reader(data, path, target).read()
+    return _Reader(data, path, target).read(is_static)
 
 
 def _integer(data: bytes, offset: int, size: int, big_endian: bool) -> int:
@@ -83,18 +85,17 @@ class _Reader:
         self.sections: dict[int, Section] = {}
         self.symbols: list[Symbol] = []
 
-    def read(self) -> ObjectFile:
+    def read(self, is_static: bool) -> ObjectFile:
         header, segments = self._parse_headers()
         kind = _integer(self.data, 16, 2, self.target.big_endian)
-        if kind not in (elf.RELOCATABLE, elf.EXECUTABLE) or _INTERPRETER in [
-            segment["p_type"] for segment in segments
-        ]:
+        is_dynamic = kind == _SHARED or _INTERPRETER in [each["p_type"] for each in segments]
+        if kind not in (elf.RELOCATABLE, elf.EXECUTABLE, _SHARED) or (is_dynamic and is_static):
             message = "only relocatable objects and static executables are supported"
             raise InputError(message, Place(self.file.path))
         if header["e_shoff"] and not self.headers:
             message = f"{elf.FIRST_RESERVED_INDEX} or more sections are not supported"
             raise InputError(message, Place(self.file.path))
-        self.file.is_executable = kind == elf.EXECUTABLE
+        self.file.is_executable = kind != elf.RELOCATABLE
         self.file.entry = header["e_entry"]
         self.file.segments = [self._segment(s) for s in segments if s["p_type"] == elf.LOAD]
         names = self._contents(header["e_shstrndx"]) if self.headers else b""

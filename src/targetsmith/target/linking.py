@@ -1,0 +1,46 @@
+"""The part of the model that the linker and the driver read."""
+
+from typing import NamedTuple
+
+from targetsmith.target.model import Step
+
+
+class FlagField(NamedTuple):
+    """Bits of the ELF flags in which objects must agree, with a name for each value."""
+
+    mask: int
+    names: tuple[str, ...]
+
+
+class Shortening(NamedTuple):
+    """The variables of `short` are those that `long` binds."""
+
+    long: tuple[Step, ...]
+    short: Step
+    relocation: int
+    flags: int
+
+
+class RuntimeAssembly(NamedTuple):
+    names: tuple[str, ...]
+    text: str
+
+
+class LibraryFolders(NamedTuple):
+    template: str
+    """With the ABI and the architecture's prefix filled in, and `*` for the names of features."""
+    features: tuple[str, ...]
+    """Those that are on."""
+    pattern: str
+    """Matches the folders for any ABI and features."""
+
+
+class Linking(NamedTuple):
+    agreed_flags: tuple[FlagField, ...]
+    merged_flags: int
+    symbols: dict[str, tuple[str, int]]
+    """By name: an output section, and an offset from its start."""
+    shortenings: dict[int, tuple[Shortening, ...]]
+    """By the relocation that they replace, the shortest first."""
+    runtime_assembly: tuple[RuntimeAssembly, ...]
+    library_folders: LibraryFolders | None

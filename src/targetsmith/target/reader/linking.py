@@ -1,0 +1,86 @@
+"""Read the section of the model that the linker and the driver work from."""
+
+import re
+from typing import Final
+
+from targetsmith.tablegen import Record
+from targetsmith.target.description import Description
+from targetsmith.target.linking import (
+    FlagField,
+    LibraryFolders,
+    Linking,
+    RuntimeAssembly,
+    Shortening,
+)
+
+_MOST_FOLDER_FEATURES: Final = 12
+_FOLDER: Final = re.compile(r"(\w[\w.+-]*(/|$))+", re.ASCII)
+
+
+def read_linking(description: Description, abi: str) -> Linking:
+    merged_flags = 0
+    for record in description.active("MergedElfFlags"):
+        merged_flags |= _mask(record)
+    shortenings: dict[int, tuple[Shortening, ...]] = {}
+    read = [(each, _shortening(description, each)) for each in description.active("Shortening")]
+    read.sort(key=lambda pair: description.instructions[pair[1].short.instruction].size)
+    for record, shortening in read:
+        for relocation in record.get_records("From"):
+            number = relocation.get_int("Number")
+            shortenings[number] = (*shortenings.get(number, ()), shortening)
+    folders = description.last("LibraryFolders")
+    return Linking(
+        agreed_flags=tuple(
+            [
+                FlagField(_mask(record), tuple(record.get_strs("Names")))
+                for record in description.active("AgreedElfFlags")
+            ]
+        ),
+        merged_flags=merged_flags,
+        symbols={
+            record.get_str("Name"): (record.get_str("Section"), record.get_int("Offset"))
+            for record in description.active("LinkerSymbol")
+        },
+        shortenings=shortenings,
+        runtime_assembly=tuple(
+            [
+                RuntimeAssembly(tuple(record.get_strs("Names")), record.get_str("Text"))
+                for record in reversed(description.active("RuntimeAssembly"))
+            ]
+        ),
+        library_folders=None if folders is None else _library_folders(description, folders, abi),
+    )
+
+
+def _mask(record: Record) -> int:
+    mask = record.get_int("Mask")
+    if not 0 < mask < 1 << 32:
+        raise record.error("a mask has some of the 32 bits of the ELF flags", "Mask")
+    return mask
+
+
+def _shortening(description: Description, record: Record) -> Shortening:
+    dags = record.get_dags("Long")
+    names = sorted({name for dag in dags for name in dag.names if name is not None})
+    variables = {name: [index] for index, name in enumerate(names)}
+    long = tuple([description.step(dag, record, variables) for dag in dags])
+    short = description.step(record.get_dag("Short"), record, variables)
+    instruction, relocation = description.instructions[short.instruction], record.get_record("To")
+    if instruction.size >= sum([description.instructions[each.instruction].size for each in long]):
+        raise record.error(f"'{instruction.name}' is no shorter than what it replaces")
+    if not description.holds(relocation):
+        raise record.error(f"this variant has no relocation '{relocation.name}'", "To")
+    return Shortening(long, short, relocation.get_int("Number"), record.get_int("ElfFlags"))
+
+
+def _library_folders(description: Description, record: Record, abi: str) -> LibraryFolders:
+    names = [feature.get_str("Name") for feature in record.get_records("Features")]
+    if len(names) > _MOST_FOLDER_FEATURES:
+        raise record.error(f"at most {_MOST_FOLDER_FEATURES} features can name a folder")
+    prefix = "" if description.variant is None else description.variant.get_str("ArchPrefix")
+    template = record.get_str("Template").replace("${arch}", prefix + "*")
+    filled = template.replace("${abi}", abi)
+    if not _FOLDER.fullmatch(filled.replace("*", "".join(names))):
+        raise record.error(f"'{filled}' is not the name of a folder below lib/", "Template")
+    on = tuple([name for name in names if name in description.features])
+    return LibraryFolders(filled, on, template.replace("${abi}", "*"))
