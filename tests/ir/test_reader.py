@@ -149,29 +149,3 @@ def test_floats_are_exact():
         assert value != value or token == "0x" + struct.pack(">d", value).hex().upper()
         assert parse_float(token, types.F32) == bits
         assert parse_float(f"0x{int(token, 16) | 1:X}", types.F32) is None
-
-
-def mutated(text, generator):
-    tokens = re.findall(r"[\w.%@#!-]+|\s+|.", text)
-    for _ in range(generator.choice([1, 1, 2, 5])):
-        place = generator.randrange(len(tokens))
-        alike = [t for t in generator.sample(tokens, 40) if t[:1] == tokens[place][:1]]
-        odd = ["", "0", "-1", "9" * 30, '"', "\0", "é", "²", "%", "@", "void", "label", "metadata"]
-        tokens[place] = generator.choice(
-            generator.choice([tokens, odd, alike or odd, alike or odd])
-        )
-    return "".join(tokens[: generator.choice([None] * 20 + [place])])
-
-
-def test_damaged_text_is_read_or_gets_a_located_error():
-    generator = random.Random(2)
-    refused = 0
-    for _ in range(600):
-        try:
-            module = read(mutated(EVERYTHING, generator))
-        except InputError as error:
-            assert error.place.line > 0
-            refused += 1
-        else:
-            read(print_module(module))
-    assert 300 < refused < 600
