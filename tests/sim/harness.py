@@ -44,8 +44,12 @@ def compiled_by_clang(target, source, folder):
     """The path of the ELF file, and the program in it."""
     machine = [f"--target={target.name}", f"-march=rv{target.pointer_bits}im"]
     call(ZIG, "clang", *machine, "-O2", "-ffreestanding", "-c", source, "-o", folder / "a.o")
-    call(ZIG, "ld.lld", folder / "a.o", "-o", folder / "a.elf")
-    path = folder / "a.elf"
+    return linked_by_lld(target, folder / "a.o")
+
+
+def linked_by_lld(target, object_file):
+    path = object_file.with_suffix(".elf")
+    call(ZIG, "ld.lld", object_file, "-o", path)
     return path, load_program(read_elf(path.read_bytes(), str(path), target))
 
 

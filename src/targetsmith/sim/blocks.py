@@ -46,6 +46,8 @@ class Block:
         self.words = array("Q")
         self.instructions: list[Decoded] = []
         """Empty once its code is overwritten."""
+        self.extra_cycles = 0
+        """What a run of it takes beyond one for each instruction."""
         self.ending = NONE
         """The handler that follows the instructions, if one does."""
         self.handler_words: list[int] = []
@@ -69,6 +71,7 @@ class Blocks:
         self.by_address: dict[int, Block] = {}
         self.positions: dict[int, tuple[Block, int]] = {}
         """By the host's address of a handler's word, its block and the index of its instruction."""
+        self._costly: set[Block] = set()
         self._cold: dict[int, Block] = {}
         self._holders: dict[int, list[Block]] = {}
         """The blocks that each writable instruction is in."""
@@ -111,6 +114,9 @@ class Blocks:
         self._credit(block.instructions, block.header[_COUNT])
         block.header[_COUNT] = 0
 
+    def unsettled_cycles(self) -> int:
+        return sum(block.header[_COUNT] * block.extra_cycles for block in self._costly)
+
     def cut_short(self, block: Block, completed: int) -> None:
         """Correct the counters for a run of a block that did not reach its end."""
         block.header[_COUNT] -= 1
@@ -122,7 +128,7 @@ class Blocks:
         for decoded in instructions:
             machine.counts[decoded.number] += times
         if self._set_words:
-            machine.stalls += times * sum(bool(a.loads & b.uses) for a, b in pairwise(instructions))
+            machine.stalls += times * _stalls(instructions)
 
     def _decode(self, address: int) -> list[Decoded]:
         instructions: list[Decoded] = []
@@ -146,7 +152,7 @@ class Blocks:
         offsets: list[int] = []
         for decoded in instructions:
             offsets.append(len(words))
-            words += [self._handlers[decoded.number], *decoded.fields]
+            words += [self._handlers[decoded.kind], *decoded.fields]
             if decoded.is_writable:
                 holders = self._holders.setdefault(decoded.address, [])
                 if block not in holders:
@@ -157,6 +163,11 @@ class Blocks:
             words.append(self._endings[block.ending])
         first, last = instructions[0], instructions[-1]
         block.instructions = instructions
+        machine = self._machine
+        block.extra_cycles = sum(machine.costs.get(each.number, 1) - 1 for each in instructions)
+        block.extra_cycles += _stalls(instructions) * machine.target.pipeline.load_use
+        if block.extra_cycles:
+            self._costly.add(block)
         block.words = array("Q", [*words, 0, 0, last.end])
         self._cold[first.address] = block
         start = address_of(block.words)
@@ -168,6 +179,10 @@ class Blocks:
         header += set_to_words(last.loads, self._set_words)
         for index, word in enumerate(header):
             block.header[index] = word
+
+
+def _stalls(instructions: list[Decoded]) -> int:
+    return sum(bool(first.loads & second.uses) for first, second in pairwise(instructions))
 
 
 def _ending(instructions: list[Decoded]) -> int:

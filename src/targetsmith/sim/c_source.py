@@ -1,7 +1,7 @@
 """Print routines as C: a function for each instruction, as a handler or as a stencil.
 
 Every temporary is a bit-precise integer, so C's arithmetic wraps as the semantics do. The text is
-made of engine.h, the templates here, numbers, and the numbered names of atoms.
+made of engine.h, floats.h, the templates here, numbers, and the numbered names of atoms.
 """
 
 import os
@@ -9,12 +9,13 @@ import sys
 from typing import Final
 
 from targetsmith.sim import micro
-from targetsmith.sim.lowering import ADDRESS, IMMEDIATE, Field, Routine
+from targetsmith.sim.lowering import RESULT_CELL, SOURCE_CELL, Field, Routine
 from targetsmith.sim.micro import ALWAYS, Atom, Micro
 from targetsmith.sim.python_source import RELATIONS
 from targetsmith.support.cache import PACKAGE_FOLDER
 from targetsmith.support.files import read_bytes
 from targetsmith.target import operations as op
+from targetsmith.target import semantics as form
 from targetsmith.target.semantics import SELECT
 from targetsmith.target.target import Target
 
@@ -55,7 +56,19 @@ _TEMPLATES: Final = {
     micro.LOOP: "for ({r} = 0; {r} < {0}; {r}++) {{",
     micro.END_LOOP: "}}",
     micro.STOP: "HAND_OVER()",
+    micro.COUNT: "HAND_OVER()",
 }
+
+_FLOAT_NUMBERS: Final = {
+    **{name: getattr(op, name) for name in (
+        "FADD", "FSUB", "FMUL", "FDIV", "FSQRT", "FMA", "FPEXTEND", "FPROUND",
+        "SINT_TO_FP", "UINT_TO_FP", "FP_TO_SINT", "FP_TO_UINT",
+    )},
+    **{name: getattr(form, name) for name in (
+        "NEAREST_EVEN", "TOWARD_ZERO", "DOWNWARD", "UPWARD", "NEAREST_AWAY",
+        "INEXACT", "UNDERFLOW", "OVERFLOW", "DIVISION_BY_ZERO", "INVALID",
+    )},
+}  # fmt: skip
 
 
 def set_words(target: Target) -> int:
@@ -79,19 +92,38 @@ def c_source(target: Target, routines: list[tuple[Routine, bool]], as_stencils: 
         "COUNTS_TAKEN": int(target.pipeline.taken_branch != 0),
         "SET_WORDS": set_words(target),
     }
-    lines = [f"#define {name} {value}" for name, value in settings.items()]
-    lines.append(read_bytes(os.path.join(PACKAGE_FOLDER, "sim", "engine.h")).decode())
+    lines = [_header("engine.h", settings)]
+    if any(step.operation == micro.FLOAT for routine, _ in routines for step in routine.steps):
+        lines.append(_header("floats.h", {**_FLOAT_NUMBERS, "HOST_FUSES": int(host_fuses())}))
     lines += [f"i64 h{n}(PARAMETERS) {{\n{body}\nSIDE_EXITS }}" for n, body in enumerate(bodies)]
     names = ", ".join([f"h{n}" for n in range(len(bodies))])
+    queue_size = max([routine.queue_size for routine, _ in routines], default=0)
+    lines.append(f"const u64 queue_size = {queue_size};")
     lines.append(f"handler *const handlers[] = {{{names}}};\n")
     return "\n".join(lines)
+
+
+def host_fuses() -> bool:
+    """Whether the host has an instruction for a fused multiplication and addition."""
+    if os.uname().machine != "x86_64":
+        return os.uname().machine == "aarch64"
+    try:
+        with open("/proc/cpuinfo") as lines:
+            return "fma" in next((line for line in lines if line.startswith("flags")), "").split()
+    except OSError:
+        return False
+
+
+def _header(name: str, settings: dict[str, int]) -> str:
+    lines = [f"#define {setting} {value}\n" for setting, value in settings.items()]
+    return "".join(lines) + read_bytes(os.path.join(PACKAGE_FOLDER, "sim", name)).decode()
 
 
 def _field(index: int, field: Field, as_stencil: bool) -> str:
     kind, _, width = field
     if not as_stencil:
         return f"op[{1 + index}]"
-    if kind not in (IMMEDIATE, ADDRESS):
+    if kind in (SOURCE_CELL, RESULT_CELL):
         return f"CELL(hole_cell_{index})"
     return f"{'NARROW' if width <= 32 else 'WIDE'}(hole_field_{index})"
 
@@ -140,8 +172,19 @@ def _signed(atom: Atom) -> str:
     return f"(S({atom.width})){_atom(atom)}" if atom.width > 1 else f"-(int){_atom(atom)}"
 
 
+def _float(step: Micro) -> str:
+    *operands, mode, flags = [_atom(atom) for atom in step.arguments]
+    to, source = step.result.width, step.arguments[0].width
+    if max(to, source) > 64:
+        return "HAND_OVER()"
+    three = ", ".join([*operands, "0", "0"][:3])
+    return f"FLOAT({step.result.text}, {flags}, {step.detail}, {to}, {source}, {mode}, {three})"
+
+
 def _statement(step: Micro) -> str:
     arguments = step.arguments
+    if step.operation == micro.FLOAT:
+        return _guarded(step.guard, _float(step))
     if step.operation == op.SETCC:
         left, right = [_atom(a) if step.detail & op.UNSIGNED else _signed(a) for a in arguments]
         return f"{step.result.text} = {left} {RELATIONS[step.detail & ~op.UNSIGNED]} {right};"

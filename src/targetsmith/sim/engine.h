@@ -52,6 +52,7 @@ struct machine {
   u64 taken, destination; /* of the branch before a delay slot */
   u64 taken_branches, stalls;
   struct block **link;
+  u64 raised; /* by floating-point work in software */
   u64 loaded[SET_WORDS];
 };
 

@@ -1,4 +1,4 @@
-"""Host calls: read, write and exit, as Linux has them. Only the standard streams exist."""
+"""Host calls: read, write, exit and the clock, as in Linux. Only the standard streams exist."""
 
 from typing import BinaryIO, Final, NamedTuple
 
@@ -32,6 +32,11 @@ def host_call(machine: Machine, streams: Streams) -> int:
         raise Exit(descriptor & 0xFF)
     if number == calls.set_thread_pointer and machine.target.abi.thread_pointer != NONE:
         machine.write_register(machine.target.abi.thread_pointer, descriptor)
+        return _finish(machine, calls, 0)
+    if number == calls.clock:
+        nanoseconds = machine.cycles() * 10**9 // machine.target.pipeline.clock_hertz
+        parts = [part.to_bytes(8, machine.memory.order) for part in divmod(nanoseconds, 10**9)]
+        machine.memory.write(address, b"".join(parts))
         return _finish(machine, calls, 0)
     if number not in (calls.read, calls.write):
         known = f"read is {calls.read}, write {calls.write} and exit {calls.exit}"

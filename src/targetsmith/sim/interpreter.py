@@ -8,12 +8,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TextIO, final
 
+from targetsmith.sim import ieee
 from targetsmith.sim.host import Streams, host_call
 from targetsmith.sim.machine import NO_SLOT, Decoded, Machine
 from targetsmith.sim.micro import STOP_REASONS
 from targetsmith.sim.python_source import python_function
 from targetsmith.sim.result import Exit, Fault
 from targetsmith.sim.trace import Tracer
+from targetsmith.target.semantics import CYCLES
 
 
 @final
@@ -27,6 +29,8 @@ class Interpreter:
             "load": machine.memory.load,
             "store": machine.memory.store,
             "stop": _stop,
+            "count": self._count,
+            "ieee": ieee.compute,
             "host_call": self._host_call,
         }
         self._tracer = None if trace is None else Tracer(machine, trace)
@@ -71,12 +75,15 @@ class Interpreter:
         machine.pc = decoded.end if destination < 0 else destination
 
     def _prepare(self, decoded: Decoded) -> Callable[[], int]:
-        function = self._functions.get(decoded.number)
+        function = self._functions.get(decoded.kind)
         if function is None:
             function = python_function(decoded.routine, self._names)
-            self._functions[decoded.number] = function
+            self._functions[decoded.kind] = function
         run = decoded.run = partial(function, *decoded.fields)
         return run
+
+    def _count(self, counter: int) -> int:
+        return self.machine.cycles() if counter == CYCLES else self.machine.steps
 
     def _host_call(self) -> None:
         register = host_call(self.machine, self._streams)

@@ -8,7 +8,7 @@ import ctypes
 import os
 from collections.abc import Callable
 from importlib.util import find_spec
-from typing import Final, final
+from typing import Final, NamedTuple, final
 
 from targetsmith.support import cache
 
@@ -17,7 +17,7 @@ Command = tuple[str, ...]
 COMPILE: Final = (
     "clang", "-std=c23", "-w", "-ffreestanding", "-nostdinc", "-fomit-frame-pointer",
     "-fno-stack-protector", "-fno-asynchronous-unwind-tables", "-fno-strict-aliasing",
-    "-c", "source.c", "-o", "product",
+    "-fno-math-errno", "-ffp-contract=off", "-c", "source.c", "-o", "product",
 )  # fmt: skip
 _SHARED_OBJECT: Final = (
     (*COMPILE, "-O1", "-fPIC"),
@@ -46,12 +46,22 @@ class Library:
     def handlers(self, count: int) -> list[int]:
         return list((ctypes.c_uint64 * count).in_dll(self.symbols, "handlers"))
 
+    def number(self, name: str) -> int:
+        return ctypes.c_uint64.in_dll(self.symbols, name).value
+
     def close(self) -> None:
         _ctypes.dlclose(self.symbols._handle)
         os.close(self._descriptor)
 
 
-def load_library(source: str, may_build: bool) -> Library | None:
+class Source(NamedTuple):
+    """C that is only written out if what it makes is not in the cache under its `key`."""
+
+    key: str
+    text: Callable[[], str]
+
+
+def load_library(source: Source, may_build: bool) -> Library | None:
     if not hasattr(os, "memfd_create") or ctypes.sizeof(ctypes.c_void_p) != 8:
         return None
     image = built(source, _SHARED_OBJECT, bytes, may_build)
@@ -62,16 +72,23 @@ def load_library(source: str, may_build: bool) -> Library | None:
 
 
 def built(
-    source: str, commands: tuple[Command, ...], digest: Callable[[bytes], bytes], may_build: bool
+    source: Source, commands: tuple[Command, ...], digest: Callable[[bytes], bytes], may_build: bool
 ) -> bytes | None:
     """The digest of the file `product`, which the commands make of `source.c`."""
-    key = cache.key(source, os.uname().machine, repr(commands))
+    key = cache.key(source.key, os.uname().machine, repr(commands))
     data = cache.load(_KIND, key)
-    if data is None and may_build:
-        product = _build(source, commands)
-        if product is not None:
-            data = digest(product)
-            cache.store(_KIND, key, data)
+    if data is not None or not may_build:
+        return data
+    text = source.text()
+    shared_key = cache.key(text, os.uname().machine, repr(commands))
+    data = cache.load(_KIND, shared_key)
+    if data is None:
+        product = _build(text, commands)
+        if product is None:
+            return None
+        data = digest(product)
+        cache.store(_KIND, shared_key, data)
+    cache.store(_KIND, key, data)
     return data
 
 

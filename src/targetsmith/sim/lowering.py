@@ -11,6 +11,7 @@ that are worked out once, when the instruction is decoded.
 from typing import Final, final
 
 from targetsmith.sim import micro
+from targetsmith.sim.float_steps import FloatSteps
 from targetsmith.sim.micro import ALWAYS, NOTHING, Atom, Builder, Micro, number
 from targetsmith.target import operations as op
 from targetsmith.target import semantics as form
@@ -23,6 +24,12 @@ SOURCE_CELL: Final = 0  # the cell of one piece of a register operand
 RESULT_CELL: Final = 1  # the same, or a spare cell if that is hard-wired
 IMMEDIATE: Final = 2
 ADDRESS: Final = 3
+NEXT_ADDRESS: Final = 4
+
+_ON_FLOATS: Final = (
+    op.FADD, op.FSUB, op.FMUL, op.FDIV, op.FSQRT, op.FMA, op.FMINNUM, op.FMAXNUM, op.FPEXTEND,
+    op.FPROUND, op.SINT_TO_FP, op.UINT_TO_FP, op.FP_TO_SINT, op.FP_TO_UINT, form.FLOAT_CLASS,
+)  # fmt: skip
 
 Field = tuple[int, int, int]
 """What it holds, the operand, and the index of the piece or the width of the immediate."""
@@ -72,6 +79,21 @@ def _writes_in_loop(effects: tuple[Effect, ...], in_loop: bool) -> bool:
     return False
 
 
+def _is_on_floats(value: Value) -> bool:
+    if value.operation == op.SETCC:
+        return bool(value.detail & op.FLOAT)
+    return value.operation in _ON_FLOATS
+
+
+def _has_floats(effects: tuple[Effect, ...]) -> bool:
+    values = [value for effect in effects for value in effect.values]
+    for value in values:
+        if _is_on_floats(value):
+            return True
+        values += value.children
+    return any(_has_floats(effect.body) for effect in effects)
+
+
 @final
 class _Lowering:
     def __init__(self, target: Target, instruction: Instruction) -> None:
@@ -81,15 +103,35 @@ class _Lowering:
         self.build = Builder()
         self.routine = Routine()
         self.locals: dict[int, Atom] = {}
+        self.flags = NOTHING
+        """The variable in which floating-point flags gather."""
         self.queued = False
         self.repetitions = 1
 
     def run(self, effects: tuple[Effect, ...]) -> Routine:
         self.queued = _writes_in_loop(effects, False)
-        self.effects(effects, ALWAYS)
+        if _has_floats(effects):
+            self.with_flags(effects)
+        else:
+            self.effects(effects, ALWAYS)
         self.routine.steps = self.build.steps
         self.routine.temporaries = self.build.temporaries
         return self.routine
+
+    def with_flags(self, effects: tuple[Effect, ...]) -> None:
+        """The flags are the first write, so that one of the instruction's own wins.
+
+        Where nothing keeps them, they count as raised already, which is the fast case.
+        """
+        build, place = self.build, self.target.semantics.float_flags
+        before = number(-1, form.FLAG_BITS) if place is None else self.read(place, ALWAYS)
+        self.flags = build.temporary(form.FLAG_BITS)
+        build.steps.append(Micro(micro.ASSIGN, self.flags, [before], ALWAYS))
+        self.effects(effects, ALWAYS)
+        if place is not None:
+            own, self.routine.writes, self.queued = self.routine.writes, [], False
+            self.write(place, self.flags, NONE, build.compare(op.NE, self.flags, before))
+            self.routine.writes += own
 
     def effects(self, effects: tuple[Effect, ...], guard: Atom) -> None:
         for effect in effects:
@@ -126,6 +168,10 @@ class _Lowering:
             return number(value.detail, width)
         if operation == form.PC:
             return self.field((ADDRESS, NONE, width), width)
+        if operation == form.NEXT_PC:
+            return self.field((NEXT_ADDRESS, NONE, width), width)
+        if operation == form.COUNTER:
+            return build.emit(micro.COUNT, width, guard=guard, detail=value.detail)
         if operation == form.LOCAL:
             return self.read_local(value.detail)
         if operation == form.OPERAND and self.instruction.operands[value.detail].immediate:
@@ -146,6 +192,14 @@ class _Lowering:
             return build.extract(arguments[0], value.detail, width)
         if operation == form.CONCAT:
             return build.join(arguments[::-1])
+        if operation == form.UNBOXED:
+            box = build.extract(arguments[0], width, arguments[0].width - width)
+            nan = number(form.canonical_nan(width), width)
+            return build.select(
+                build.compare(op.EQ, box, -1), build.resize(arguments[0], width), nan
+            )
+        if _is_on_floats(value):
+            return FloatSteps(build, self.flags).compute(value, arguments, guard)
         if operation == op.SETCC:
             return build.compare(value.detail, arguments[0], arguments[1])
         if operation in (op.SDIV, op.UDIV, op.SREM, op.UREM):
@@ -167,7 +221,7 @@ class _Lowering:
         by_zero = build.compare(op.EQ, right, 0)
         result = build.divide(operation, left, build.select(by_zero, number(1, left.width), right))
         if quotient is None:
-            build.emit(micro.STOP, 0, guard=build.both(guard, by_zero), detail=1)
+            build.emit(micro.STOP, 0, guard=build.both(guard, by_zero), detail=micro.BY_ZERO)
             return result
         is_quotient = operation in (op.SDIV, op.UDIV)
         return build.select(by_zero, number(quotient, left.width) if is_quotient else left, result)
@@ -241,6 +295,9 @@ class _Lowering:
             for part in place.children:
                 low -= part.type
                 self.assign(part, build.extract(value, low, part.type), guard)
+        elif operation == form.UNBOXED:
+            box = number(-1, place.children[0].type - place.type)
+            self.write(place.children[0], build.join([value, box]), NONE, guard)
         elif operation == form.EXTRACT:
             self.write(place.children[0], value, place.detail, guard)
         else:

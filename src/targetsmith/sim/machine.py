@@ -15,7 +15,8 @@ from targetsmith.sim.memory import Memory
 from targetsmith.sim.micro import Atom
 from targetsmith.sim.result import Fault, Result
 from targetsmith.support.errors import InputError, Note
-from targetsmith.target.model import NONE, Instruction, MemorySpace
+from targetsmith.target.model import FROM_VARIABLE, NONE, Instruction, MemorySpace
+from targetsmith.target.snippets import evaluate
 from targetsmith.target.target import Target
 from targetsmith.target.types import unsigned
 
@@ -30,9 +31,11 @@ _LINUX_STACK_ALIGNMENT: Final = 16
 class Decoded:
     """An instruction at its address."""
 
-    def __init__(self, form: MCInstruction, address: int, routine: Routine) -> None:
+    def __init__(self, form: MCInstruction, address: int, kind: int, routine: Routine) -> None:
         self.form = form
         self.number = form.instruction.number
+        self.kind = kind
+        """The instruction whose routine it runs: itself, or its equivalent."""
         self.has_delay_slot = form.instruction.has_delay_slot
         self.address = address
         self.end = address + form.instruction.size
@@ -70,6 +73,10 @@ class Machine:
         self.counts = [0] * len(target.instructions)
         self.taken_branches = 0
         self.stalls = 0
+        self.costs = _costs(target)
+        """The cycles of the instructions that do not take one."""
+        self.unsettled_cycles: Callable[[], int] | None = None
+        """Asks an engine what it has yet to add to `counts`, `taken_branches` and `stalls`."""
 
         self.decoded: dict[int, Decoded] = {}
         self.overwritten: set[int] = set()
@@ -98,11 +105,12 @@ class Machine:
         if decoded is not None:
             return decoded
         form = self._decoder.decode(self.memory.fetch(address, self._decoder.largest_size), 0)
-        if form is None or form.instruction.number not in self.target.semantics.meanings:
+        if form is None or form.instruction.number in self.target.semantics.missing:
             return None
-        routine = self.routine(form.instruction)
-        decoded = self.decoded[address] = Decoded(form, address, routine)
-        decoded.fields = [self._field(decoded, field) for field in routine.fields]
+        kind, operands = self._work(form, address)
+        routine = self.routine(kind)
+        decoded = self.decoded[address] = Decoded(form, address, kind.number, routine)
+        decoded.fields = [self._field(decoded, operands, field) for field in routine.fields]
         decoded.is_writable = self.memory.watch(address, form.instruction.size)
         if self.target.pipeline.load_use:
             decoded.uses = _cell_set(routine.read_cells, decoded.fields)
@@ -136,26 +144,42 @@ class Machine:
             return f"{address:#x}"
         return f"{address:#x} in {functions[index].name}"
 
-    def result(self, exit_status: int, fault: str) -> Result:
+    def cycles(self) -> int:
         pipeline = self.target.pipeline
+        cycles = self.steps + sum(self.counts[n] * (cost - 1) for n, cost in self.costs.items())
+        cycles += self.taken_branches * pipeline.taken_branch + self.stalls * pipeline.load_use
+        return cycles if self.unsettled_cycles is None else cycles + self.unsettled_cycles()
+
+    def result(self, exit_status: int, fault: str) -> Result:
         used = [
             (i, self.counts[i.number]) for i in self.target.instructions if self.counts[i.number]
         ]
         used.sort(key=lambda pair: (-pair[1], pair[0].name))
-        cycles = sum(instruction.cycles * count for instruction, count in used)
-        cycles += self.taken_branches * pipeline.taken_branch + self.stalls * pipeline.load_use
         counts = {instruction.name: count for instruction, count in used}
-        return Result(exit_status, fault, self.steps, cycles, counts)
+        return Result(exit_status, fault, self.steps, self.cycles(), counts)
 
-    def _field(self, decoded: Decoded, field: lowering.Field) -> int:
+    def _work(self, form: MCInstruction, address: int) -> tuple[Instruction, list[int]]:
+        """The instruction whose meaning applies, and its operands, the relative ones resolved."""
+        values = cast("list[int]", form.operands).copy()
+        for index, operand in enumerate(form.instruction.operands):
+            if operand.immediate is not None and operand.immediate.pc_relative:
+                values[index] += address + operand.immediate.pc_offset
+        step = self.target.semantics.equivalents.get(form.instruction.number)
+        if step is None:
+            return form.instruction, values
+        operands: list[int] = []
+        for source, value, transforms in step.arguments:
+            operands.append(values[value] if source == FROM_VARIABLE else value)
+            for transform in transforms:
+                operands[-1] = evaluate(self.target.transforms[transform].function, operands[-1])
+        return self.target.instructions[step.instruction], operands
+
+    def _field(self, decoded: Decoded, operands: list[int], field: lowering.Field) -> int:
         kind, operand, detail = field
-        if kind == lowering.ADDRESS:
-            return decoded.address
-        value = cast(int, decoded.form.operands[operand])
+        if kind in (lowering.ADDRESS, lowering.NEXT_ADDRESS):
+            return unsigned(decoded.address if kind == lowering.ADDRESS else decoded.end, detail)
+        value = operands[operand]
         if kind == lowering.IMMEDIATE:
-            immediate = decoded.form.instruction.operands[operand].immediate
-            if immediate is not None and immediate.pc_relative:
-                value += decoded.address + immediate.pc_offset
             return unsigned(value, detail)
         cell = self.storage.pieces[value][detail].cell
         is_ignored = kind == lowering.RESULT_CELL and cell in self.storage.constants
@@ -193,6 +217,15 @@ class Machine:
 
 def word_text(data: bytes, memory: Memory) -> str:
     return "0x" + (data if memory.order == "big" else data[::-1]).hex()
+
+
+def _costs(target: Target) -> dict[int, int]:
+    """An instruction with no cost of its own has that of its equivalent."""
+    costs = {each.number: each.cycles for each in target.instructions if each.cycles != 1}
+    for number, step in target.semantics.equivalents.items():
+        if step.instruction in costs:
+            costs.setdefault(number, costs[step.instruction])
+    return costs
 
 
 def _cell_set(cells: list[Atom], fields: list[int]) -> int:

@@ -6,7 +6,7 @@ An atom's text is a number or a name made here: no text of a description gets in
 
 Of `operations`, the engines know ADD, SUB, MUL, AND, OR, XOR, the three shifts, UDIV and UREM (by a
 divisor that is not zero), CTLZ, CTPOP, SEXT, ZEXT, TRUNC, SETCC, and LOAD and STORE of 1, 2, 4 or 8
-bytes.
+bytes. Floating-point operations that round are one kind of step.
 """
 
 from typing import Final, final
@@ -14,16 +14,20 @@ from typing import Final, final
 from targetsmith.target import operations as op
 from targetsmith.target.semantics import SELECT
 
-ASSIGN: Final = 110  # the value; the only step that sets its result again
-READ: Final = 111  # the cell
-WRITE: Final = 112  # the cell, its new bits, and the mask of those that it keeps
-QUEUE_WRITE: Final = 113  # as WRITE and STORE (the address, the value), but put off to the end
-QUEUE_STORE: Final = 114
-LOOP: Final = 115  # the count; the result is the index
-END_LOOP: Final = 116
-STOP: Final = 117  # detail: the index of its reason
+ASSIGN: Final = 200  # the value; the only step that sets its result again
+READ: Final = 201  # the cell
+WRITE: Final = 202  # the cell, its new bits, and the mask of those that it keeps
+QUEUE_WRITE: Final = 203  # as WRITE and STORE (the address, the value), but put off to the end
+QUEUE_STORE: Final = 204
+LOOP: Final = 205  # the count; the result is the index
+END_LOOP: Final = 206
+STOP: Final = 207  # detail: the index of its reason
+FLOAT: Final = 208  # detail: the operation. Its operands, the mode, and the flags, which it changes
+COUNT: Final = 209  # detail: which counter
 
-STOP_REASONS: Final = ("trap", "division by zero")
+STOP_REASONS: Final = ("trap", "division by zero", "invalid rounding mode")
+BY_ZERO: Final = 1
+BAD_ROUNDING: Final = 2
 
 
 @final
@@ -75,7 +79,7 @@ class Builder:
     ) -> Atom:
         result = self.temporary(width) if width else NOTHING
         if width:
-            reads_state = operation in (READ, op.LOAD, LOOP)
+            reads_state = operation in (READ, op.LOAD, LOOP, COUNT)
             result.is_fixed = not reads_state and all(atom.is_fixed for atom in arguments)
             result.is_loaded = operation == op.LOAD or any(atom.is_loaded for atom in arguments)
         self.steps.append(Micro(operation, result, list(arguments), guard, detail))

@@ -2,8 +2,8 @@
 
 The handlers and the stencils are built once for a model. Control stays in native code until a slice
 of steps is used up, a block is not yet decoded, or an instruction needs more than C does: a host
-call, a fault, a store to decoded code. That instruction is handed over, untouched, to the
-interpreter. Between slices, the blocks that have run often are stitched; nothing else changes.
+call, a counter, a fault, a store to decoded code. That instruction is handed over, untouched, to
+the interpreter. Between slices, the blocks that have run often are stitched; nothing else changes.
 """
 
 import ctypes
@@ -12,14 +12,14 @@ from contextlib import suppress
 from typing import Final, final
 
 from targetsmith.sim.blocks import Block, Blocks, address_of, host_address, set_to_words
-from targetsmith.sim.c_source import FIRST_HANDLER, c_source, set_words
+from targetsmith.sim.c_source import FIRST_HANDLER, c_source, host_fuses, set_words
 from targetsmith.sim.interpreter import Interpreter
-from targetsmith.sim.library import Library, load_library
-from targetsmith.sim.lowering import Routine
+from targetsmith.sim.library import Library, Source, load_library
 from targetsmith.sim.machine import IDLE_SLOT, NO_SLOT, Machine
 from targetsmith.sim.memory import Range, zeros
 from targetsmith.sim.stencils import load_stencils
 from targetsmith.sim.stitcher import Stitcher
+from targetsmith.support import cache
 
 STEPS_BEFORE_STITCHING: Final = 4_000_000
 STEPS_BEFORE_BUILDING_STENCILS: Final = 40_000_000
@@ -27,6 +27,8 @@ HOT_COUNT: Final = 200
 """How often a block has run before it is stitched."""
 _LONGEST_SLICE: Final = 50_000_000
 """Steps between chances for Python to see a signal."""
+_SHORT_SLICE: Final = 100
+"""Steps that the interpreter makes in about the time of a way into native code and back."""
 
 # The words of struct machine, after the six bounds
 _READABLE: Final = 6
@@ -38,7 +40,7 @@ _DESTINATION: Final = 16
 _TAKEN_BRANCHES: Final = 17
 _STALLS: Final = 18
 _LINK: Final = 19
-_LOADED: Final = 20
+_LOADED: Final = 21
 
 _QUEUED_SIZE: Final = 32
 _WIDEST_ACCESS: Final = 8
@@ -46,13 +48,19 @@ _WIDEST_ACCESS: Final = 8
 
 def start_engine(interpreter: Interpreter, may_build: bool) -> "NativeEngine | None":
     machine = interpreter.machine
-    library = load_library(c_source(machine.target, _routines(machine), False), may_build)
+    library = load_library(_source(machine, False), may_build)
     return None if library is None else NativeEngine(interpreter, library)
 
 
-def _routines(machine: Machine) -> list[tuple[Routine, bool]]:
-    instructions = [machine.target.instructions[n] for n in machine.target.semantics.meanings]
-    return [(machine.routine(each), each.has_delay_slot) for each in instructions]
+def _source(machine: Machine, as_stencils: bool) -> Source:
+    target = machine.target
+
+    def text() -> str:
+        instructions = [target.instructions[number] for number in target.semantics.meanings]
+        routines = [(machine.routine(each), each.has_delay_slot) for each in instructions]
+        return c_source(target, routines, as_stencils)
+
+    return Source(cache.key(target.key, cache.code_key("sim"), str(host_fuses())), text)
 
 
 @final
@@ -69,6 +77,9 @@ class NativeEngine:
         table = library.handlers(FIRST_HANDLER + len(numbers))
         handlers = {number: table[index] for number, index in self._indices.items()}
         self._blocks = Blocks(machine, table[:FIRST_HANDLER], handlers)
+        machine.unsettled_cycles = self._unsettled_cycles
+        self._unsettled: int | None = None
+        """Kept until native code runs again."""
         self._stitcher: Stitcher | None = None
         self._is_eager = False
         self._stencil_attempts = [STEPS_BEFORE_BUILDING_STENCILS, STEPS_BEFORE_STITCHING]
@@ -76,8 +87,7 @@ class NativeEngine:
         memory = machine.memory
         self._memory = (host_address(memory.data) - memory.base) % (1 << 64)
         self._ranges = [_range_words(memory.readable), _range_words(memory.writable)]
-        queue_size = max([routine.queue_size for routine, _ in _routines(machine)], default=0)
-        self._queue = zeros(_QUEUED_SIZE * queue_size)
+        self._queue = zeros(_QUEUED_SIZE * library.number("queue_size"))
         self._set_words = set_words(machine.target)
         self._state = array("Q", [0]) * (_LOADED + self._set_words)
         self._put(_READABLE, [
@@ -101,8 +111,11 @@ class NativeEngine:
                 self._stitch(0)
             length = 0 if block is None else len(block.instructions)
             budget = min(max(next_look - machine.steps, length), limit - machine.steps)
+            start, self._unsettled = machine.steps, None
             if not 0 < length <= budget or self._run_slice(budget):
                 self._interpreter.run(machine.steps + 1)
+            if self._unsettled is not None and machine.steps - start < _SHORT_SLICE:
+                self._interpreter.run(min(machine.steps + _SHORT_SLICE, limit))  # it polls a clock
 
     def stitch_all(self) -> bool:
         """From now on, stitch each block before it first runs. Tells whether that can be done."""
@@ -119,11 +132,20 @@ class NativeEngine:
             self._blocks.settle(block)
         self._machine.taken_branches += self._state[_TAKEN_BRANCHES]
         self._machine.stalls += self._state[_STALLS]
+        self._machine.unsettled_cycles = None
         self._library.close()
 
+    def _unsettled_cycles(self) -> int:
+        if self._unsettled is None:
+            pipeline, state = self._machine.target.pipeline, self._state
+            lost = (
+                state[_TAKEN_BRANCHES] * pipeline.taken_branch + state[_STALLS] * pipeline.load_use
+            )
+            self._unsettled = lost + self._blocks.unsettled_cycles()
+        return self._unsettled
+
     def _start_stitcher(self, may_build: bool) -> None:
-        machine = self._machine
-        table = load_stencils(c_source(machine.target, _routines(machine), True), may_build)
+        table = load_stencils(_source(self._machine, True), may_build)
         if table:
             with suppress(OSError):
                 self._stitcher = Stitcher(table, self._indices)

@@ -1,7 +1,7 @@
 """Print a routine as a Python function of its fields, which returns where it jumps to, or -1.
 
 The text is made of the templates here, numbers, and the numbered names of atoms. It uses the names
-`cells`, `load`, `store`, `stop` and `host_call`.
+`cells`, `load`, `store`, `stop`, `count`, `ieee` and `host_call`.
 """
 
 from collections.abc import Callable
@@ -42,6 +42,7 @@ _TEMPLATES: Final = {
     micro.QUEUE_WRITE: "writes.append(({0}, {1}, {2}))",
     micro.QUEUE_STORE: "stores.append(({0}, {1}, {size}))",
     micro.STOP: "stop({detail})",
+    micro.COUNT: "count({detail})",
 }
 
 _EMPTY_QUEUES: Final = (
@@ -85,12 +86,21 @@ def _guarded(guard: Atom, statement: str) -> str:
 
 
 def _statement(step: Micro) -> str:
+    if step.operation == micro.FLOAT:
+        return _float(step)
     text = _expression(step)
     if not step.result.width:
         return _guarded(step.guard, text)
-    if step.operation == op.LOAD and step.guard is not ALWAYS:
+    if step.operation in (op.LOAD, micro.COUNT) and step.guard is not ALWAYS:
         return f"{step.result.text} = {text} if {step.guard.text} else 0"
     return _guarded(step.guard, f"{step.result.text} = {text}")
+
+
+def _float(step: Micro) -> str:
+    *operands, mode, flags = [atom.text for atom in step.arguments]
+    widths = f"{step.result.width}, {step.arguments[0].width}"
+    outcome = f"ieee({step.detail}, {widths}, {mode}, {', '.join(operands)})"
+    return f"{step.result.text}, new = {outcome} if {step.guard.text} else (0, 0); {flags} |= new"
 
 
 def _expression(step: Micro) -> str:

@@ -9,7 +9,7 @@ import os
 from io import BytesIO
 from typing import Final, NamedTuple
 
-from targetsmith.sim.library import COMPILE, built
+from targetsmith.sim.library import COMPILE, Source, built
 
 # What fills a hole: a field's index stands for the field, and these for the rest
 FIRST_CELL: Final = 1 << 16  # plus a field's index: the offset of the cell that the field names
@@ -33,7 +33,7 @@ _HOLES: Final = {
 # At -Os a conditional jump goes straight to its hole, and the common path comes last.
 _COMMAND: Final = (
     *COMPILE, "-Os", "-fno-pic", "-mcmodel=small", "-ffunction-sections", "-fno-jump-tables",
-    "-mgeneral-regs-only", "-fcf-protection=none", "-Xclang", "-no-enable-noundef-analysis",
+    "-mno-implicit-float", "-fcf-protection=none", "-Xclang", "-no-enable-noundef-analysis",
 )  # fmt: skip
 _ABSOLUTE_SIZES: Final = {1: 8, 10: 4, 11: 4}  # by the type of relocation
 _RELATIVE: Final = (2, 4)
@@ -51,7 +51,7 @@ class Stencil(NamedTuple):
     """Whether it ends with a jump to NEXT, which is then the last of `jumps`."""
 
 
-def load_stencils(source: str, may_build: bool) -> dict[str, Stencil]:
+def load_stencils(source: Source, may_build: bool) -> dict[str, Stencil]:
     """By function, except for those that need more than their holes. Empty if none can be had."""
     data = (
         built(source, (_COMMAND,), _digest, may_build) if os.uname().machine == "x86_64" else None

@@ -70,7 +70,7 @@ class Stitcher:
 
     def _parts(self, block: Block) -> list[tuple[Stencil | None, list[int]]]:
         """The stencil and the fields for each of a block's handlers."""
-        parts = [(self._by_instruction[each.number], each.fields) for each in block.instructions]
+        parts = [(self._by_instruction[each.kind], each.fields) for each in block.instructions]
         if block.ending != NONE:
             parts.append((self._table.get(f"h{block.ending}"), []))
         return parts
@@ -129,9 +129,9 @@ class Stitcher:
         self._waiting.setdefault(address, []).append(site)
 
     def _destination(self, jump: Decoded) -> int:
-        if jump.number not in self._destinations:
-            self._destinations[jump.number] = python_function(jump.routine.destination_only(), {})
-        return self._destinations[jump.number](*jump.fields)
+        if jump.kind not in self._destinations:
+            self._destinations[jump.kind] = python_function(jump.routine.destination_only(), {})
+        return self._destinations[jump.kind](*jump.fields)
 
     def _stub(self, name: str, values: dict[int, int]) -> int:
         start = self._stubs.position

@@ -46,8 +46,14 @@ def is_meant(table: FeatureTable, triple: str) -> bool:
 def changed(
     table: FeatureTable, on: frozenset[str], changes: Sequence[str], option: str
 ) -> frozenset[str]:
-    """Apply `+name`, `-name` or `name`. A whole architecture replaces what an architecture says."""
+    """Apply `+name`, `-name` or `name`, or start again from a whole architecture.
+
+    `?name` is `+name` if the description has such a feature, and else nothing.
+    """
     for change in changes:
+        if change.startswith("?"):
+            on |= table.implied.get(change[1:].lower(), frozenset())
+            continue
         name = (change[1:] if change.startswith(("+", "-")) else change).lower()
         if name not in table.implied and change.startswith("+"):
             name = re.sub(r"(?<=[a-z])\d+(p\d+)?$", "", name)

@@ -168,6 +168,7 @@ class Pipeline(NamedTuple):
 
     taken_branch: int
     load_use: int
+    clock_hertz: int
 
 
 class MemorySpace(NamedTuple):
@@ -193,6 +194,7 @@ class HostCalls(NamedTuple):
     read: int
     write: int
     exit: int
+    clock: int
     set_thread_pointer: int | None
     error_register: int
     """NONE where an error is a negative result."""

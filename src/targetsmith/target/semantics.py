@@ -15,11 +15,16 @@ A value is a string of bits, and every operation is total. Beyond what `operatio
     SEXT, ZEXT      from the child's width, which is smaller
     SETCC           gives one bit
     LOAD            reads as many bits as its type has
+
+A float is its bits in the IEEE format of that width. FADD, FSUB, FMUL, FDIV, FSQRT, FMA and the
+conversions have a rounding mode as a further, last child. They, FMINNUM, FMAXNUM and a SETCC of
+floats raise flags, which gather in `Semantics.float_flags` unless the instruction sets that itself.
 """
 
 from typing import Final, NamedTuple
 
 from targetsmith.support.errors import Note
+from targetsmith.target.model import Step
 
 # Operations that only semantics have
 OPERAND: Final = 100  # detail: its index. A relative operand reads as its destination.
@@ -29,9 +34,36 @@ PC: Final = 103  # the instruction's own address
 EXTRACT: Final = 104  # detail: the lowest bit that is taken from the child
 CONCAT: Final = 105  # the first child is the most significant
 SELECT: Final = 106  # one bit, the value if it is set, the value if it is not
+NEXT_PC: Final = 107  # the address after the instruction
+COUNTER: Final = 108  # detail: INSTRUCTIONS or CYCLES, of those before this one
+FLOAT_CLASS: Final = 109  # from 0 for -infinity to 7 for +infinity; 8 and 9 for NaNs
+UNBOXED: Final = 110  # the low bits of a register whose others are all set, or else a NaN
+
+INSTRUCTIONS: Final = 0
+CYCLES: Final = 1
+
+# Rounding modes. With any other, an operation traps.
+NEAREST_EVEN: Final = 0
+TOWARD_ZERO: Final = 1
+DOWNWARD: Final = 2
+UPWARD: Final = 3
+NEAREST_AWAY: Final = 4
+
+# Flags
+INEXACT: Final = 1
+UNDERFLOW: Final = 2
+OVERFLOW: Final = 4
+DIVISION_BY_ZERO: Final = 8
+INVALID: Final = 16
+
+MODE_BITS: Final = 3
+FLAG_BITS: Final = 5
+FLOAT_CLASS_BITS: Final = 4
+FRACTION_BITS: Final = {16: 10, 32: 23, 64: 52, 128: 112}
+"""By the width of a format."""
 
 # Effects
-SET: Final = 0  # values: an OPERAND, REGISTER, ELEMENT, LOCAL, LOAD or PC, and what it gets
+SET: Final = 0  # values: an OPERAND, REGISTER, UNBOXED, ELEMENT, LOCAL, LOAD or PC; its value
 WHEN: Final = 1  # values: one bit
 REPEAT: Final = 2  # values: the LOCAL that counts from 0, the count, and a CONSTANT bound on it
 TRAP: Final = 3  # nothing is written
@@ -92,11 +124,23 @@ class Storage(NamedTuple):
 class Semantics(NamedTuple):
     meanings: dict[int, Meaning]
     """By instruction, for the real ones of this variant."""
+    equivalents: dict[int, Step]
+    """For others, the instruction with a meaning whose work they do. Variables are operands."""
     missing: dict[int, Note]
     """For the rest of those, why they have no meaning."""
     storage: Storage
     quotient_by_zero: int | None
     """The remainder is then the dividend. If None, a division by zero traps."""
+    float_flags: Value | None
+    """The ELEMENT in which floating-point flags gather."""
+
+
+def infinity(width: int) -> int:
+    return (1 << (width - 1)) - (1 << FRACTION_BITS[width])
+
+
+def canonical_nan(width: int) -> int:
+    return infinity(width) | 1 << (FRACTION_BITS[width] - 1)
 
 
 def cells_per_element(bits: int) -> int:

@@ -1,9 +1,10 @@
 """Give each real instruction its one meaning.
 
 The first of these that an instruction has decides: an InstructionSemantics record, the Semantics
-mixin, its own Pattern, isMoveReg, and being the Nop or the instruction of HostCalls. A mistake in
-what was declared is an error of the description. A Pattern that does not tell everything only
-leaves its instruction without a meaning, which matters when it is executed.
+mixin, the SemanticsOf mixin or a CompressPat, its own Pattern, isMoveReg, and being the Nop or the
+instruction of HostCalls. A mistake in what was declared is an error of the description. A Pattern
+that does not tell everything only leaves its instruction without a meaning, which matters when it
+is executed.
 """
 
 from typing import Final
@@ -12,12 +13,12 @@ from targetsmith.support.errors import InputError, Note
 from targetsmith.tablegen import Record
 from targetsmith.target import semantics as form
 from targetsmith.target.description import Description
-from targetsmith.target.model import Instruction
+from targetsmith.target.model import Instruction, Step
 from targetsmith.target.reader.errors import Unsupported
 from targetsmith.target.reader.nodes import node_operations
 from targetsmith.target.reader.semantics.effects import EffectReader
 from targetsmith.target.reader.semantics.storage import lay_out_storage
-from targetsmith.target.reader.semantics.terms import MAX_BITS, Mistake
+from targetsmith.target.reader.semantics.terms import MAX_BITS, Mistake, constant
 from targetsmith.target.reader.semantics.values import Context
 from targetsmith.target.reader.trees import Tree, read_trees
 from targetsmith.target.semantics import (
@@ -38,26 +39,41 @@ def read_semantics(description: Description) -> Semantics:
     if not description.spaces:
         note = Note("add one: def : MemorySpace<address type, start, size>;")
         raise InputError("cannot simulate without a MemorySpace", description.place, [note])
-    real = [i for i in description.instructions if not i.is_pseudo and not i.unavailable]
+    real = [i for i in description.instructions if i.fixed_mask and not i.unavailable]
     private = [
         record
         for class_name in ("PrivateRegister", "PrivateArray")
         for record in description.records.derived_in_order(class_name)
     ]
     arithmetic = description.last("Arithmetic")
+    boxes = _boxes(description)
+    rounding = _float_state(description, private, "Rounding", form.MODE_BITS)
     context = Context(
         description,
         node_operations(description),
-        _storage(description, real, private),
+        _storage(description, real, private, boxes),
         {record: number for number, record in enumerate(private)},
         arithmetic is not None and arithmetic.get_bool("ShiftAmountsWrap"),
+        boxes,
+        rounding or constant(form.NEAREST_EVEN, form.MODE_BITS),
     )
     sides = {side.get_record("Instr"): side for side in description.active("InstructionSemantics")}
     meanings: dict[int, Meaning] = {}
     missing: dict[int, Note] = {}
+    compressed: dict[int, Step] = {}
+    borrowed: dict[int, Step] = {}
     for instruction in real:
         record = description.instruction_records[instruction.number]
         declaration = sides.get(record, record if record.is_a("Semantics") else None)
+        if declaration is None and record.is_a("SemanticsOf"):
+            variables = description.variables(instruction.number)
+            borrowed[instruction.number] = description.step(
+                record.get_dag("Equivalent"), record, variables
+            )
+            continue
+        if declaration is None and instruction.number in compressed:
+            borrowed[instruction.number] = compressed[instruction.number]
+            continue
         reader = EffectReader(context, instruction)
         try:
             if declaration is None:
@@ -73,7 +89,39 @@ def read_semantics(description: Description) -> Semantics:
                 raise declaration.error(message) from None
             missing[instruction.number] = Note(reason, (declaration or record).place)
     quotient = None if arithmetic is None else arithmetic.optional_int("QuotientByZero")
-    return Semantics(meanings, missing, context.storage, quotient)
+    for number, step in borrowed.items():
+        if step.instruction not in meanings:
+            name = description.instructions[step.instruction].name
+            reason = f"it does what '{name}' does, which has no meaning of its own here"
+            missing[number] = Note(reason, description.instructions[number].place)
+    borrowed = {number: step for number, step in borrowed.items() if number not in missing}
+    flags = _float_state(description, private, "Flags", form.FLAG_BITS)
+    return Semantics(meanings, borrowed, missing, context.storage, quotient, flags)
+
+
+def _float_state(
+    description: Description, private: list[Record], field: str, bits: int
+) -> Value | None:
+    record = description.last("FloatingPoint")
+    state = None if record is None else record.optional_record(field)
+    if record is None or state is None:
+        return None
+    if state.get_int("Bits") != bits:
+        raise record.error(f"{field} must be a PrivateRegister<{bits}>", field)
+    return Value(form.ELEMENT, bits, private.index(state), (constant(0, 1),))
+
+
+def _boxes(description: Description) -> dict[int, int]:
+    """By register that is NaN-boxed, the width of the widest that has it as its low part."""
+    boxes: dict[int, int] = {}
+    for record in description.active("NaNBoxing"):
+        boxed = description.classes[description.class_number(record.get_record("Boxed"))]
+        box = description.classes[description.class_number(record.get_record("Box"))]
+        parts = [part for each in box.members for part in description.registers[each].parts]
+        if not set(boxed.members) <= {part.register for part in parts if part.offset == 0}:
+            raise record.error(f"each '{boxed.name}' must be the low part of a '{box.name}'")
+        boxes.update({each: max(box.bits, boxes.get(each, 0)) for each in boxed.members})
+    return boxes
 
 
 def _written(reader: EffectReader, record: Record, field: str) -> tuple[Effect, ...]:
@@ -113,7 +161,9 @@ def _derived(reader: EffectReader, record: Record) -> tuple[Effect, ...]:
     raise Mistake("it has neither Semantics nor a Pattern")
 
 
-def _storage(description: Description, real: list[Instruction], private: list[Record]) -> Storage:
+def _storage(
+    description: Description, real: list[Instruction], private: list[Record], boxes: dict[int, int]
+) -> Storage:
     classes = {o.register_class for i in real for o in i.operands if o.immediate is None}
     states: list[tuple[str, int, int]] = []
     cells = 0
@@ -127,4 +177,4 @@ def _storage(description: Description, real: list[Instruction], private: list[Re
             raise record.error(f"private state is limited to {MAX_STATE_CELLS:,} words of 64 bits")
         states.append((record.name, bits, length))
     groups = [description.classes[number].members for number in sorted(classes)]
-    return lay_out_storage(description.registers, groups, states)
+    return lay_out_storage(description.registers, groups, states, boxes)

@@ -98,6 +98,8 @@ class HostCalls<dag instruction, Register number, list<Register> arguments, Regi
   int Read = 63;
   int Write = 64;
   int Exit = 93;
+  // clock_gettime(clock, address), with 64 bits each for the seconds and the nanoseconds.
+  int Clock = 403;
   // The call that sets the ABI's ThreadPointer, where no instruction can.
   int SetThreadPointer = ?;
   // If set, a call that fails leaves 1 here and the error's number in Result, not its negative.
@@ -108,4 +110,6 @@ class HostCalls<dag instruction, Register number, list<Register> arguments, Regi
 class Pipeline : Requires<[]> {
   int TakenBranchCycles = 0;
   int LoadUseCycles = 0;
+  // The cycles in a second of a simulated program's clock.
+  int ClockHertz = 1000000;
 }

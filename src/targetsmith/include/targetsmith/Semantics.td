@@ -12,6 +12,12 @@ class InstructionSemantics<Instruction instruction, list<dag> effects> : Require
   list<dag> Effects = effects;
 }
 
+// A mixin for an Instruction that does what another does, as in SemanticsOf<(ADD $a, $a, 1)>. The
+// shorter instruction of a CompressPat needs none.
+class SemanticsOf<dag instruction> {
+  dag Equivalent = instruction;
+}
+
 // What IR leaves undefined.
 class Arithmetic : Requires<[]> {
   // Whether a shift's amount is taken modulo the width. If not, long shifts move every bit out.
@@ -25,6 +31,10 @@ class Arithmetic : Requires<[]> {
 // The instruction's own address, which `set` changes, and the address after it.
 def pc;
 def next_pc;
+
+// How many instructions and cycles have gone before, in 64 bits.
+def instruction_count;
+def cycle_count;
 
 // A register that only semantics see, and an array of them. They start as zero.
 class PrivateRegister<int width> {
@@ -64,3 +74,27 @@ def add_carry;
 def add_overflow;
 def sub_borrow;
 def sub_overflow;
+
+//===--- Floating point ---------------------------------------------------------------------===//
+
+class FloatingPoint : Requires<[]> {
+  // Three bits: 0 to nearest even, 1 toward zero, 2 down, 3 up, 4 to nearest and away from zero.
+  // Other modes trap. If unset, operations round to nearest even.
+  PrivateRegister Rounding = ?;
+  // Five bits that operations set and never clear. From bit 0: inexact, underflow, overflow,
+  // division by zero, invalid.
+  PrivateRegister Flags = ?;
+}
+
+// Writing a register of one class fills the rest of its register in the other with ones. Without
+// those ones it reads as a NaN, except for `store` and `bitconvert`.
+class NaNBoxing<RegisterClass boxed, RegisterClass box> : Requires<[]> {
+  RegisterClass Boxed = boxed;
+  RegisterClass Box = box;
+}
+
+// (rounded mode, value) gives a mode to the operations within the value.
+def rounded;
+// (float_class value) is 0 to 7 from -infinity by normal, subnormal and zero to +infinity, 8 for a
+// signalling NaN and 9 for a quiet one.
+def float_class;

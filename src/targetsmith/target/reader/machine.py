@@ -10,6 +10,7 @@ from targetsmith.target.reader.errors import Unsupported
 MAX_ADDRESS_BITS: Final = 64
 _DEFAULT_ADDRESS_BITS: Final = 32
 _DEFAULT_SIZE: Final = 1 << 28
+_DEFAULT_HERTZ: Final = 1_000_000
 
 
 def read_spaces(description: Description) -> None:
@@ -95,8 +96,14 @@ def read_transforms(description: Description) -> None:
 def read_pipeline(description: Description) -> Pipeline:
     record = description.last("Pipeline")
     if record is None:
-        return Pipeline(0, 0)
-    pipeline = Pipeline(record.get_int("TakenBranchCycles"), record.get_int("LoadUseCycles"))
+        return Pipeline(0, 0, _DEFAULT_HERTZ)
+    pipeline = Pipeline(
+        record.get_int("TakenBranchCycles"),
+        record.get_int("LoadUseCycles"),
+        record.get_int("ClockHertz"),
+    )
+    if pipeline.clock_hertz <= 0:
+        raise record.error("ClockHertz must be positive", "ClockHertz")
     if min(pipeline) < 0:
         raise record.error("a count of cycles cannot be negative")
     return pipeline
@@ -125,6 +132,7 @@ def read_host_calls(description: Description) -> HostCalls | None:
         read=record.get_int("Read"),
         write=record.get_int("Write"),
         exit=record.get_int("Exit"),
+        clock=record.get_int("Clock"),
         set_thread_pointer=record.optional_int("SetThreadPointer"),
         error_register=NONE if flag is None else description.register_number(flag),
     )

@@ -24,6 +24,7 @@ include "targetsmith/riscv/Compressed.td"
 include "targetsmith/riscv/Vector.td"
 include "targetsmith/riscv/ABI.td"
 include "targetsmith/riscv/Objects.td"
+include "targetsmith/riscv/Linking.td"
 include "targetsmith/riscv/Constraints.td"
 include "targetsmith/riscv/GCC.td"
 
@@ -40,8 +41,17 @@ def RISCV32 : RISCVVariant<32> { let Features = [Feature32Bit, FeatureStdExtI]; 
 def RISCV64 : RISCVVariant<64> { let Features = [Feature64Bit, FeatureStdExtI]; }
 
 def : MemorySpace<XLenVT, 0x10000, 0x10000000>;
-def : HostCalls<(ECALL), X17, [X10, X11, X12], X10>;
-def : HostCalls<(ECALL), X5, [X10, X11, X12], X10> { let Predicates = [IsRVE]; }
+class LinuxCalls<Register number, int clock, list<Predicate> conditions>
+    : HostCalls<(ECALL), number, [X10, X11, X12], X10> {
+  let Clock = clock;
+  let Predicates = conditions;
+}
+
+def : LinuxCalls<X17, 403, [IsRV32, NotRVE]>;
+def : LinuxCalls<X17, 113, [IsRV64, NotRVE]>;
+def : LinuxCalls<X5, 403, [IsRV32, IsRVE]>;
+def : LinuxCalls<X5, 113, [IsRV64, IsRVE]>;
+
 def : AssemblySyntax { let PrintedNames = ABIRegAltName; }
 def : Arithmetic {
   let ShiftAmountsWrap = true;

@@ -10,6 +10,7 @@ from targetsmith.target import operations as op
 from targetsmith.target import semantics as form
 from targetsmith.target.model import NONE, Instruction
 from targetsmith.target.reader import nodes
+from targetsmith.target.reader.semantics import floats
 from targetsmith.target.reader.semantics.terms import (
     Mistake,
     adapting,
@@ -81,8 +82,9 @@ class EffectReader:
             return self._set(tree)
         if tree.is_named("local"):
             name, initial = operands_of(tree, 2)
-            value = self.values.term(initial).alone(self.pc.type)
-            return [_assignment(self._declare(name, value.type), value)]
+            term = self.values.term(initial)
+            value = term.alone(self.pc.type)
+            return [_assignment(self._declare(name, value.type, term.is_float), value)]
         if tree.is_named("implicit") or code == op.FENCE:
             return []
         if code == op.TRAP:
@@ -107,14 +109,14 @@ class EffectReader:
                 "accumulate in a local"
             )
 
-    def _declare(self, name: Tree, width: int) -> Value:
+    def _declare(self, name: Tree, width: int, is_float: bool = False) -> Value:
         if not name.name or name.children:
             raise Mistake(f"a local needs a $name in place of {name.label()}")
         if name.name in self.values.names or name.name in self.values.operands:
             raise Mistake(f"${name.name} already names an operand or a local")
         local = Value(form.LOCAL, width, self.local_count)
         self.local_count += 1
-        self.values.names[name.name] = settled(name.label(), local)
+        self.values.names[name.name] = settled(name.label(), local, is_float)
         return local
 
     def _loop(self, tree: Tree) -> Effect:
@@ -152,7 +154,7 @@ class EffectReader:
 
     def _check_place(self, place: Value, label: str, is_whole: bool) -> None:
         code = place.operation
-        if code in (form.CONCAT, form.EXTRACT) and is_whole:
+        if code in (form.CONCAT, form.EXTRACT, form.UNBOXED) and is_whole:
             for part in place.children:
                 self._check_place(part, label, code == form.CONCAT)
             return
@@ -176,8 +178,11 @@ class EffectReader:
         bits = access.bits or value.type
         if value.type < bits:
             value = term.at(bits, tree.label())
+        if access.is_float and value.type > bits:
+            mode = self.values.context.rounding
+            value = floats.conversion(tree.label(), op.FPROUND, value, mode).make(bits)
         place = in_memory(address, bits)
-        return _assignment(place, resized(resized(value, bits), place.type))
+        return _assignment(place, resized(resized(floats.unchecked(value), bits), place.type))
 
     def _indexed_store(self, place: Value, tree: Tree) -> list[Effect]:
         stored, base, offset = operands_of(tree, 3)

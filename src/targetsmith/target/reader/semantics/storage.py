@@ -18,8 +18,14 @@ def lay_out_storage(
     registers: tuple[Register, ...],
     groups: list[tuple[int, ...]],
     states: list[tuple[str, int, int]],
+    boxes: dict[int, int],
 ) -> Storage:
-    """`groups` are the classes that operands have; `states` have a name, a width and a length."""
+    """`groups` are the classes that operands have; `states` have a name, a width and a length.
+
+    A register in `boxes` is only ever read and written with its box, so it is given that width.
+    """
+    if boxes:
+        registers = tuple([_with_box(register, boxes) for register in registers])
     overlaps = _overlaps(registers)
     cuts = _cuts(registers, overlaps, groups)
     pieces, register_cells = _pieces(cuts, overlaps)
@@ -35,6 +41,11 @@ def lay_out_storage(
         placed.append(State(name, bits, length, cell_count))
         cell_count += length * cells_per_element(bits)
     return Storage(pieces, constants, register_cells, tuple(placed), cell_count)
+
+
+def _with_box(register: Register, boxes: dict[int, int]) -> Register:
+    parts = [part._replace(bits=boxes.get(part.register, part.bits)) for part in register.parts]
+    return register._replace(bits=boxes.get(register.number, register.bits), parts=tuple(parts))
 
 
 def _overlaps(registers: tuple[Register, ...]) -> list[_Overlap]:

@@ -9,7 +9,7 @@ from targetsmith.target.description import Description
 from targetsmith.target.model import NONE, Instruction
 from targetsmith.target.reader import nodes
 from targetsmith.target.reader.errors import Unsupported
-from targetsmith.target.reader.semantics import terms
+from targetsmith.target.reader.semantics import floats, terms
 from targetsmith.target.reader.semantics.terms import (
     Mistake,
     Term,
@@ -22,9 +22,16 @@ from targetsmith.target.reader.trees import Tree, read_trees
 from targetsmith.target.semantics import Storage, Value
 from targetsmith.target.types import bit_width
 
-_UNARY: Final = (op.ABS, op.BSWAP, op.BITREVERSE, op.CTLZ, op.CTTZ, op.CTPOP, op.BITCONVERT)
+_UNARY: Final = (op.ABS, op.BSWAP, op.BITREVERSE, op.CTLZ, op.CTTZ, op.CTPOP)
 _SHIFTS: Final = (op.SHL, op.SRL, op.SRA, op.ROTL, op.ROTR, op.FSHL, op.FSHR)
 _FLAGS: Final = ("add_carry", "add_overflow", "sub_borrow", "sub_overflow")
+_COUNTERS: Final = {"instruction_count": form.INSTRUCTIONS, "cycle_count": form.CYCLES}
+_FLOAT_OPERANDS: Final = {
+    op.FNEG: 1, op.FABS: 1, op.FSQRT: 1, op.FADD: 2, op.FSUB: 2, op.FMUL: 2, op.FDIV: 2,
+    op.FCOPYSIGN: 2, op.FMINNUM: 2, op.FMAXNUM: 2, op.FMA: 3,
+}  # fmt: skip
+_TO_INTEGER: Final = (op.FP_TO_SINT, op.FP_TO_UINT)
+_CONVERSIONS: Final = (op.FPEXTEND, op.FPROUND, op.SINT_TO_FP, op.UINT_TO_FP, *_TO_INTEGER)
 
 
 class Context(NamedTuple):
@@ -35,6 +42,10 @@ class Context(NamedTuple):
     storage: Storage
     states: dict[Record, int]
     shifts_wrap: bool
+    boxes: dict[int, int]
+    """By register that is NaN-boxed, the width of its box."""
+    rounding: Value
+    """The mode of the operations that name none."""
 
 
 def operands_of(tree: Tree, least: int, most: int = NONE) -> tuple[Tree, ...]:
@@ -63,6 +74,8 @@ class ValueReader:
         self.names: dict[str, Term] = {}
         """The locals in scope."""
         self._in_address_mode = False
+        self._mode: Value | None = None
+        """Within `rounded`, its mode."""
 
     def operation_of(self, tree: Tree) -> int:
         return NONE if tree.head is None else self.context.operations.get(tree.head, NONE)
@@ -87,27 +100,39 @@ class ValueReader:
             raise Mistake(f"{user.label()} needs a condition such as SETEQ, not {code.label()}")
         operands = [self.term(left), self.term(right)]
         condition = nodes.condition(code.head, False)
-        if condition == NONE or any(term.is_float for term in operands):
-            raise Unsupported("semantics cannot compare floating-point values")
         values = terms.alike(user.label(), operands, self.pointer_bits)
+        if condition == NONE or any(term.is_float for term in operands):
+            condition = nodes.condition(code.head, True)
+            floats.checked(user.label(), values[0])
+        if condition == NONE:
+            raise Mistake(f"{code.label()} is not a condition whose meaning is known")
         return terms.comparison(condition, values[0], values[1])
 
     def next_pc(self, skipped: int = 0) -> Value:
-        size = constant(self.instruction.size + skipped, self.pointer_bits)
-        return operation(op.ADD, Value(form.PC, self.pointer_bits), size)
+        after = Value(form.NEXT_PC, self.pointer_bits)
+        return operation(op.ADD, after, constant(skipped, after.type)) if skipped else after
 
     def register(self, number: int) -> Value:
         register = self.description.registers[number]
         if not register.bits:
             raise Mistake(f"the width of '{register.name}' is unknown: put it in a RegisterClass")
-        return Value(op.REGISTER, register.bits, number)
+        return self._unboxed(Value(op.REGISTER, register.bits, number), number)
+
+    def _unboxed(self, value: Value, register: int) -> Value:
+        if register not in self.context.boxes:
+            return value
+        whole = value._replace(type=self.context.boxes[register])
+        return floats.checked("a NaN-boxed register", Value(form.UNBOXED, value.type, 0, (whole,)))
 
     def operand(self, index: int) -> Term:
         operand = self.instruction.operands[index]
         label, width, immediate = "$" + operand.name, bit_width(operand.type), operand.immediate
         if immediate is None:
-            width = width or self.description.classes[operand.register_class].bits
-            return settled(label, Value(form.OPERAND, width, index), operand.type < 0)
+            group = self.description.classes[operand.register_class]
+            if not group.members:
+                raise Unsupported(f"the class '{group.name}' has no registers")
+            value = Value(form.OPERAND, width or group.bits, index)
+            return settled(label, self._unboxed(value, group.members[0]), operand.type < 0)
         if immediate.pc_relative:
             return settled(label, Value(form.OPERAND, self.pointer_bits, index))
         signed = immediate.minimum < 0
@@ -137,6 +162,8 @@ class ValueReader:
             return settled(label, Value(form.PC, self.pointer_bits))
         if tree.is_named("next_pc"):
             return settled(label, self.next_pc())
+        if head is not None and head.name in _COUNTERS:
+            return settled(label, Value(form.COUNTER, 64, _COUNTERS[head.name]))
         if head is not None and head.is_a("PrivateRegister"):
             return self._element(head, constant(0, 1))
         if tree.is_a("PrivateArray"):
@@ -192,6 +219,16 @@ class ValueReader:
         if code in (op.SEXT, op.ZEXT, op.ANYEXT, op.TRUNC):
             source = self.term(operands_of(tree, 1)[0]).alone()
             return Term(label, lambda width: _converted(label, code, source, width), is_vague=True)
+        if code == op.BITCONVERT:
+            operands = [self.term(operands_of(tree, 1)[0])]
+            return terms.combined(label, operands, lambda values: floats.unchecked(values[0]))
+        if code in _FLOAT_OPERANDS:
+            operands = [self.term(child) for child in operands_of(tree, _FLOAT_OPERANDS[code])]
+            return floats.arithmetic(label, code, operands, self._mode or self.context.rounding)
+        if code in _CONVERSIONS:
+            truncation = constant(form.TOWARD_ZERO, form.MODE_BITS)
+            mode = self._mode or (truncation if code in _TO_INTEGER else self.context.rounding)
+            return floats.conversion(label, code, self.term(operands_of(tree, 1)[0]).alone(), mode)
         if code == op.SEXT_INREG:
             return self._extension_in_place(tree)
         if code == op.SETCC:
@@ -210,9 +247,7 @@ class ValueReader:
             )
         if op.SRLC <= code <= op.SRLE:
             raise Mistake(f"{label} does not say where the carry is kept: use concat")
-        if op.FPEXTEND <= code <= op.FMAXNUM:
-            raise Unsupported(f"semantics have no floating-point operations, such as {label}")
-        raise Mistake(f"{label} gives no value")
+        raise Mistake(f"{label} gives no value that semantics know")
 
     def _shift(self, tree: Tree, code: int) -> Term:
         *shifted, last = operands_of(tree, 3 if code in (op.FSHL, op.FSHR) else 2)
@@ -238,15 +273,19 @@ class ValueReader:
 
     def _choice(self, tree: Tree, condition: Value, first: int) -> Term:
         arms = [self.term(child) for child in tree.children[first : first + 2]]
-        return terms.combined(
+        chosen = terms.combined(
             tree.label(), arms, lambda both: Value(form.SELECT, both[0].type, 0, (condition, *both))
         )
+        return chosen._replace(is_float=arms[0].is_float or arms[1].is_float)
 
     def _load(self, tree: Tree) -> Term:
         label, address = tree.label(), self.address(operands_of(tree, 1)[0])
         access = nodes.access(self.description, tree, op.LOAD)
         if access.is_narrow and not access.bits:
             raise Mistake(f"{label} does not say how many bits it reads")
+        if access.is_narrow and access.is_float:
+            narrow = in_memory(address, access.bits)
+            return floats.conversion(label, op.FPEXTEND, narrow, self.context.rounding)
         code = op.SEXT if access.operation == op.SEXTLOAD else op.ZEXT
 
         def make(width: int) -> Value:
@@ -272,6 +311,16 @@ class ValueReader:
             if array.head is None or not array.is_a("PrivateArray"):
                 raise Mistake(f"{label} needs a PrivateArray in place of {array.label()}")
             return self._element(array.head, self.term(index).alone(32))
+        if name == "rounded":
+            mode, source = operands_of(tree, 2)
+            outer, self._mode = self._mode, self.term(mode).at(form.MODE_BITS, label)
+            term, self._mode = self.term(source), outer
+            return term
+        if name == "float_class":
+            number = floats.checked(label, self.term(operands_of(tree, 1)[0]).alone())
+            return terms.adapting(
+                label, Value(form.FLOAT_CLASS, form.FLOAT_CLASS_BITS, 0, (number,))
+            )
         if name in _FLAGS:
             children = operands_of(tree, 2, 3)
             left, right = terms.alike(label, [self.term(child) for child in children[:2]], 0)
@@ -309,7 +358,7 @@ def in_memory(address: Value, bits: int) -> Value:
 def _arithmetic(code: int, values: list[Value]) -> Value:
     if code == op.BSWAP and values[0].type % 8:
         raise Mistake(f"'bswap' needs whole bytes, not {values[0].type} bits")
-    return values[0] if code == op.BITCONVERT else operation(code, *values)
+    return operation(code, *values)
 
 
 def _converted(label: str, code: int, source: Value, width: int) -> Value:
