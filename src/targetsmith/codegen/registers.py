@@ -24,10 +24,11 @@ class RegisterFile:
         self.units = [list(register.units) for register in target.registers]
         self.unit_sets = [bit_set(units) for units in self.units]
         self.unit_count = max(self.unit_sets).bit_length()
-        self._aliases = [
-            bit_set([number for number, other in enumerate(self.unit_sets) if other & own])
-            for own in self.unit_sets
-        ]
+        self._owners = [0] * self.unit_count
+        """For each unit, the registers that it is a part of."""
+        for number, units in enumerate(self.units):
+            for unit in units:
+                self._owners[unit] |= 1 << number
         self.class_members = [bit_set(each.members) for each in target.classes]
         self.constants = {r.number: r.constant for r in target.registers if r.constant is not None}
 
@@ -55,7 +56,8 @@ class RegisterFile:
         """For each register, the widest type that it holds."""
         self._alignments: dict[int, int] = {}
         self.allocatable = 0
-        self._read_classes(target)
+        roots = [pattern.roots[0] for pattern in target.selection.patterns]
+        self._read_classes(target, {root.type for root in roots if root.operation == op.LOAD})
         self.scratch = 0
         """What is left to the scavenger, for addresses in the frame."""
 
@@ -70,17 +72,17 @@ class RegisterFile:
         self.word = self.integer_types[-1]
         self.pushed_bytes = self.pointer // 8 if self.return_address == NONE else 0
         """What a call itself puts on the stack."""
-        roots = [pattern.roots[0] for pattern in target.selection.patterns]
         self._logic_types = {root.type for root in roots if op.AND <= root.operation <= op.XOR}
 
-    def _read_classes(self, target: Target) -> None:
+    def _read_classes(self, target: Target, loaded: set[int]) -> None:
+        """A float that no pattern loads is left to software: its extension is off."""
         for each in sorted(target.classes, key=lambda each: -len(each.members)):
             free = [member for member in each.members if not self.reserved >> member & 1]
             for type in each.types:
                 for member in each.members:
                     if bit_width(type) > bit_width(self.types[member]):
                         self.types[member] = type
-                if type and each.allocatable and free:
+                if (type > 0 or type in loaded) and each.allocatable and free:
                     order = self.orders.setdefault(type, [])
                     order += [member for member in free if member not in order]
                     self.allowed.setdefault(type, bit_set(free))
@@ -100,7 +102,8 @@ class RegisterFile:
     def overlapping(self, registers: list[int]) -> int:
         found = 0
         for register in registers:
-            found |= self._aliases[register]
+            for unit in self.units[register]:
+                found |= self._owners[unit]
         return found
 
     def holds(self, type: int) -> bool:

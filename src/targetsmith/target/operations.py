@@ -9,7 +9,8 @@ they do: a condition, or a width in bits. Several of LLVM's spellings share one 
 
 A branch's destination is not among its children. An operation done at a narrow width whose result
 is then sign-extended, `(sext (i32 (add (trunc a), (trunc b))))`, is `NARROW + ADD` on the wide `a`
-and `b`, with the narrow width as its detail.
+and `b`, with the narrow width as its detail. So is a conversion between a float and the low bits of
+an integer.
 """
 
 from typing import Final
@@ -86,7 +87,7 @@ FPEXTEND: Final = 56
 FPROUND: Final = 57
 SINT_TO_FP: Final = 58
 UINT_TO_FP: Final = 59
-FP_TO_SINT: Final = 60
+FP_TO_SINT: Final = 60  # detail: a rounding
 FP_TO_UINT: Final = 61
 
 # Floating point
@@ -102,6 +103,8 @@ FSQRT: Final = 70
 FMA: Final = 71
 FMINNUM: Final = 72
 FMAXNUM: Final = 73
+FINTEGRAL: Final = 74  # to a whole number of the same type; detail: a rounding
+FCLASS: Final = 75  # an integer with one bit set: -inf, ..., -0, +0, ..., +inf, signalling, quiet
 
 # Comparisons. Detail: a condition. SETCC gives 0 or 1.
 SETCC: Final = 76
@@ -118,7 +121,8 @@ UNALIGNED_STORE: Final = 85
 # Control
 CALL: Final = 86
 TRAP: Final = 87
-FENCE: Final = 88
+FENCE: Final = 88  # its argument is an ordering
+ATOMIC: Final = 89  # address, operands; gives the old value. Detail: see `atomic_detail`.
 BR: Final = 90
 BRCC: Final = 91
 BRIND: Final = 92
@@ -146,16 +150,40 @@ NAMES: Final = {
     FP_TO_SINT: "fp_to_sint", FP_TO_UINT: "fp_to_uint",
     FADD: "fadd", FSUB: "fsub", FMUL: "fmul", FDIV: "fdiv", FREM: "frem", FNEG: "fneg",
     FABS: "fabs", FCOPYSIGN: "fcopysign", FSQRT: "fsqrt", FMA: "fma",
-    FMINNUM: "fminnum", FMAXNUM: "fmaxnum", SETCC: "setcc", SELECTCC: "selectcc",
+    FMINNUM: "fminnum", FMAXNUM: "fmaxnum", FINTEGRAL: "fintegral", FCLASS: "fclass",
+    SETCC: "setcc", SELECTCC: "selectcc",
     LOAD: "load", SEXTLOAD: "sextload", ZEXTLOAD: "zextload", STORE: "store",
     UNALIGNED_LOAD: "unaligned_load", UNALIGNED_STORE: "unaligned_store",
-    CALL: "call", TRAP: "trap", FENCE: "atomic_fence",
+    CALL: "call", TRAP: "trap", FENCE: "atomic_fence", ATOMIC: "atomic",
     BR: "br", BRCC: "brcc", BRIND: "brind", RETURN: "return", TAIL_CALL: "tail_call",
 }  # fmt: skip
 
 COMMUTATIVE: Final = frozenset(
     (ADD, MUL, AND, OR, XOR, MULHS, MULHU, SMIN, SMAX, UMIN, UMAX, SADDSAT, UADDSAT, ADDC, ADDE)
 ) | frozenset((FADD, FMUL, FMINNUM, FMAXNUM, NARROW + ADD, NARROW + MUL))
+
+ROUNDINGS: Final = ("trunc", "floor", "ceil", "round", "roundeven", "rint", "nearbyint")
+"""A rounding is an index into this: it rounds as that function of C does."""
+
+# The orderings of atomic operations and fences, with LLVM's numbers
+ANY_ORDERING: Final = 0  # in a pattern
+MONOTONIC: Final = 2
+ACQUIRE: Final = 4
+RELEASE: Final = 5
+ACQUIRE_RELEASE: Final = 6
+SEQUENTIAL: Final = 7
+
+ATOMIC_KINDS: Final = (
+    "swap", "load_add", "load_sub", "load_and", "load_nand", "load_or", "load_xor",
+    "load_max", "load_min", "load_umax", "load_umin", "cmp_swap",
+)  # fmt: skip
+"""The kind of an ATOMIC is an index into this. Each is the name of a node, after `atomic_`."""
+COMPARE_AND_SWAP: Final = len(ATOMIC_KINDS) - 1
+
+
+def atomic_detail(kind: int, bits: int, ordering: int) -> int:
+    return (bits // 8 << 3 | ordering) << 4 | kind
+
 
 # A condition is the set of outcomes for which it holds, and the kind of comparison.
 EQUAL: Final = 1
@@ -175,6 +203,7 @@ UGT: Final = 18
 UGE: Final = 19
 ULT: Final = 20
 ULE: Final = 21
+ORDERED: Final = FLOAT | EQUAL | GREATER | LESS
 
 _OUTCOME_NAMES: Final = ("false", "eq", "gt", "ge", "lt", "le", "ne", "true")
 

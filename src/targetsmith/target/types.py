@@ -12,6 +12,8 @@ F16: Final = -16
 F32: Final = -32
 F64: Final = -64
 F128: Final = -128
+FLOATS: Final = (F16, F32, F64, F128)
+_FRACTION_BITS: Final = {F16: 10, F32: 23, F64: 52, F128: 112}
 _VECTOR: Final = 1
 _SCALABLE: Final = 2
 
@@ -39,6 +41,15 @@ def type_name(value_type: int) -> str:
 
 def bit_width(value_type: int) -> int:
     return value_type if value_type >= 0 else -value_type & -8
+
+
+def fraction_bits(float_type: int) -> int:
+    return _FRACTION_BITS[float_type]
+
+
+def infinity(float_type: int) -> int:
+    """The bits of the positive one."""
+    return (1 << -float_type - 1) - (1 << fraction_bits(float_type))
 
 
 def signed(value: int, bits: int) -> int:

@@ -9,7 +9,7 @@ from targetsmith.target import selection as actions
 from targetsmith.target.model import NONE
 from targetsmith.target.selection import ARGUMENT_FACTS, Action, Convention
 from targetsmith.target.snippets import evaluate
-from targetsmith.target.types import bit_width, type_name
+from targetsmith.target.types import F16, F32, bit_width, type_name
 
 
 def _fact(name: str) -> int:
@@ -95,8 +95,13 @@ class Assigner:
             )
 
     def assign(self, value: Passed) -> bool:
-        registers = self._registers
-        type, count = value.type, 1
+        is_boxed = value.type == F16 and not self._registers.holds(F16)
+        return self._assign_as(
+            value, F32 if is_boxed and self._registers.holds(F32) else value.type
+        )
+
+    def _assign_as(self, value: Passed, type: int) -> bool:
+        registers, count = self._registers, 1
         while not registers.holds(type):
             container = registers.container(type)
             type, count = (container, count) if container != type else (type // 2, 2 * count)
@@ -146,8 +151,11 @@ class Assigner:
             return True
         if kind in (actions.PROMOTE, actions.PROMOTE_TO_UPPER_BITS, actions.BIT_CONVERT):
             self._value.is_in_upper_bits |= kind == actions.PROMOTE_TO_UPPER_BITS
+            was_float = self._type < 0
             if bit_width(action.types[0]) >= bit_width(self._type):
                 self._type = action.types[0]
+            if was_float and self._type > self._registers.word:  # it starts again, now in parts
+                return self._assign_as(self._value, self._type)
         elif not self._value.locations:
             self._prepare(action)
         return False

@@ -22,6 +22,8 @@ def take_apart(b: Builder, value: Node, passed: Passed) -> list[Node]:
     parts = [b.resize(whole, sum([bit_width(type) for type in types]), extension)]
     if passed.is_in_upper_bits:
         parts = [b.by(op.SHL, parts[0], parts[0].type - whole.type)]
+    elif types[0] < value.type < 0:  # a float in the register of a wider one looks like a NaN
+        parts = [b.by(op.OR, parts[0], -1 << whole.type)]
     parts = split_parts(b, parts[0], parts[0].type // len(types))
     if b.rules.target.big_endian:
         parts.reverse()

@@ -108,7 +108,7 @@ def _bits_read(node: Node, index: int) -> int:
     if code == op.STORE:
         return node.detail if index == 0 else everything
     if code >= op.NARROW:
-        return node.detail
+        return node.detail if node.args[index].type > 0 else everything
     if code == PHI or code == LOW or code == op.TRUNC or code == op.ANYEXT:
         return demanded
     if code == CHOICE or code == op.SELECTCC:

@@ -110,6 +110,7 @@ class Sequences:
             (op.XOR, zero),
             (op.OR, value),
             (op.AND, value),
+            (op.FCOPYSIGN, value),
         ):
             tree, matcher = Node(code_number, type, [value, other]), self._emitter.matcher
             for rule in self._rules.candidates_for(tree):

@@ -13,7 +13,7 @@ from targetsmith.codegen.graph.evaluate import evaluate_binary
 from targetsmith.codegen.graph.fold_comparison import fold_comparison
 from targetsmith.codegen.graph.node import CHOICE, Node
 from targetsmith.target import operations as op
-from targetsmith.target.types import signed, unsigned
+from targetsmith.target.types import FLOATS, bit_width, signed, unsigned
 
 if TYPE_CHECKING:
     from targetsmith.codegen.graph.builder import Builder
@@ -227,6 +227,11 @@ def _fold_conversion(b: Builder, node: Node) -> Node | None:
 
 
 def _fold_stored_value(b: Builder, store: Node) -> None:
-    value = store.args[0]
-    if value.op == op.CONSTANT and store.detail < value.type:
-        store.args[0] = b.constant(value.type, signed(value.value, store.detail))
+    value, bits = store.args[0], store.detail
+    if value.op == op.CONSTANT:
+        if bits < value.type:
+            store.args[0] = b.constant(value.type, signed(value.value, bits))
+        elif value.type in FLOATS and (bits <= b.registers.word or value.value == 0):
+            store.args[0] = b.constant(bits, value.value)
+    elif value.op == op.BITCONVERT and bits == bit_width(value.type) and not b.policy.splits:
+        store.args[0] = value.args[0]

@@ -157,4 +157,6 @@ def _simplify_equality(b: Builder, node: Node, left: Node, value: int) -> bool:
         if source < 0 or left.block != b.block.number:  # too costly to compare twice
             return False
     inner = left.detail if holds_if_set == (condition == op.NE) else op.inverted(left.detail)
-    return not inner & op.FLOAT and _become(b, node, inner, args[0], args[1])
+    if inner & op.FLOAT and not b.rules.has(op.BRCC, VOID, source, inner):
+        return False
+    return _become(b, node, inner, args[0], args[1])

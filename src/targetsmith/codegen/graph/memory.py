@@ -9,7 +9,7 @@ from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.loop import CountedLoop
 from targetsmith.codegen.graph.node import Node
 from targetsmith.target import operations as op
-from targetsmith.target.types import VOID, bit_width
+from targetsmith.target.types import FLOATS, VOID, bit_width
 
 MOST_INLINE_ACCESSES: Final = 16
 """A copy or a fill that needs more stores than this is a loop or a call."""
@@ -17,6 +17,13 @@ MOST_INLINE_ACCESSES: Final = 16
 
 def _is_whole(b: Builder, size: int, alignment: int) -> bool:
     return size & (size - 1) == 0 and alignment >= min(size, b.rules.access_alignment)
+
+
+def _is_one_access(b: Builder, type: int, size: int, alignment: int) -> bool:
+    """A float register may be wider than any that holds an integer."""
+    if type in FLOATS and b.registers.holds(type):
+        return alignment >= min(size, b.rules.target.abi.stack_alignment)
+    return _is_whole(b, size, alignment)
 
 
 def _pieces(b: Builder, size: int, alignment: int) -> list[tuple[int, int]]:
@@ -66,7 +73,7 @@ def load_value(
     b: Builder, type: int, address: Node, alignment: int, volatile: bool = False
 ) -> Node:
     size = (bit_width(type) + 7) // 8
-    if _is_whole(b, size, alignment):
+    if _is_one_access(b, type, size, alignment):
         if type < 0 or type == 8 * size:
             return b.load(op.LOAD, type, 8 * size, address, volatile)
         return b.resize(b.load(op.LOAD, 8 * size, 8 * size, address, volatile), type)
@@ -85,7 +92,7 @@ def store_value(
     size = (bit_width(value.type) + 7) // 8
     if value.op == op.UNDEF and not volatile:
         return
-    if _is_whole(b, size, alignment):
+    if _is_one_access(b, value.type, size, alignment):
         b.store(value if value.type < 0 else b.resize(value, 8 * size), 8 * size, address)
         return
     value = b.resize(b.convert(op.BITCONVERT, value, bit_width(value.type)), 8 * size)

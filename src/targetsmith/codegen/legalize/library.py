@@ -85,6 +85,7 @@ _COMPARISON: Final[list[Rewrite]] = [
     comparisons.order_by_borrow,
 ]
 _SOFTWARE: Final[list[Rewrite]] = [floats.compute_in_software]
+_CONVERSION: Final[list[Rewrite]] = [conversions.convert_in_low_bits, floats.convert_wider]
 _SIGN: Final[list[Rewrite]] = [floats.change_the_sign_bit]
 
 LIBRARY: Final[dict[int, list[Rewrite]]] = {
@@ -157,8 +158,12 @@ LIBRARY: Final[dict[int, list[Rewrite]]] = {
     op.ZEXT: _EXTENSION,
     op.ANYEXT: [conversions.extend, conversions.extend_with_zeros],
     op.TRUNC: [conversions.truncate],
-    op.BITCONVERT: [conversions.reinterpret],
-    op.SETCC: [*_COMPARISON, comparisons.flag_by_select],
+    op.BITCONVERT: [
+        conversions.reinterpret,
+        conversions.convert_in_low_bits,
+        conversions.reinterpret_in_memory,
+    ],
+    op.SETCC: [*_COMPARISON, floats.compare_twice, comparisons.flag_by_select],
     op.SELECTCC: [
         comparisons.select_parts,
         comparisons.select_by_branch,
@@ -177,13 +182,14 @@ LIBRARY: Final[dict[int, list[Rewrite]]] = {
     op.FMA: _SOFTWARE,
     op.FMINNUM: _SOFTWARE,
     op.FMAXNUM: _SOFTWARE,
+    op.FINTEGRAL: [floats.round_through_integer, *_SOFTWARE],
     op.FNEG: _SIGN,
     op.FABS: _SIGN,
     op.FCOPYSIGN: _SIGN,
     op.FPEXTEND: [floats.change_precision],
     op.FPROUND: [floats.change_precision],
-    op.SINT_TO_FP: [floats.convert_from_integer],
-    op.UINT_TO_FP: [floats.convert_from_integer],
-    op.FP_TO_SINT: [floats.convert_to_integer],
-    op.FP_TO_UINT: [floats.convert_to_integer],
+    op.SINT_TO_FP: [*_CONVERSION, floats.convert_from_integer],
+    op.UINT_TO_FP: [*_CONVERSION, floats.convert_from_integer],
+    op.FP_TO_SINT: [*_CONVERSION, floats.convert_to_integer],
+    op.FP_TO_UINT: [*_CONVERSION, floats.convert_to_integer],
 }

@@ -1,7 +1,8 @@
 """How to build a constant that no pattern gives: by shifts and additions from one that some does.
 
 The search is greedy: take off the widest low part that one instruction can add, shift out the
-zeros that this leaves, and go on. Where that costs more than a load, the constant is loaded.
+zeros that this leaves, and go on. A float is built as an integer and moved over. Where
+that costs more than a load, the constant is loaded.
 """
 
 from typing import Final, final
@@ -31,12 +32,27 @@ class Recipe:
 
 def build_constant(rules: Rules, type: int, value: int) -> Recipe:
     """The cost is IMPOSSIBLE if there is no way."""
+    if type < 0:
+        return _build_float(rules, type, value)
     best = _build(rules, type, value)
-    if type > 0 and value > 0 and best.cost > 2 * CYCLE:
+    if value > 0 and best.cost > 2 * CYCLE:
         zeros = type - value.bit_length()
         for filler in (low_mask(zeros), 0):
             shifted = _build(rules, type, signed(value << zeros | filler, type))
             best = _cheaper(best, _apply(rules, op.SRL, shifted, zeros))
+    return best
+
+
+def _build_float(rules: Rules, type: int, value: int) -> Recipe:
+    """From an integer register. Crossing over counts twice, since a load is as short as most."""
+    best = Recipe(constant_leaf(type, value), IMPOSSIBLE)
+    for integer in rules.registers.integer_types:
+        ways = [(op.BITCONVERT, 0), (op.NARROW + op.BITCONVERT, -type)]
+        for code, detail in ways if value else [*ways, (op.SINT_TO_FP, 0)]:
+            if rules.has(code, type, integer, detail):
+                bits = build_constant(rules, integer, value)
+                tree = Node(code, type, [bits.tree], detail)
+                best = _cheaper(best, Recipe(tree, bits.cost + 2 * rules.flat_cost(tree)))
     return best
 
 
@@ -69,7 +85,7 @@ def _cost_with_constant(rules: Rules, node: Node) -> int:
 def _build(rules: Rules, type: int, value: int) -> Recipe:
     leaf = constant_leaf(type, value)
     direct = Recipe(leaf, rules.flat_cost(leaf))
-    if direct.cost < IMPOSSIBLE or type < 0:
+    if direct.cost < IMPOSSIBLE:
         return direct
     if rules.registers.has_halves(type):
         low = build_constant(rules, type // 2, signed(value, type // 2))

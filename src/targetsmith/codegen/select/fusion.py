@@ -73,7 +73,7 @@ def _kind(condition: int) -> int:
 
 def _may_be_missed(rules: Rules, root: Match) -> bool:
     code, children = root.operation % op.NARROW, root.children
-    if op.LOAD <= code <= op.STORE:
+    if op.LOAD <= code <= op.STORE or op.FADD <= code <= op.FCLASS:
         return _lacks_an_operand(rules, root)
     if (not op.ADD <= code < op.LOAD and code != op.BRCC) or op.ADDC <= code <= op.SRLE:
         return False

@@ -230,6 +230,8 @@ class Rules:
                     shape.is_repeat = by_slot.setdefault(shape.slot, shape) is not shape
         if carries:
             rule.emissions[0].results = list(range(len(roots)))
+        for emission in rule.emissions:
+            del emission.results[len(roots) :]  # further outputs are only scratch registers
         self._assign_effects(rule)
         varies: list[bool] = []
         for index, emission in enumerate(rule.emissions):
@@ -304,6 +306,8 @@ def _effects(match: Match) -> int:
     flags = MAY_TRAP if op.SDIV <= code % op.NARROW <= op.UREM else 0
     if op.LOAD <= code <= op.UNALIGNED_STORE:
         flags = HAS_EFFECT if match.type == VOID else LOADS
+    elif code == op.ATOMIC:
+        flags = HAS_EFFECT
     for child in match.children:
         flags |= _effects(child)
     return flags

@@ -1,5 +1,7 @@
 """The IR instructions on aggregates and vectors, done one scalar at a time."""
 
+from math import lcm
+
 from targetsmith.codegen.errors import Unsupported
 from targetsmith.codegen.graph.memory import load_value, store_value
 from targetsmith.codegen.graph.node import Node
@@ -34,7 +36,7 @@ def compute_composite(scope: Scope, instruction: Instruction) -> list[Node]:
         undefined = scope.b.undefined(first[0].type)
         return [undefined if lane < 0 else both[lane] for lane in instruction.indices]
     if code == opcodes.BITCAST:
-        return _unpack(scope, _pack(scope, first), instruction.type)
+        return _reinterpret(scope, first, instruction.type)
     return _compute_each(scope, instruction)
 
 
@@ -77,7 +79,15 @@ def _compute_each(scope: Scope, instruction: Instruction) -> list[Node]:
     return results
 
 
-def _pack(scope: Scope, elements: list[Node]) -> Node:
+def _reinterpret(scope: Scope, elements: list[Node], type: types.Type) -> list[Node]:
+    """In the shortest runs of elements that make whole ones of the other type."""
+    bits = bit_width(elements[0].type)
+    run = lcm(bits, bit_width(scope.type_of(type.scalar))) // bits
+    runs = [pack(scope, elements[at : at + run]) for at in range(0, len(elements), run)]
+    return [element for whole in runs for element in unpack(scope, whole, type)]
+
+
+def pack(scope: Scope, elements: list[Node]) -> Node:
     """The integer whose bytes in memory are those of a vector."""
     b, bits = scope.b, bit_width(elements[0].type)
     whole = b.constant(bits * len(elements), 0)
@@ -87,7 +97,7 @@ def _pack(scope: Scope, elements: list[Node]) -> Node:
     return whole
 
 
-def _unpack(scope: Scope, whole: Node, type: types.Type) -> list[Node]:
+def unpack(scope: Scope, whole: Node, type: types.Type) -> list[Node]:
     b, element = scope.b, scope.type_of(type.scalar)
     bits = bit_width(element)
     parts = [b.resize(b.by(op.SRL, whole, shift), bits) for shift in range(0, whole.type, bits)]
@@ -117,7 +127,7 @@ def load_composite(scope: Scope, load: Instruction, volatile: bool) -> list[Node
     b, type, address = scope.b, load.type, scope.node(load.operands[0])
     if _is_packed(scope, type):
         whole = load_value(b, scope.layout.bits(type), address, load.alignment, volatile)
-        return _unpack(scope, whole, type)
+        return unpack(scope, whole, type)
     _check_members(scope, type)
     results: list[Node] = []
     for scalar in scope.scalars(type):
@@ -133,7 +143,7 @@ def store_composite(scope: Scope, store: Instruction) -> None:
     b, type = scope.b, store.operands[0].type
     nodes, address = scope.flat(store.operands[0]), scope.node(store.operands[1])
     if _is_packed(scope, type):
-        store_value(b, _pack(scope, nodes), address, store.alignment)
+        store_value(b, pack(scope, nodes), address, store.alignment)
         return
     _check_members(scope, type)
     for scalar, node in zip(scope.scalars(type), nodes, strict=True):

@@ -2,14 +2,18 @@
 
 from typing import Final
 
-from targetsmith.codegen.calls.outgoing import temporary
 from targetsmith.codegen.errors import Unsupported
 from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.node import Node
-from targetsmith.codegen.legalize.helpers import MODES, c_int, call_helper, library_name
 from targetsmith.codegen.legalize.rewrites.arithmetic import signed_overflow
+from targetsmith.codegen.legalize.rewrites.shapes import sign_bit, sign_mask
+from targetsmith.codegen.translate.float_intrinsics import (
+    WITH_TWO_RESULTS,
+    compute_float,
+    compute_two_floats,
+    extremum,
+)
 from targetsmith.target import operations as op
-from targetsmith.target.types import F16, F32
 
 _OPERATIONS: Final = {
     "smin": (op.SMIN, 2), "smax": (op.SMAX, 2), "umin": (op.UMIN, 2), "umax": (op.UMAX, 2),
@@ -26,17 +30,13 @@ _IDENTITIES: Final = frozenset(
     "expect expect.with.probability threadlocal.address launder.invariant.group "
     "strip.invariant.group annotation ptr.annotation ssa.copy arithmetic.fence canonicalize".split()
 )
-_LIBRARY: Final = frozenset(
-    "sin cos tan asin acos atan atan2 sinh cosh tanh pow exp exp2 exp10 log log2 log10 floor ceil "
-    "trunc rint nearbyint round roundeven lround llround lrint llrint ldexp".split()
-)
 _OVERFLOWING: Final = {"add": op.ADD, "sub": op.SUB, "mul": op.MUL}
 _REDUCTIONS: Final = {
     "add": op.ADD, "mul": op.MUL, "and": op.AND, "or": op.OR, "xor": op.XOR,
     "smin": op.SMIN, "smax": op.SMAX, "umin": op.UMIN, "umax": op.UMAX,
     "fadd": op.FADD, "fmul": op.FMUL, "fmin": op.FMINNUM, "fmax": op.FMAXNUM,
+    "fminimum": op.FMINNUM, "fmaximum": op.FMAXNUM,
 }  # fmt: skip
-_EXPONENT_BITS: Final = {16: 5, 32: 8, 64: 11, 128: 15}
 
 
 def compute_intrinsic(b: Builder, name: str, type: int, args: list[Node]) -> list[Node]:
@@ -48,25 +48,22 @@ def compute_intrinsic(b: Builder, name: str, type: int, args: list[Node]) -> lis
         return args[:1]
     if name.endswith(".with.overflow") and name[1:4] in _OVERFLOWING:
         return _with_overflow(b, _OVERFLOWING[name[1:4]], name[0] == "s", args[0], args[1])
-    if name == "frexp" or name == "modf":
-        return _call_with_second_result(b, name, args[0])
+    if name in WITH_TWO_RESULTS:
+        return compute_two_floats(b, name, args[0])
     return [_compute_one(b, name, type, args)]
 
 
 def reduce(b: Builder, kind: str, values: list[Node]) -> Node:
     if kind not in _REDUCTIONS:
         raise Unsupported(f"the intrinsic llvm.vector.reduce.{kind} is not supported")
-    result = values[0]
+    result, code = values[0], _REDUCTIONS[kind]
     for value in values[1:]:
-        result = b.binary(_REDUCTIONS[kind], result, value)
+        keeps_nans = kind.endswith("imum")
+        result = extremum(b, code, result, value) if keeps_nans else b.binary(code, result, value)
     return result
 
 
 def _compute_one(b: Builder, name: str, type: int, args: list[Node]) -> Node:
-    if name == "fmuladd":
-        if b.rules.has(op.FMA, type, type):
-            return b.add(Node(op.FMA, type, args))
-        return b.binary(op.FADD, b.binary(op.FMUL, args[0], args[1]), args[2])
     if name == "fshl" or name == "fshr":
         if args[0] is not args[1]:
             return b.add(Node(op.FSHL if name == "fshl" else op.FSHR, type, args))
@@ -80,31 +77,19 @@ def _compute_one(b: Builder, name: str, type: int, args: list[Node]) -> Node:
         return b.constant(1, 0)
     if name == "objectsize":
         return b.constant(type, 0 if args[1].value else -1)
-    if name == "is.fpclass":
-        return _classify(b, args[0], args[1].value)
-    if name == "powi" and type != F16:
-        return call_helper(
-            b, f"__powi{MODES[type]}2", [args[0], b.resize(args[1], c_int(b), op.SEXT)], type
-        )
-    if name in _LIBRARY:
-        return _call_library(b, name, type, args)
-    raise Unsupported(f"the intrinsic llvm.{name} is not supported")
+    if name == "sshl.sat" or name == "ushl.sat":
+        return _shift_saturating(b, name == "sshl.sat", args[0], args[1])
+    if name == "allow.runtime.check" or name == "allow.ubsan.check":
+        return b.constant(1, 1)
+    return compute_float(b, name, type, args)
 
 
-def _call_library(b: Builder, name: str, type: int, args: list[Node]) -> Node:
-    args = [b.convert(op.FPEXTEND, arg, F32) if arg.type == F16 else arg for arg in args]
-    result = call_helper(b, library_name(name, args[0].type), args, F32 if type == F16 else type)
-    return b.convert(op.FPROUND, result, type)
-
-
-def _call_with_second_result(b: Builder, name: str, value: Node) -> list[Node]:
-    if value.type == F16:
-        raise Unsupported(f"the intrinsic llvm.{name} is not supported on half")
-    second = c_int(b) if name == "frexp" else value.type
-    size = abs(second) // 8
-    address = temporary(b, size, size)
-    first = call_helper(b, library_name(name, value.type), [value, address], value.type)
-    return [first, b.load(op.LOAD, second, abs(second), address)]
+def _shift_saturating(b: Builder, is_signed: bool, value: Node, amount: Node) -> Node:
+    shifted, limit = b.binary(op.SHL, value, amount), b.constant(value.type, -1)
+    if is_signed:
+        limit = b.by(op.XOR, sign_mask(b, value), sign_bit(value.type) - 1)
+    back = b.binary(op.SRA if is_signed else op.SRL, shifted, amount)
+    return b.select(op.EQ, back, value, shifted, limit)
 
 
 def _with_overflow(b: Builder, code: int, is_signed: bool, left: Node, right: Node) -> list[Node]:
@@ -126,24 +111,3 @@ def _with_overflow(b: Builder, code: int, is_signed: bool, left: Node, right: No
             b.compare(op.ULT, result, left) if code == op.ADD else b.compare(op.ULT, left, right)
         )
     return [result, b.resize(overflow, 1)]
-
-
-def _classify(b: Builder, value: Node, classes: int) -> Node:
-    """Each class of float is a range of bit patterns, or for a NaN two that differ in the sign."""
-    bits = -value.type
-    normal = 1 << bits - 1 - _EXPONENT_BITS[bits]
-    sign = 1 << bits - 1
-    infinity = sign - normal
-    quiet = infinity + normal // 2
-    positive = [(0, 1), (1, normal), (normal, infinity), (infinity, infinity + 1)]
-    negative = [(sign + start, sign + end) for start, end in reversed(positive)]
-    pattern = b.convert(op.BITCONVERT, value, bits)
-    result = b.constant(1, 0)
-    for index, (start, end) in enumerate(
-        [(infinity + 1, quiet), (quiet, sign), *negative, *positive]
-    ):
-        if classes >> index & 1:
-            tested = b.by(op.AND, pattern, sign - 1) if index < 2 else pattern
-            inside = b.compare(op.ULT, b.by(op.SUB, tested, start), b.constant(bits, end - start))
-            result = b.binary(op.OR, result, b.resize(inside, 1))
-    return result

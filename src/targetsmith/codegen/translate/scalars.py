@@ -5,16 +5,17 @@ from typing import Final
 from targetsmith.codegen.graph.bits import trailing_zeros
 from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.node import Node
+from targetsmith.codegen.translate.float_intrinsics import round_to_integer
 from targetsmith.ir import opcodes
 from targetsmith.ir.values import Instruction
 from targetsmith.target import operations as op
 
-_BINARY: Final = [
+BINARY: Final = [
     op.ADD, op.SUB, op.MUL, op.UDIV, op.SDIV, op.UREM, op.SREM, op.SHL, op.SRL, op.SRA,
     op.AND, op.OR, op.XOR, op.FADD, op.FSUB, op.FMUL, op.FDIV, op.FREM,
 ]  # fmt: skip
 """By the IR's opcode."""
-_CONVERSIONS: Final = {
+CONVERSIONS: Final = {
     opcodes.SEXT: op.SEXT, opcodes.BITCAST: op.BITCONVERT,
     opcodes.FPTRUNC: op.FPROUND, opcodes.FPEXT: op.FPEXTEND,
     opcodes.FPTOUI: op.FP_TO_UINT, opcodes.FPTOSI: op.FP_TO_SINT,
@@ -63,7 +64,9 @@ def compute(b: Builder, instruction: Instruction, type: int, args: list[Node]) -
         if is_division and instruction.flags & opcodes.EXACT and second.op == op.CONSTANT:
             if second.value > 0:
                 return _divide_exactly(b, first, second.value, code == opcodes.SDIV)
-        return b.binary(_BINARY[code], first, second)
+        if instruction.flags & opcodes.CONTRACT and code <= opcodes.FSUB:
+            return _contract(b, instruction, first, second)
+        return b.binary(BINARY[code], first, second)
     if code == opcodes.ICMP or code == opcodes.FCMP:
         return b.resize(b.compare(condition_of(instruction), first, args[1]), 1)
     if code == opcodes.SELECT:
@@ -71,13 +74,31 @@ def compute(b: Builder, instruction: Instruction, type: int, args: list[Node]) -
     if code == opcodes.ZEXT:
         may_sign_extend = instruction.flags & opcodes.NNEG and first.type in b.rules.narrow_widths
         return b.convert(op.SEXT if may_sign_extend else op.ZEXT, first, type)
-    if code in _CONVERSIONS:
-        return b.convert(_CONVERSIONS[code], first, type)
+    if code == opcodes.FPTOSI and first.op == op.FINTEGRAL:
+        rounded = round_to_integer(b, first.args[0], type, first.detail)
+        if rounded is not None:
+            return rounded
+    if code in CONVERSIONS:
+        return b.convert(CONVERSIONS[code], first, type)
     if code == opcodes.FNEG:
         return b.unary(op.FNEG, first)
     if code == opcodes.FREEZE:
         return b.constant(type, 0) if first.op == op.UNDEF else first
     return b.resize(first, type)  # TRUNC, and the casts of pointers
+
+
+def _contract(b: Builder, sum: Instruction, left: Node, right: Node) -> Node:
+    """A sum that may take in the product which it adds, and round once."""
+    for index, product in enumerate((left, right)):
+        operand = sum.operands[index]
+        may_fuse = isinstance(operand, Instruction) and operand.flags & opcodes.CONTRACT
+        if product.op == op.FMUL and may_fuse and b.rules.has(op.FMA, left.type, left.type):
+            args = [*product.args, left if index else right]
+            if sum.opcode == opcodes.FSUB:
+                negated = 0 if index else 2
+                args[negated] = b.unary(op.FNEG, args[negated])
+            return b.add(Node(op.FMA, left.type, args))
+    return b.binary(BINARY[sum.opcode], left, right)
 
 
 def _divide_exactly(b: Builder, value: Node, divisor: int, is_signed: bool) -> Node:

@@ -111,6 +111,17 @@ def unaligned_load : SDNode<"TargetsmithISD::UNALIGNED_LOAD", SDTLoad, [SDNPHasC
 def unaligned_store : SDNode<"TargetsmithISD::UNALIGNED_STORE", SDTStore,
                              [SDNPHasChain, SDNPMayStore]>;
 
+// An integer in which one bit tells a float's class. From bit 0 up: negative infinity, normal,
+// subnormal and zero; positive zero, subnormal, normal and infinity; signalling and quiet NaN.
+def fclass : SDNode<"TargetsmithISD::FCLASS", SDTUnaryOp>;
+
+// An atomic operation, such as atomic_swap_i32, where it has just this ordering: "monotonic",
+// "acquire", "release", "acq_rel" or "seq_cst". It also serves for weaker ones that have no pattern.
+class WithOrdering<PatFrag operation, string ordering>
+    : PatFrag<operation.Operands, !setdagop(operation.Operands, operation)> {
+  string Ordering = ordering;
+}
+
 // A pattern whose result is several instructions, in order. LLVM's Pattern can say the same, but
 // llvm-tblgen then refuses to write its instruction tables.
 class PatSequence<dag match, list<dag> results> : Requires<[]> {

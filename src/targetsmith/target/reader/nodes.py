@@ -15,6 +15,9 @@ BRCOND: Final = -3
 LABEL: Final = -4
 RELATIVE_SYMBOL: Final = -20
 
+DETAIL: Final = 1 << 8
+"""Where a node's name says its detail too, its meaning is the operation plus so many of this."""
+
 _SAME_NAMES: Final = (
     "add sub mul and or xor shl srl sra rotl rotr sdiv udiv srem urem mulhs mulhu smin smax umin "
     "umax saddsat uaddsat ssubsat usubsat addc adde subc sube fshl fshr abs bswap bitreverse ctlz "
@@ -39,12 +42,31 @@ _OPCODES: Final = {
     "TargetsmithISD::RELATIVE_ADDRESS": RELATIVE_SYMBOL,
     "TargetsmithISD::GOT_ADDRESS": op.GOT_SYMBOL, "TargetsmithISD::TLS_INDEX": op.THREAD_INDEX,
     "TargetsmithISD::GOT_TLS_ADDRESS": op.GOT_THREAD_SYMBOL,
+    "TargetsmithISD::FCLASS": op.FCLASS,
+    **{f"ISD::F{name.upper()}": op.FINTEGRAL + DETAIL * n for n, name in enumerate(op.ROUNDINGS)},
+    **{
+        f"ISD::{size}{name.upper()}": op.FP_TO_SINT + DETAIL * op.ROUNDINGS.index(name)
+        for size in ("L", "LL") for name in ("rint", "round")
+    },
+    **{
+        f"ISD::ATOMIC_{name.upper()}": op.ATOMIC + DETAIL * n
+        for n, name in enumerate(op.ATOMIC_KINDS)
+    },
     "TargetsmithISD::UNALIGNED_LOAD": op.UNALIGNED_LOAD,
     "TargetsmithISD::UNALIGNED_STORE": op.UNALIGNED_STORE,
     **{f"TargetsmithISD::{op.NAMES[n].upper()}": n for n in (op.SRLC, op.SRAC, op.SRLE)},
 }  # fmt: skip
 
 _OUTCOMES: Final = {"EQ": op.EQ, "GT": op.GT, "GE": op.GE, "LT": op.LT, "LE": op.LE, "NE": op.NE}
+
+_ORDERINGS: Final = {
+    "monotonic": (op.MONOTONIC, "Monotonic"),
+    "acquire": (op.ACQUIRE, "Acquire"),
+    "release": (op.RELEASE, "Release"),
+    "acq_rel": (op.ACQUIRE_RELEASE, "AcquireRelease"),
+    "seq_cst": (op.SEQUENTIAL, "SequentiallyConsistent"),
+}
+"""With what the fields of LLVM's own fragments call each."""
 
 INDEXING_FRAGMENTS: Final = ("pre_store", "pre_truncst", "post_store", "post_truncst")
 """LLVM tells these apart in C++, and we by their names."""
@@ -97,8 +119,20 @@ def condition(code: Record, is_float: bool) -> int:
     return op.UNSIGNED | _OUTCOMES[name[1:]] if is_unsigned else NONE
 
 
+def ordering(tree: Tree) -> int:
+    """What the fragments around an atomic operation say of it."""
+    for fragment in tree.fragments:
+        said = fragment.optional_str("Ordering")
+        for name, (number, field) in _ORDERINGS.items():
+            if name == said or fragment.optional_bool(f"IsAtomicOrdering{field}"):
+                return number
+        if said is not None:
+            raise fragment.error(f"'{said}' is none of the orderings {', '.join(_ORDERINGS)}")
+    return op.ANY_ORDERING
+
+
 def access(description: Description, tree: Tree, operation: int) -> Access:
-    """For a tree whose operation is LOAD or STORE."""
+    """For a tree whose operation is LOAD, STORE or ATOMIC."""
     memory_type, is_narrow, indexing = VOID, False, ""
     for fragment in tree.fragments:
         if fragment.optional_bool("IsSignExtLoad"):

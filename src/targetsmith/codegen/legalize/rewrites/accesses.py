@@ -62,7 +62,7 @@ def store_in_two(b: Builder, n: Node) -> Node | None:
     return b.store(high, half, high_address)
 
 
-def _place_in_word(b: Builder, address: Node, type: int, bits: int) -> tuple[Node, Node]:
+def place_in_word(b: Builder, address: Node, type: int, bits: int) -> tuple[Node, Node]:
     """The address of the word that holds some bits, and how far up in it they lie."""
     size = type // 8
     byte = b.by(op.AND, b.resize(address, type), size - 1)
@@ -78,7 +78,7 @@ def _is_part_of_a_word(b: Builder, type: int, bits: int) -> bool:
 def load_within_a_word(b: Builder, n: Node) -> Node | None:
     if not _is_part_of_a_word(b, n.type, n.detail):
         return None
-    address, shift = _place_in_word(b, n.args[0], n.type, n.detail)
+    address, shift = place_in_word(b, n.args[0], n.type, n.detail)
     return b.binary(op.SRL, b.load(op.LOAD, n.type, n.type, address, n.has_effect), shift)
 
 
@@ -86,7 +86,7 @@ def store_within_a_word(b: Builder, n: Node) -> Node | None:
     type, ones = n.args[0].type, low_mask(n.detail)
     if not _is_part_of_a_word(b, type, n.detail):
         return None
-    address, shift = _place_in_word(b, n.args[1], type, n.detail)
+    address, shift = place_in_word(b, n.args[1], type, n.detail)
     keep = invert(b, b.binary(op.SHL, b.constant(type, ones), shift))
     new = b.binary(op.SHL, b.by(op.AND, n.args[0], ones), shift)
     others = b.binary(op.AND, b.load(op.LOAD, type, type, address), keep)

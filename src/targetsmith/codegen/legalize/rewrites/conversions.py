@@ -53,6 +53,31 @@ def reinterpret(b: Builder, n: Node) -> Node | None:
     return b.unwrap(value) if is_wrapped(b, value.type) else None
 
 
+def convert_in_low_bits(b: Builder, n: Node) -> Node | None:
+    """Between a float and an integer that is narrower than its register."""
+    value, code = n.args[0], op.NARROW + n.op
+    bits = max(n.type, value.type)
+    type, source = b.registers.container(n.type), b.registers.container(value.type)
+    if not b.registers.holds(min(n.type, value.type)) or not b.rules.has(code, type, source, bits):
+        return None
+    if n.type < 0:
+        return b.add(Node(code, type, [b.unwrap(value)], bits))
+    return b.wrap(b.add(Node(code, type, [value], bits)), bits)
+
+
+def reinterpret_in_memory(b: Builder, n: Node) -> Node | None:
+    value, function = n.args[0], b.function
+    if not b.registers.holds(min(n.type, value.type)):
+        return None
+    bits = max(n.type, value.type)
+    if bits not in function.exchange_slots:
+        alignment = min(bits // 8, b.rules.target.abi.stack_alignment)
+        function.exchange_slots[bits] = function.new_slot(bits // 8, alignment)
+    address = b.frame(function.exchange_slots[bits])
+    b.store(value, bits, address)
+    return b.load(op.LOAD, n.type, bits, address)
+
+
 def sign_extend_wider(b: Builder, n: Node) -> Node | None:
     type = wider(b, n.type)
     if not type:

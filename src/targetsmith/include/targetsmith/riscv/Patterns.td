@@ -42,8 +42,6 @@ let Predicates = [IsRV64] in {
   def : StPat<store, SD>;
 }
 
-def : Pat<(atomic_fence (XLenVT timm), (XLenVT timm)), (FENCE 0b0011, 0b0011)>;
-
 //===--- Arithmetic -------------------------------------------------------------------------===//
 
 // Two additions are cheaper than building the constant.

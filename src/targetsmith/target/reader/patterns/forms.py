@@ -18,6 +18,8 @@ from targetsmith.target.types import VOID, bit_width, signed, type_name
 MAX_FORMS: Final = 256
 """Of one tree. Any further orders of its operands are left out."""
 _COMPARISONS: Final = (op.SETCC, op.SELECTCC, op.BRCC)
+_TO_FLOATS: Final = (op.BITCONVERT, op.SINT_TO_FP, op.UINT_TO_FP)
+_FROM_FLOATS: Final = (op.BITCONVERT, op.FP_TO_SINT, op.FP_TO_UINT)
 
 
 @final
@@ -84,11 +86,18 @@ def _with_typed_amount(match: Match) -> Match:
 
 
 def _narrow(match: Match) -> Match:
-    """An operation at a narrow width whose result is sign-extended is one NARROW operation."""
-    if match.operation not in (op.SEXT, op.SEXT_INREG) or match.children[0].slot != NONE:
+    """An operation at a narrow width whose result is sign-extended, or a float, is a NARROW one."""
+    if not match.children or match.children[0].slot != NONE:
         return match
     inner = match.children[0]
+    if match.operation in _TO_FLOATS and inner.operation == op.TRUNC:
+        operation = op.NARROW + match.operation
+        return match._replace(operation=operation, detail=inner.type, children=inner.children)
+    if match.operation not in (op.SEXT, op.SEXT_INREG):
+        return match
     operation = op.NARROW + inner.operation
+    if match.operation == op.SEXT and inner.operation in _FROM_FLOATS and not inner.detail:
+        return match._replace(operation=operation, detail=inner.type, children=inner.children)
     if match.operation == op.SEXT_INREG:
         if inner.operation in (op.ADD, op.SUB, op.MUL):
             return match._replace(operation=operation, children=inner.children)

@@ -20,6 +20,8 @@ def as_one_operation(match: Match, register_types: frozenset[int], shifts_wrap: 
             if code == op.OR and _is_rotation(first, second, shifts_wrap):
                 rotation = op.ROTL if first.operation == op.SHL else op.ROTR
                 return _become(match, rotation, *first.children)
+    if (code == op.FP_TO_SINT or code == op.FP_TO_UINT) and children[0].operation == op.FINTEGRAL:
+        return match._replace(detail=children[0].detail, children=children[0].children)
     if code == op.SUB and _is_fixed(children[1]):
         negated = _number(match.type, -(children[1].value or 0))
         return _become(match, op.ADD, children[0], negated)

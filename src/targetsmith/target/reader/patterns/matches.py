@@ -14,7 +14,7 @@ from targetsmith.target.reader import nodes
 from targetsmith.target.reader.errors import Unsupported
 from targetsmith.target.reader.patterns.inference import FLOATS, INTEGERS, Typing, Variable
 from targetsmith.target.reader.trees import Tree
-from targetsmith.target.types import VOID
+from targetsmith.target.types import VOID, is_vector
 
 _ONE_USE: Final = re.compile(r"\s*return\s+(N->|Op\.|SDValue\(N, ?0\)\.)hasOneUse\(\);\s*")
 _COUNTS: Final = {
@@ -25,7 +25,7 @@ _COUNTS: Final = {
     **dict.fromkeys(range(op.CONSTANT, op.FRAME + 1), 0),
     op.UNALIGNED_LOAD: 1, op.UNDEF: 0, nodes.LABEL: 0,
     **dict.fromkeys(range(op.SEXT, op.FP_TO_UINT + 1), 1),
-    op.SRLC: 1, op.SRAC: 1, op.SRLE: 1,
+    op.SRLC: 1, op.SRAC: 1, op.SRLE: 1, op.FINTEGRAL: 1, op.FCLASS: 1,
 }  # fmt: skip
 """Operands as LLVM writes them, where that is not two."""
 
@@ -54,14 +54,19 @@ class MatchReader:
         self.operations = operations
         self.owner = owner
         types = [each for group in description.classes for each in group.types]
-        self.typing = Typing(owner, frozenset(types))
+        self.typing = Typing(owner, frozenset([each for each in types if not is_vector(each)]))
+        self._only_moves = False
+        """Whether the pattern is a copy, a load or a store, which are all that vectors have."""
         self.slots: dict[str, int] = {}
         self.named: dict[str, Node] = {}
         self.destination = ""
 
     def roots(self, tree: Tree) -> list[Node]:
         """One, but two for a store that also gives its base plus an offset."""
-        if self._operation_of(tree) != op.STORE or len(tree.children) != 3:
+        operation = self._operation_of(tree)
+        stores_leaf = operation == op.STORE and not any(c.children for c in tree.children[:1])
+        self._only_moves = operation == NONE or operation == op.LOAD or stores_leaf
+        if operation != op.STORE or len(tree.children) != 3:
             return [self._node(tree)]
         indexing = nodes.access(self.description, tree, op.STORE).indexing
         if not indexing:
@@ -76,7 +81,8 @@ class MatchReader:
     def cast(self, variable: Variable, types: list[Record], asker: str) -> None:
         """Restrict a variable to some ValueTypes."""
         description = self.description
-        options = frozenset([description.value_type(each) for each in types]) - {VOID}
+        type_of = description.held_type if self._only_moves else description.value_type
+        options = frozenset([type_of(each) for each in types]) - {VOID}
         if not options:
             raise self._unsupported(f"{variable.label} is neither an integer nor a float")
         varying = [each for each in types if each.is_a("HwModeSelect")]
@@ -86,7 +92,7 @@ class MatchReader:
 
     def in_class(self, variable: Variable, kind: Record, asker: str) -> None:
         record = kind.get_record("RegClass") if kind.is_a("RegisterOperand") else kind
-        self.cast(variable, record.get_records("RegTypes"), asker)
+        self.cast(variable, self.description.class_types(record), asker)
 
     def _unsupported(self, reason: str) -> Unsupported:
         return Unsupported(reason, self.owner.place)
@@ -123,13 +129,7 @@ class MatchReader:
             elif code.strip() and node.operation != op.CONSTANT:
                 if fragment.name not in nodes.INDEXING_FRAGMENTS:
                     raise self._unsupported(f"'{fragment.name}' tests what is no constant in C++")
-            for field in (
-                "HasNoUse",
-                "IsAtomic",
-                "AddressSpaces",
-                "MinAlignment",
-                "ScalarMemoryVT",
-            ):
+            for field in ("HasNoUse", "AddressSpaces", "MinAlignment", "ScalarMemoryVT"):
                 if fragment.is_set(field) and fragment[field]:
                     raise self._unsupported(f"the {field} of '{fragment.name}' is not supported")
 
@@ -185,7 +185,9 @@ class MatchReader:
 
     def _operation(self, tree: Tree, operation: int) -> Node:
         asker = tree.label() if tree.children else "its kind"
-        count = _COUNTS.get(operation, 2)
+        detail, operation = divmod(operation, nodes.DETAIL) if operation > 0 else (0, operation)
+        swaps = operation == op.ATOMIC and detail == op.COMPARE_AND_SWAP
+        count = 3 if swaps else _COUNTS.get(operation, 2)
         if len(tree.children) != count:
             assert tree.head is not None
             raise self.owner.error(
@@ -197,18 +199,23 @@ class MatchReader:
             return self._branch(tree, operation, asker)
         if op.LOAD <= operation <= op.UNALIGNED_STORE:
             return self._access(tree, operation, asker)
+        if operation == op.ATOMIC:
+            return self._atomic(tree, detail, asker)
+        if operation == op.FENCE:
+            return self._fence(tree.children[0], asker)
         if op.CALL <= operation <= op.TAIL_CALL:
             node = Node(operation, None, [])
-            for child in () if operation == op.FENCE else tree.children:
+            for child in tree.children:
                 callee, address = self._value(child)
                 self._pointer(address, asker)
                 node.children.append(callee)
             return node
         result = self.typing.variable(f"the value of {asker}" if tree.children else tree.label())
         node = Node(operation, result, [])
+        node.detail = detail
         if operation in (op.SETCC, op.SELECTCC, nodes.SELECT):
             self._choice(node, tree, result, asker)
-        elif op.SEXT <= operation <= op.FP_TO_UINT:
+        elif op.SEXT <= operation <= op.FP_TO_UINT or operation == op.FCLASS:
             self._conversion(node, tree, result, asker)
         elif operation == nodes.RELATIVE_SYMBOL:
             node.operation, node.detail = op.SYMBOL, op.RELATIVE
@@ -248,7 +255,7 @@ class MatchReader:
             typing.as_wide(source, result, asker)
             return
         between_floats = operation in (op.FPEXTEND, op.FPROUND)
-        from_float = between_floats or operation in (op.FP_TO_SINT, op.FP_TO_UINT)
+        from_float = between_floats or operation in (op.FP_TO_SINT, op.FP_TO_UINT, op.FCLASS)
         to_float = between_floats or operation in (op.SINT_TO_FP, op.UINT_TO_FP)
         typing.restrict(source, FLOATS if from_float else INTEGERS, asker)
         typing.restrict(result, FLOATS if to_float else INTEGERS, asker)
@@ -271,6 +278,26 @@ class MatchReader:
         node = Node(access.operation, result, [child for child, _ in values])
         node.detail, node.is_narrow = access.bits, access.is_narrow
         return node
+
+    def _atomic(self, tree: Tree, kind: int, asker: str) -> Node:
+        bits = nodes.access(self.description, tree, op.ATOMIC).bits
+        if not bits:
+            raise self._unsupported(f"{asker} does not say how wide the memory is")
+        values = [self._value(child) for child in tree.children]
+        self._pointer(values[0][1], asker)
+        result = self.typing.variable(f"the value of {asker}")
+        self.typing.restrict(result, INTEGERS, asker)
+        for _, variable in values[1:]:
+            self.typing.unify(result, variable, asker)
+        node = Node(op.ATOMIC, result, [child for child, _ in values])
+        node.detail = op.atomic_detail(kind, bits, nodes.ordering(tree))
+        return node
+
+    def _fence(self, ordering: Tree, asker: str) -> Node:
+        """Its scope is left out: one for a single thread needs no instruction."""
+        child, variable = self._value(ordering._replace(casts=()))
+        self._pointer(variable, asker)
+        return Node(op.FENCE, None, [child])
 
     # Comparisons
 

@@ -55,6 +55,8 @@ foreach name = [
   "bswap", "bitreverse", "ctlz", "cttz", "ctpop", "ctlz_zero_undef", "cttz_zero_undef",
   "fadd", "fsub", "fmul", "fdiv", "frem", "fma", "fneg", "fabs", "fcopysign", "fsqrt",
   "fminnum", "fmaxnum", "sint_to_fp", "uint_to_fp", "fp_to_sint", "fp_to_uint",
+  "ftrunc", "ffloor", "fceil", "fround", "froundeven", "frint", "fnearbyint",
+  "lround", "llround", "lrint", "llrint",
   "setcc", "select", "br", "brcond", "brind", "trap", "debugtrap", "atomic_fence", "undef"
 ] in def "" # name : StandardNode<!toupper(name)>;
 

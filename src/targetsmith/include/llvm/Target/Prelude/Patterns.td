@@ -122,3 +122,15 @@ foreach type = [i1, i8, i16, i32] in let MemoryVT = type in {
   def "pre_truncst" # type : IndexedStoreFragment<pre_truncst>;
   def "post_truncst" # type : IndexedStoreFragment<post_truncst>;
 }
+
+//===--- Atomic operations, each of which gives the old value -------------------------------===//
+
+foreach name = ["swap", "load_add", "load_sub", "load_and", "load_nand", "load_or", "load_xor",
+                "load_max", "load_min", "load_umax", "load_umin", "cmp_swap"] in {
+  def "atomic_" # name : StandardNode<"ATOMIC_" # !toupper(name)>;
+  defvar operation = !cast<SDNode>("atomic_" # name);
+  defvar operands = !if(!eq(name, "cmp_swap"), (ops node:$address, node:$expected, node:$value),
+                                               (ops node:$address, node:$value));
+  foreach type = [i8, i16, i32, i64] in let MemoryVT = type in
+    def "atomic_" # name # "_" # type : PatFrag<operands, !setdagop(operands, operation)>;
+}
