@@ -75,6 +75,7 @@ class Description:
         self.transforms_by_width: dict[tuple[Record, int], int] = {}
         """Those that differ for a constant that is not as wide as a pointer."""
         self.unreadable_transforms: dict[Record, Unsupported] = {}
+        self._snippets: dict[tuple[Record, str, int], Snippet] = {}
 
     # Predicates and modes
 
@@ -145,8 +146,13 @@ class Description:
 
     def snippet(self, record: Record, field: str, bits: int, is_test: bool) -> Snippet:
         """The C++ body in a field, as a function of a constant of so many bits."""
-        context = Context(self.subtarget.answers, bits if bits > 0 else self.pointer_bits)
-        return compile_body(record.get_str(field), context, record.place, is_test)
+        key = (record, field, bits if bits > 0 else self.pointer_bits)
+        if key not in self._snippets:
+            context = Context(self.subtarget.answers, key[2])
+            self._snippets[key] = compile_body(
+                record.get_str(field), context, record.place, is_test
+            )
+        return self._snippets[key]
 
     def tests(self, fragment: Record, bits: int) -> tuple[Snippet, ...]:
         """What an ImmLeaf or a PatLeaf asks of a constant; nothing for another record."""

@@ -29,6 +29,8 @@ from targetsmith.target.storage import unpickle
 
 if TYPE_CHECKING:
     from targetsmith.target.assembly import Assembly
+    from targetsmith.target.constraints import Constraints
+    from targetsmith.target.linking import Linking
     from targetsmith.target.selection import ABI, Selection
     from targetsmith.target.semantics import Semantics
 
@@ -141,12 +143,20 @@ class Target:
         return cast("Assembly", self._section("assembly"))
 
     @property
+    def linking(self) -> Linking:
+        return cast("Linking", self._section("linking"))
+
+    @property
     def semantics(self) -> Semantics:
         return cast("Semantics", self._section("semantics"))
 
     @property
     def front_end(self) -> FrontEnd:
         return cast("FrontEnd", self._section("front_end"))
+
+    @property
+    def constraints(self) -> Constraints:
+        return cast("Constraints", self._section("constraints"))
 
     def _section(self, name: str) -> object:
         section = self._sections.get(name)

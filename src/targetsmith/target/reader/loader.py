@@ -10,9 +10,11 @@ from targetsmith.target.assembly_reader import read_assembly
 from targetsmith.target.description import Description
 from targetsmith.target.reader import machine
 from targetsmith.target.reader.architecture import read_architecture
+from targetsmith.target.reader.constraints import read_constraints
 from targetsmith.target.reader.conventions import choose_abi, read_abi
 from targetsmith.target.reader.front_end import read_front_end
 from targetsmith.target.reader.instructions import read_instructions
+from targetsmith.target.reader.linking import read_linking
 from targetsmith.target.reader.patterns.importer import read_selection
 from targetsmith.target.reader.registers import read_registers
 from targetsmith.target.reader.variants import configure
@@ -36,6 +38,14 @@ def read_description(request: Request) -> Model:
         note = Note('start it with: include "llvm/Target/Target.td"')
         raise InputError("this file does not describe a CPU", Place(records.path), [note])
     configuration = configure(records, request)
+    macros = [
+        switch.get_str("Macro")
+        for switch in records.derived_in_order("FeatureSwitch")
+        if switch.get_record("Feature") in configuration.features
+    ]
+    if macros:
+        records = tablegen.load(request.path, request.include_dirs, (*request.defines, *macros))
+        configuration = configure(records, request)
     description = Description(records, configuration)
     bank = RegisterBank(records)
     machine.read_spaces(description)
@@ -64,8 +74,10 @@ def read_description(request: Request) -> Model:
     sections = {
         "selection": _attempt(lambda: read_selection(description)),
         "abi": _attempt(lambda: read_abi(description, abi, bank)),
+        "constraints": _attempt(lambda: read_constraints(description)),
         "front_end": _attempt(lambda: read_front_end(description, abi)),
         "assembly": _attempt(lambda: read_assembly(description)),
+        "linking": _attempt(lambda: read_linking(description, core.abi_name)),
         "semantics": _attempt(lambda: read_semantics(description)),
     }
     sources = list(records.tokens.sources.values())
