@@ -90,6 +90,8 @@ def _infer_binary(node: Node, code: int, left: Node, right: Node) -> None:
 
 def _infer_narrow(node: Node) -> None:
     node.width = node.detail
+    if op.CTLZ <= node.op - op.NARROW <= op.CTPOP:
+        node.ones = _up_to(node.detail)
     amount = node.args[-1]
     if amount.op == op.CONSTANT and 0 < amount.value < node.detail:
         if node.op == op.NARROW + op.SRL:

@@ -64,6 +64,7 @@ _COUNT: Final[list[Rewrite]] = [
     bit_counts.count_halves,
 ]
 _REVERSAL: Final[list[Rewrite]] = [
+    arithmetic.use_narrow_form,
     bit_counts.reverse_wider,
     bit_counts.reverse_halves,
     bit_counts.reverse_by_swapping,
