@@ -15,6 +15,13 @@ SYMBOL_TABLE: Final = 2
 STRING_TABLE: Final = 3
 RELA: Final = 4
 REL: Final = 9
+GROUP: Final = 17
+
+# Flags of a section, likewise
+LINK_ORDER: Final = 0x80
+IN_GROUP: Final = 0x200
+
+COMDAT: Final = 1
 
 # In place of a section's index
 FIRST_RESERVED_INDEX: Final = 0xFF00

@@ -118,12 +118,13 @@ class Encoder:
         return self.order.pack(bits, plan.size)
 
     def padding(self, count: int) -> bytes:
-        """So many bytes that do nothing when run: nops, after any odd bytes as zeros."""
-        step = self.target.nop
-        if step is None or count == 0:
-            return bytes(count)
-        nop = self.encode(instantiate(self.target, step, []))
-        return bytes(count % len(nop)) + nop * (count // len(nop))
+        """So many bytes that do nothing when run: any odd bytes as zeros, and ever longer nops."""
+        data = b""
+        for step in self.assembly.nops if count else ():
+            nop = self.encode(instantiate(self.target, step, []))
+            data = nop * (count // len(nop)) + data
+            count %= len(nop)
+        return bytes(count) + data
 
     def _plan(self, instruction: Instruction) -> _Plan:
         if not (instruction.expansion if instruction.is_pseudo else instruction.width):

@@ -45,7 +45,10 @@ def read_immediate(operand: Operand, bits: int, extend_sign: bool) -> int:
     immediate = immediate_of(operand)
     raw = gather(operand.fields, bits)
     if extend_sign and operand.fields:
-        raw = signed(raw, encoded_width(operand.fields))
+        width = encoded_width(operand.fields)
+        raw = signed(raw, width)
+        if raw < 0 and (immediate.maximum - immediate.bias) >> immediate.shift >> width > 0:
+            raw &= immediate.maximum  # it is SignExtendedTo that width
     return (raw << immediate.shift) + immediate.bias
 
 

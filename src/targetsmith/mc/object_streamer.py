@@ -1,150 +1,157 @@
 """The streamer that builds an object file.
 
-Every instruction has a known size, so one pass gives each label its offset. What refers to a symbol
-waits until the end. It is then filled in if its value is known (a number, a difference within one
-section, or the distance to a local label of the same section), and otherwise becomes a relocation.
+Bytes go into open sections, and what refers to a symbol waits beside them. At the end `fragments`
+chooses the sizes that are still open, and `resolver` fills in values or makes relocations.
 """
 
 from math import gcd
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, NamedTuple, final
 
 from targetsmith.mc import streamer
+from targetsmith.mc.attributes import attributes_section
+from targetsmith.mc.dwarf.entries import Entry
+from targetsmith.mc.dwarf.placed import PlacingStreamer
 from targetsmith.mc.elf_writer import write_elf
-from targetsmith.mc.encoder import Encoder, Fixup
-from targetsmith.mc.instruction import Expression, MCInstruction
-from targetsmith.mc.objects import (
-    ABSOLUTE,
-    COMMON,
-    IN_SECTION,
-    MAX_DATA_BYTES,
-    UNDEFINED,
-    ObjectFile,
-    Relocation,
-    Section,
-    Symbol,
+from targetsmith.mc.encoder import Fixup
+from targetsmith.mc.fields import immediate_of
+from targetsmith.mc.fragments import (
+    Branch,
+    Datum,
+    Distance,
+    Gap,
+    OpenSection,
+    Operand,
+    Padding,
+    Request,
+    Spot,
+    lay_out,
 )
-from targetsmith.mc.patching import Patcher, holes_of
-from targetsmith.mc.streamer import FrameSummary, SectionHeader, Streamer, section_named
-from targetsmith.support.errors import InputError, Note, Place
+from targetsmith.mc.instruction import Expression, MCInstruction
+from targetsmith.mc.leb128 import encode_leb128
+from targetsmith.mc.objects import COMMON, MAX_DATA_BYTES, UNDEFINED, ObjectFile, Section
+from targetsmith.mc.patching import Patcher
+from targetsmith.mc.resolver import Resolver
+from targetsmith.mc.streamer import FrameSummary, Origin, SectionHeader, section_named
+from targetsmith.mc.symbol_table import SymbolTable
+from targetsmith.support.errors import InputError, Place
+from targetsmith.target.assembly import SET, SUBTRACT
 from targetsmith.target.model import NONE
 from targetsmith.target.target import Target
 
-MAX_ALIAS_DEPTH: Final = 100
+if TYPE_CHECKING:
+    from targetsmith.mc.dwarf.tables import DebugTables
+
+_CODE: Final = 0
+_DATA: Final = 1
+
+
+class Position(NamedTuple):
+    """The linker keeps the distance between two, if they have the same section and run."""
+
+    section: Section
+    offset: int
+    run: int
 
 
 @final
-class _Datum:
-    """A value in data that waits for an address."""
-
-    def __init__(self, offset: int, size: int, expression: Expression, origin: int) -> None:
-        self.offset = offset
-        self.size = size
-        self.expression = expression
-        self.origin = origin
-
-
-@final
-class _OpenSection:
-    def __init__(self, header: SectionHeader) -> None:
-        self.section = Section(header)
-        self.has_bytes = header.type != streamer.NOBITS
-        self.buffer = bytearray()
-        self.fixups: list[Fixup] = []
-        self.origins: list[int] = []
-        """Of each fixup."""
-        self.data: list[_Datum] = []
-
-    def size(self) -> int:
-        return len(self.buffer) if self.has_bytes else self.section.zeros
-
-
-@final
-class ObjectStreamer(Streamer):
+class ObjectStreamer(PlacingStreamer):
     """`path` is what error messages call the object."""
 
     def __init__(self, target: Target, path: str = "") -> None:
-        super().__init__()
-        self._target = target
+        super().__init__(target)
         self._assembly = target.assembly
-        self._encoder = Encoder(target)
         self._patcher = Patcher(target)
         self._file = ObjectFile(path)
-        self._current = _OpenSection(section_named(".text"))
-        self._sections = {".text": self._current}
-        self._symbols: dict[str, Symbol] = {}
+        self._file.flags = self._assembly.object_format.flags_of(target.abi_name)
+        self._current = OpenSection(self.header)
+        self._parts = {self.header.key(): self._current}
+        self._table = SymbolTable(self._assembly.syntax.private_prefix)
+        self._resolver = Resolver(target, self._table)
+        self._mapping = self._assembly.mapping_symbols
+        self._narrow_relocations = [k for k in self._assembly.relocations.values() if k.bits]
         self._data_size = 0
         self._bound: set[str] = set()
-        self._relocated: set[str] = set()
-        self._assigned: dict[str, tuple[int | Expression, int]] = {}
-        self._sizes: dict[str, tuple[Expression, int]] = {}
+        self._sizes: dict[str, tuple[Expression, Origin | None]] = {}
+        self._attributes: dict[int, int | str] = {}
+        self._fixups: list[Fixup] = []
+        self._debug: DebugTables | None = None
 
     def source_file(self, name: str) -> None:
         self._file.source_file = name
 
-    def section(self, header: SectionHeader) -> None:
-        found = self._sections.get(header.name)
-        if found is None:
-            found = self._sections[header.name] = _OpenSection(header)
-        self._current = found
+    def attribute(self, tag: int, value: int | str) -> None:
+        self._attributes[tag] = value
 
     def label(self, name: str) -> None:
-        symbol = self._new_symbol(name)
-        symbol.state = IN_SECTION
-        symbol.section = self._current.section
-        symbol.value = self._current.size()
+        self._table.define(self._table.new(name), self._current.spot())
 
     def binding(self, name: str, binding: int) -> None:
-        symbol = self._symbol(name)
+        symbol = self._table.named(name)
         if not (binding == streamer.GLOBAL and symbol.binding == streamer.WEAK):
             symbol.binding = binding
         self._bound.add(name)
 
     def visibility(self, name: str, visibility: int) -> None:
-        self._symbol(name).visibility = visibility
+        self._table.named(name).visibility = visibility
+
+    def symbol_flag(self, name: str, flag: int) -> None:
+        self._table.named(name).flags |= flag
 
     def symbol_type(self, name: str, symbol_type: int) -> None:
-        self._symbol(name).type = symbol_type
+        self._table.named(name).type = symbol_type
 
     def symbol_size(self, name: str, size: int | Expression) -> None:
         if isinstance(size, int):
-            self._symbol(name).size = size
+            self._table.named(name).size = size
         else:
             self._sizes[name] = (size, self.origin)
 
     def assign(self, name: str, value: int | Expression) -> None:
-        if name not in self._assigned:
-            self._new_symbol(name)
-        self._assigned[name] = (value, self.origin)
+        if name not in self._table.assigned:
+            self._table.new(name)
+        self._table.assigned[name] = (value, self.origin)
 
     def common(self, name: str, size: int, alignment: int) -> None:
-        symbol = self._symbol(name)
+        symbol = self._table.named(name)
         if symbol.state != COMMON:
-            self._new_symbol(name)
+            self._table.new(name)
         symbol.state, symbol.type = COMMON, streamer.OBJECT
         symbol.size, symbol.value = max(symbol.size, size), max(symbol.value, alignment)
 
-    def align(self, alignment: int) -> None:
-        current = self._current
+    def align(self, alignment: int, fill: int = NONE, limit: int = 0) -> None:
+        current, relaxation = self._current, self._assembly.relaxation
         current.section.alignment = max(current.section.alignment, alignment)
-        count = -current.size() % alignment
-        if count and current.section.flags & streamer.EXECUTE:
-            self.data(self._encoder.padding(count))
-        else:
-            self.zeros(count)
-
-    def instruction(self, instruction: MCInstruction) -> None:
-        current = self._current
-        if not current.has_bytes:
+        if alignment == 1:
+            return
+        if fill > 0 and not current.has_bytes:
             raise self._only_zeros()
-        buffer = current.buffer
-        buffer += self._encoder.encode_at(instruction, len(buffer), current.fixups)
-        while len(current.origins) < len(current.fixups):
-            current.origins.append(self.origin)
+        filler = b"" if fill == NONE and current.is_code else bytes([max(fill, 0)])
+        spot = current.spot()
+        padding = Padding(spot, self.origin, alignment, filler, limit, self.coding.encoder)
+        if current.run and not filler and alignment > relaxation.smallest_padding:
+            padding.reserve = alignment - relaxation.smallest_padding
+            current.run += 1
+        if current.fragments or padding.reserve:
+            current.add_fragment(padding)
+            return
+        padding.place(spot.fixed)
+        self._check_room(padding.size)
+        if current.has_bytes:
+            current.buffer += padding.contents()
+        else:
+            current.section.zeros += padding.size
+
+    def advance_to(self, offset: int | Expression, fill: int) -> None:
+        if fill and not self._current.has_bytes:
+            raise self._only_zeros()
+        self._current.add_fragment(Gap(self._current.spot(), self.origin, offset, fill))
 
     def data(self, data: bytes) -> None:
         if self._current.has_bytes:
-            self._check_room(len(data))
-            self._current.buffer += data
+            if data:
+                self._map(_DATA)
+                self._check_room(len(data))
+                self._current.buffer += data
         elif data.count(0) == len(data):
             self.zeros(len(data))
         else:
@@ -159,73 +166,216 @@ class ObjectStreamer(Streamer):
                 raise InputError(f"a value of {size} bytes {error.message}") from None
             self.data(data)
         elif current.has_bytes:
-            current.data.append(_Datum(len(current.buffer), size, value, self.origin))
+            current.items.append(Datum(current.spot(), self.origin, value, size))
             self.zeros(size)
         else:
             raise self._only_zeros()
 
+    def leb128(self, value: int | Expression, signed: bool) -> None:
+        if isinstance(value, int):
+            self.data(encode_leb128(value, signed))
+        elif not self._current.has_bytes:
+            raise self._only_zeros()
+        elif value.transform != NONE:
+            raise InputError(f"LEB128 cannot hold a part of the address '{value.symbol}'")
+        else:
+            self._map(_DATA)
+            self._current.add_fragment(Distance(self._current.spot(), self.origin, value, signed))
+
     def zeros(self, count: int) -> None:
         self._check_room(count)
-        if self._current.has_bytes:
-            self._current.buffer += bytes(count)
-        else:
+        if not self._current.has_bytes:
             self._current.section.zeros += count
+        elif count:
+            self._map(_DATA)
+            self._current.buffer += bytes(count)
+
+    def relocation(self, at: int | Expression, number: int, value: int | Expression) -> None:
+        current = self._current
+        if not current.has_bytes:
+            raise self._only_zeros()
+        current.items.append(Request(current.spot(), self.origin, at, number, value))
+        if number == self._assembly.relaxation.marker:
+            current.run += 1
 
     def directive(self, text: str) -> None:
         """An object has no use for it."""
+
+    def comment(self, text: str) -> None:
+        """An object has no use for it."""
+
+    def debug(self, entry: Entry) -> None:
+        if self._debug is None:
+            from targetsmith.mc.dwarf.tables import DebugTables
+
+            self._debug = DebugTables(self.first_target, self)
+        self._debug.add(entry)
+
+    def verbatim(self, text: str) -> bool:
+        return False
+
+    def current_section(self) -> SectionHeader:
+        return self.header
+
+    def mark(self) -> str:
+        return self.here("mark")
+
+    def distance(self, start: str, end: str) -> int:
+        return self._spot(end).offset() - self._spot(start).offset()
+
+    def may_shrink(self, start: str, end: str) -> bool:
+        return not self._spot(start).stays_with(self._spot(end))
+
+    def low_bits(self, high_bits: int, difference: Expression, width: int) -> bool:
+        kinds = {k.operation: k.number for k in self._narrow_relocations if k.bits == width}
+        if SET not in kinds or SUBTRACT not in kinds:
+            return False
+        at = Expression(self.mark())
+        self.relocation(at, kinds[SET], Expression(difference.symbol, difference.addend))
+        self.relocation(at, kinds[SUBTRACT], Expression(difference.minus))
+        self.data(bytes([high_bits]))
+        return True
 
     def begin_function(self, name: str, frame: FrameSummary) -> None:
         self.label(name)
         self.symbol_type(name, streamer.FUNCTION)
 
     def end_function(self, name: str) -> None:
-        symbol = self._symbol(name)
-        symbol.size = self._current.size() - symbol.value
+        self.symbol_size(name, Expression(self.here("func_end"), minus=name))
+
+    def fixed_distance(self, end: str, start: str) -> int | None:
+        last, first = self._table.spot_of(end), self._table.spot_of(start)
+        if last is None or first is None or last.part is not first.part:
+            return None
+        is_fixed = last.fragments == first.fragments and last.run == first.run
+        return last.fixed - first.fixed if is_fixed else None
+
+    def position(self, label: str) -> Position | None:
+        """Where a label is. It is final after `settle`."""
+        spot = self._table.spot_of(label)
+        if spot is None:
+            return None
+        return Position(spot.part.section, spot.offset(), 0 if spot.part.is_rigid else spot.run)
+
+    def settle(self, is_forgiving: bool = False) -> None:
+        """Bind the symbols, and choose the sizes of all that has been emitted."""
+        table = self._table
+        for part in self._parts.values():
+            symbol = table.symbols.get(part.header.name)
+            if symbol is not None and symbol.state == UNDEFINED and symbol.name not in self._bound:
+                if symbol.name not in table.assigned:
+                    table.define(symbol, Spot(part, 0, 0, 0))
+        for name, (_, origin) in table.assigned.items():
+            self._resolver.origin = origin
+            try:
+                table.bind_alias(name)
+            except InputError:
+                if not is_forgiving:
+                    raise
+        for part in self._parts.values():
+            for fragment in part.fragments:
+                try:
+                    self._resolver.bind(fragment)
+                except InputError:
+                    if not is_forgiving:
+                        raise
+        lay_out(list(self._parts.values()))
 
     def finish(self) -> bytes:
-        return write_elf(self.finish_object(), self._target)
-
-    def position(self, label: str) -> tuple[str, int] | None:
-        """The section and the offset of a label, once it is defined."""
-        symbol = self._symbols.get(label)
-        if symbol is None or symbol.section is None:
-            return None
-        return symbol.section.name, symbol.value
+        return write_elf(self.finish_object(), self.first_target)
 
     def finish_object(self) -> ObjectFile:
         """In place of `finish`: the object as the linker takes it."""
         try:
+            self._allocate_local_commons()
+            if self._debug is not None:
+                self._write_debug_tables(self._debug)
+            self.settle()
             self._finish_symbols()
-            for part in self._sections.values():
+            for part in self._parts.values():
                 self._finish_section(part)
         except InputError as error:
-            raise InputError(error.message, error.place or self._place(), error.notes) from None
-        prefix = self._assembly.syntax.private_prefix
-        for name, symbol in self._symbols.items():
-            if symbol.binding != streamer.LOCAL:
-                is_wanted = symbol.state != UNDEFINED or name not in self._assigned
-            else:
-                is_wanted = symbol.state != UNDEFINED and not name.startswith(prefix)
-            if is_wanted or name in self._relocated:
-                self._file.symbols.append(symbol)
+            origin = self._resolver.origin
+            if origin is not None:
+                raise origin.locate(error) from None
+            place = error.place or (Place(self._file.path) if self._file.path else None)
+            raise InputError(error.message, place, error.notes) from None
+        if self._attributes:
+            self._file.sections.append(attributes_section(self.first_target, self._attributes))
+        self._file.symbols = self._table.listed()
+        if self._resolver.nothing in self._table.relocated:
+            self._file.symbols.append(self._resolver.nothing)
         return self._file
 
-    def _symbol(self, name: str) -> Symbol:
-        symbol = self._symbols.get(name)
-        if symbol is None:
-            symbol = self._symbols[name] = Symbol(name)
-        return symbol
+    def _write_debug_tables(self, tables: "DebugTables") -> None:
+        tables.close()
+        self.settle()
+        try:
+            tables.write()
+        finally:
+            self._resolver.origin = self.origin
 
-    def _new_symbol(self, name: str) -> Symbol:
-        symbol = self._symbol(name)
-        if symbol.state != UNDEFINED or name in self._assigned:
-            raise InputError(f"the symbol '{name}' is already defined")
-        return symbol
+    def _spot(self, label: str) -> Spot:
+        return self._table.spots[self._table.symbols[label]]
+
+    def _enter_section(self, header: SectionHeader) -> None:
+        found = self._parts.get(header.key())
+        if found is None:
+            found = self._parts[header.key()] = OpenSection(header)
+        self._current = found
+
+    def _enter_target(self, target: Target, is_silent: bool) -> None:
+        self._file.flags |= target.assembly.object_format.flags
+
+    def _emit(self, instruction: MCInstruction) -> None:
+        current, coding = self._current, self.coding
+        if not current.has_bytes:
+            raise self._only_zeros()
+        if self._debug is not None and self._debug.waiting is not None:
+            self._debug.place_line()
+        if current.mapping != _CODE:
+            self._map(_CODE)
+        if not self.is_exact:
+            instruction = coding.sizer.compressed(instruction)
+            index = coding.branch_operands.get(instruction.instruction.number, NONE)
+            if index != NONE and not isinstance(instruction.operands[index], int):
+                self._branch(instruction, index)
+                return
+        data = coding.encoder.encode_at(instruction, 0, self._fixups)
+        if self._fixups:
+            spot = current.spot()
+            for fixup in self._fixups:
+                current.items.append(Operand(spot, self.origin, fixup, coding))
+                self._note_relaxation(fixup)
+            self._fixups.clear()
+        current.buffer += data
+
+    def _branch(self, instruction: MCInstruction, index: int) -> None:
+        current = self._current
+        branch = Branch(current.spot(), self.origin, instruction, index, self.coding)
+        current.add_fragment(branch)
+        if self._assembly.relaxation.marker != NONE:
+            self._note_relaxation(Fixup(0, instruction.instruction, index, branch.destination()))
+
+    def _note_relaxation(self, fixup: Fixup) -> None:
+        kind = self.coding.relocation(fixup)
+        is_relative = immediate_of(fixup.instruction.operands[fixup.operand]).pc_relative
+        if kind is None:
+            self._current.is_rigid = self._current.is_rigid or is_relative
+        elif self.coding.relaxes and (kind.is_relaxable or is_relative):
+            self._current.run += 1
+
+    def _map(self, kind: int) -> None:
+        current = self._current
+        if current.mapping != kind:
+            current.mapping = kind
+            if self._mapping and current.is_code:
+                self._table.mark(self._mapping[kind], current.spot())
 
     def _check_room(self, count: int) -> None:
         current = self._current
-        limit = (1 << self._target.pointer_bits) - 1
-        if current.size() + count > limit:
+        limit = (1 << self.target.pointer_bits) - 1
+        if current.fixed_size() + count > limit:
             raise InputError(f"the section {current.section.name} would exceed {limit} bytes")
         if current.has_bytes:
             self._data_size += count
@@ -235,152 +385,44 @@ class ObjectStreamer(Streamer):
     def _only_zeros(self) -> InputError:
         return InputError(f"the section {self._current.section.name} can hold only zeros")
 
-    def _place(self) -> Place | None:
-        if self.source is not None:
-            return self.source.place(self.origin)
-        return Place(self._file.path) if self._file.path else None
+    def _allocate_local_commons(self) -> None:
+        for name, symbol in self._table.symbols.items():
+            if symbol.state != COMMON or symbol.binding != streamer.LOCAL:
+                continue
+            if name not in self._bound:
+                symbol.binding = streamer.GLOBAL
+                continue
+            self.section(section_named(".bss"))
+            self.align(symbol.value)
+            self._table.define(symbol, self._current.spot())
+            self.zeros(symbol.size)
 
     def _finish_symbols(self) -> None:
-        for name, symbol in self._symbols.items():
-            if symbol.state == COMMON and symbol.binding == streamer.LOCAL:
-                if name in self._bound:
-                    self._allocate(symbol)
-                else:
-                    symbol.binding = streamer.GLOBAL
+        table = self._table
         for name, (size, origin) in self._sizes.items():
-            self.origin = origin
-            base, minus, number = self._reduce(size, 0)
-            if base is not None or minus is not None or number < 0:
+            self._resolver.origin = origin
+            terms = table.folded(table.terms(size), even_if_relaxed=True)
+            if terms.symbol is not None or terms.minus is not None or terms.number < 0:
                 raise InputError(f"the size of '{name}' is not a known number of bytes")
-            self._symbol(name).size = number
-        aliases = [(self._symbol(name), self._alias_of(name)) for name in self._assigned]
-        for symbol, (base, number) in aliases:
-            if base is None:
-                symbol.state, symbol.value = ABSOLUTE, number
-            elif base.state == IN_SECTION:
-                symbol.state, symbol.section = IN_SECTION, base.section
-                symbol.value, symbol.type = base.value + number, symbol.type or base.type
-                symbol.size = symbol.size or (0 if number else base.size)
-        for symbol in self._symbols.values():
-            if symbol.section is not None and symbol.section.flags & streamer.THREAD_LOCAL:
-                symbol.type = streamer.THREAD_OBJECT
+            table.named(name).size = terms.number
+        for name, (_, origin) in table.assigned.items():
+            self._resolver.origin = origin
+            table.finish_alias(name)
 
-    def _allocate(self, symbol: Symbol) -> None:
-        self.section(section_named(".bss"))
-        self.align(symbol.value)
-        symbol.state = UNDEFINED
-        self.label(symbol.name)
-        self.zeros(symbol.size)
-
-    def _alias_of(self, name: str) -> tuple[Symbol | None, int]:
-        value, self.origin = self._assigned[name]
-        base, minus, number = self._reduce(value, 0)
-        if minus is not None:
-            raise InputError(f"'{name}' is a difference of symbols that are not in one section")
-        return base, number
-
-    def _reduce(
-        self, value: int | Expression, depth: int
-    ) -> tuple[Symbol | None, Symbol | None, int]:
-        """A symbol to add, a symbol to subtract, and a number: as much as can be in the number."""
-        if isinstance(value, int):
-            return None, None, value
-        base, number = self._follow(value.symbol, depth)
-        number += value.addend
-        if not value.minus:
-            return base, None, number
-        minus, offset = self._follow(value.minus, depth)
-        if base is not None and minus is not None and base.section is not None:
-            if base.section is minus.section:
-                return None, None, number + base.value - minus.value - offset
-        return base, minus, number - offset
-
-    def _follow(self, name: str, depth: int) -> tuple[Symbol | None, int]:
-        symbol = self._symbol(name)
-        if symbol.state == ABSOLUTE:
-            return None, symbol.value
-        if symbol.state != UNDEFINED or name not in self._assigned:
-            return symbol, 0
-        if depth == MAX_ALIAS_DEPTH:
-            raise InputError(f"'{name}' is defined by itself, or through over {depth} symbols")
-        base, minus, number = self._reduce(self._assigned[name][0], depth + 1)
-        if minus is not None:
-            raise InputError(f"'{name}' is a difference of symbols that are not in one section")
-        if base is None:
-            symbol.state, symbol.value = ABSOLUTE, number
-        return base, number
-
-    def _finish_section(self, part: _OpenSection) -> None:
-        for index, fixup in enumerate(part.fixups):
-            self.origin = part.origins[index]
-            self._resolve_fixup(part, fixup)
-        for datum in part.data:
-            self.origin = datum.origin
-            self._resolve_datum(part, datum)
-        if part.fixups and part.data:
-            part.section.relocations.sort(key=lambda relocation: relocation.offset)
-        part.section.data = bytes(part.buffer)
-        if part.buffer and part.section.flags & streamer.EXECUTE:
+    def _finish_section(self, part: OpenSection) -> None:
+        self._current, section = part, part.section
+        if part.fragments:
+            self._resolver.origin = max(part.fragments, key=lambda each: each.size).origin
+            self._check_room(part.sums[-1])
+        self._resolver.finish(part)
+        if section.data and part.is_code:
             unit = gcd(*[table.size for table in self._assembly.decode_tables])
-            part.section.alignment = max(part.section.alignment, unit & -unit)
-        self._file.sections.append(part.section)
-
-    def _resolve_fixup(self, part: _OpenSection, fixup: Fixup) -> None:
-        expression, instruction = fixup.expression, fixup.instruction
-        operand = instruction.operands[fixup.operand]
-        assert operand.immediate is not None
-        is_relative = operand.immediate.pc_relative and expression.transform == NONE
-        symbol, minus, number = self._reduce(expression, 0)
-        if minus is not None:
-            raise InputError(f"'{expression.symbol}' and '{minus.name}' are not in one section")
-        key = (instruction.number, fixup.operand, expression.transform)
-        relocation = self._assembly.operand_relocations.get(key)
-        if symbol is not None:
-            number -= operand.immediate.pc_offset if is_relative else 0
-            is_near = is_relative and symbol.section is part.section
-            if relocation is not None and not (is_near and symbol.binding == streamer.LOCAL):
-                self._relocate(part, fixup.offset, relocation, symbol, number)
-                return
-            if not is_near:
-                note = Note("declare a Relocation for that operand", instruction.place)
-                message = f"no relocation puts '{symbol.name}' in ${operand.name}"
-                raise InputError(f"{message} of {instruction.name}", None, [note])
-            number += symbol.value - fixup.offset
-        try:
-            self._patcher.fill(part.buffer, fixup.offset, holes_of(self._assembly, fixup), number)
-        except InputError as error:
-            what = "the distance to" if is_relative else "the value of"
-            raise InputError(f"{what} '{expression.symbol}' {error.message}") from None
-
-    def _resolve_datum(self, part: _OpenSection, datum: _Datum) -> None:
-        name = datum.expression.symbol
-        if datum.expression.transform != NONE:
-            raise InputError(f"data cannot hold a part of the address '{name}'")
-        symbol, minus, number = self._reduce(datum.expression, 0)
-        if symbol is None and minus is None:
-            try:
-                self._patcher.store(part.buffer, datum.offset, datum.size, number)
-            except InputError as error:
-                raise InputError(f"the value of '{name}' {error.message}") from None
-            return
-        if minus is not None:
-            if symbol is None or minus.section is not part.section:
-                raise InputError(f"'{name}' and '{minus.name}' are not in one section")
-            number += datum.offset - minus.value
-        relocation = self._assembly.data_relocations.get((datum.size, minus is not None))
-        if relocation is None or symbol is None:
-            what = "a distance" if minus is not None else "an address"
-            raise InputError(f"the target has no DataRelocation for {what} in {datum.size} bytes")
-        self._relocate(part, datum.offset, relocation, symbol, number)
-
-    def _relocate(
-        self, part: _OpenSection, offset: int, number: int, symbol: Symbol, addend: int
-    ) -> None:
-        if symbol.state == UNDEFINED and symbol.binding == streamer.LOCAL:
-            if symbol.name.startswith(self._assembly.syntax.private_prefix):
-                raise InputError(f"the label '{symbol.name}' is not defined")
-            symbol.binding = streamer.GLOBAL
-        if self._assembly.relocations[number].thread_relative:
-            symbol.type = streamer.THREAD_OBJECT
-        self._relocated.add(symbol.name)
-        part.section.relocations.append(Relocation(offset, number, symbol, addend))
+            section.alignment = max(section.alignment, unit & -unit)
+        if part.header.linked_to:
+            spot = self._table.spot_of(part.header.linked_to)
+            if spot is None:
+                raise InputError(
+                    f"{section.name} is linked to '{part.header.linked_to}', which is no label"
+                )
+            section.linked_to = spot.part.section
+        self._file.sections.append(section)

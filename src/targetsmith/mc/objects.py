@@ -34,6 +34,8 @@ class Section:
         self.flags = header.flags
         self.type = header.type
         self.entry_size = header.entry_size
+        self.group = header.group
+        self.linked_to: Section | None = None
         self.alignment = 1
         self.address = 0
         self.data = b""
@@ -57,6 +59,8 @@ class Symbol:
         self.binding = LOCAL
         self.type = NO_TYPE
         self.visibility = DEFAULT
+        self.flags = 0
+        """The target's own bits of `st_other`."""
 
     def address(self) -> int:
         section = self.section
@@ -92,6 +96,8 @@ class ObjectFile:
         self.sections: list[Section] = []
         self.symbols: list[Symbol] = []
         self.source_file = ""
+        self.flags = 0
+        """Those of the ELF header."""
         self.is_executable = False
         self.segments: list[Segment] = []
         self.entry = 0
@@ -141,7 +147,7 @@ def freeze_object(file: ObjectFile) -> bytes:
     """A relocatable object in a form for our own cache, which loads much faster than ELF."""
     section_numbers = {id(section): n for n, section in enumerate(file.sections)}
     symbol_numbers = {id(symbol): n for n, symbol in enumerate(file.symbols)}
-    sections = [(s.name, s.flags, s.type, s.entry_size, s.alignment, s.data, s.zeros)
+    sections = [(s.name, s.flags, s.type, s.entry_size, s.group, s.alignment, s.data, s.zeros)
                 for s in file.sections]  # fmt: skip
     symbols = [(s.name, s.state, section_numbers.get(id(s.section), -1), s.value, s.size,
                 s.binding, s.type, s.visibility) for s in file.symbols]  # fmt: skip
@@ -149,15 +155,17 @@ def freeze_object(file: ObjectFile) -> bytes:
         [(r.offset, r.number, symbol_numbers[id(r.symbol)], r.addend) for r in section.relocations]
         for section in file.sections
     ]
-    return marshal.dumps((file.path, file.source_file, sections, symbols, relocations), 2)
+    return marshal.dumps(
+        (file.path, file.source_file, file.flags, sections, symbols, relocations), 2
+    )
 
 
 def thaw_object(data: bytes) -> ObjectFile:
-    path, source_file, sections, symbols, relocations = marshal.loads(data)
+    path, source_file, elf_flags, sections, symbols, relocations = marshal.loads(data)
     file = ObjectFile(path)
-    file.source_file = source_file
-    for name, flags, section_type, entry_size, alignment, content, zeros in sections:
-        section = Section(SectionHeader(name, flags, section_type, entry_size))
+    file.source_file, file.flags = source_file, elf_flags
+    for name, flags, section_type, entry_size, group, alignment, content, zeros in sections:
+        section = Section(SectionHeader(name, flags, section_type, entry_size, group))
         section.alignment, section.data, section.zeros = alignment, content, zeros
         file.sections.append(section)
     for name, state, home, value, size, binding, symbol_type, visibility in symbols:

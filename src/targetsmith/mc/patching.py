@@ -13,8 +13,9 @@ from targetsmith.mc.fields import (
     read_immediate,
     scatter,
 )
+from targetsmith.mc.leb128 import LONGEST, decode_leb128, encode_leb128
 from targetsmith.support.errors import InputError
-from targetsmith.target.assembly import Assembly, Hole, RelocationType
+from targetsmith.target.assembly import ADD, STORE, SUBTRACT, Assembly, Hole, RelocationType
 from targetsmith.target.model import NONE
 from targetsmith.target.snippets import evaluate
 from targetsmith.target.target import Target
@@ -34,6 +35,16 @@ class Patcher:
             raise InputError(f"is {value}, which is out of reach")
         if kind.holes:
             self.fill(buffer, offset, kind.holes, value)
+        elif kind.is_leb128:
+            old, length = decode_leb128(bytes(buffer[offset : offset + LONGEST]))
+            if not length:
+                raise InputError("is not in a LEB128 number")
+            value = unsigned(_combined(kind, old, value), 7 * length)
+            buffer[offset : offset + length] = encode_leb128(value, False, length)
+        elif kind.operation != STORE:
+            old = self._order.unpack_data(bytes(buffer[offset : offset + kind.size]))
+            mask = (1 << (kind.bits or kind.size * 8)) - 1
+            self.store(buffer, offset, kind.size, old & ~mask | _combined(kind, old, value) & mask)
         elif kind.size:
             self.store(buffer, offset, kind.size, value)
 
@@ -81,6 +92,12 @@ class Patcher:
         bits = self._order.unpack(bytes(buffer[start : start + hole.size]))
         bits = bits & ~scatter(hole.operand.fields, -1) | place_immediate(hole.operand, value)
         buffer[start : start + hole.size] = self._order.pack(bits, hole.size)
+
+
+def _combined(kind: RelocationType, old: int, value: int) -> int:
+    if kind.operation == ADD:
+        return old + value
+    return old - value if kind.operation == SUBTRACT else value
 
 
 def _addend_in(hole: Hole, bits: int) -> int:

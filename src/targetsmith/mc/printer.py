@@ -1,6 +1,7 @@
 """Instructions and expressions to text, in llvm-mc's formats.
 
-An instruction is printed as the first of its aliases that fits, or else by its own AsmString.
+An instruction is printed as the first of its aliases that fits, or else by its own AsmString. A
+compressed one is printed as the full one that it stands for.
 """
 
 import re
@@ -10,6 +11,7 @@ from typing import Final, final
 from targetsmith.mc.fields import immediate_of, passes
 from targetsmith.mc.hooks import OperandView, call_hook
 from targetsmith.mc.instruction import Expression, MCInstruction
+from targetsmith.mc.sizing import Sizer
 from targetsmith.support.errors import InputError
 from targetsmith.target.assembly import Form, Piece
 from targetsmith.target.model import FROM_VARIABLE, NONE, Instruction, Operand
@@ -83,6 +85,8 @@ class Printer:
     def __init__(self, target: Target, aliases: bool = True) -> None:
         self._target = target
         self._aliases = aliases
+        self._sizer = Sizer(target)
+        self._names: dict[int, dict[int, str]] = {}
         self._forms = target.assembly.printed_forms
         self._spellings: list[list[_Spelling] | None] = [None] * len(target.instructions)
         self._register_numbers = register_numbers(target)
@@ -93,7 +97,9 @@ class Printer:
         self.format_number: Callable[[Operand, int], str] | None = None
         """In place of decimal."""
 
-    def text(self, instruction: MCInstruction) -> str:
+    def text(self, instruction: MCInstruction, is_exact: bool = False) -> str:
+        if self._aliases and not is_exact:
+            instruction = self._sizer.uncompressed(instruction)
         values = instruction.operands
         text = ""
         for slot in self._spelling(instruction).slots:
@@ -174,8 +180,16 @@ class Printer:
         if piece.hook:
             return self._hooked(instruction, piece)
         value = instruction.operands[piece.operand]
-        if isinstance(value, int) and 0 <= value < len(piece.names) and piece.names[value]:
-            return piece.names[value]
+        if isinstance(value, int) and 0 <= value < len(piece.names):
+            if piece.names[value] or value == len(piece.names) - 1:  # an empty last one is left out
+                return piece.names[value]
+        if isinstance(value, int) and piece.numbers is not None:
+            names = self._names.get(id(piece.numbers))
+            if names is None:
+                names = {number: name for name, number in reversed(piece.numbers.items())}
+                self._names[id(piece.numbers)] = names
+            if value in names:
+                return names[value]
         return self._immediate(instruction, piece.operand)
 
     def _immediate(self, instruction: MCInstruction, index: int) -> str:

@@ -9,8 +9,13 @@ alignments are in bytes. Output starts in `.text`. The constants have ELF's valu
 from abc import ABC, abstractmethod
 from typing import Final, NamedTuple
 
+from targetsmith.mc.coding import Coding
+from targetsmith.mc.dwarf.entries import Entry
+from targetsmith.mc.expansion import Expander
 from targetsmith.mc.instruction import Expression, MCInstruction
-from targetsmith.support.source import Source
+from targetsmith.support.errors import InputError
+from targetsmith.target.model import NONE
+from targetsmith.target.target import Target
 
 # Flags of a section
 WRITE: Final = 0x1
@@ -20,6 +25,7 @@ MERGE: Final = 0x10
 STRINGS: Final = 0x20
 THREAD_LOCAL: Final = 0x400
 RETAIN: Final = 0x200000
+EXCLUDE: Final = 0x80000000
 
 # Types of a section
 PROGBITS: Final = 1
@@ -46,11 +52,12 @@ OBJECT: Final = 1
 FUNCTION: Final = 2
 SECTION: Final = 3
 THREAD_OBJECT: Final = 6
+INDIRECT_FUNCTION: Final = 10
 
 # How assembly spells them. The first name of a value is the one that is printed.
 FLAG_LETTERS: Final = {
-    "a": ALLOCATE, "x": EXECUTE, "w": WRITE, "M": MERGE, "S": STRINGS, "T": THREAD_LOCAL,
-    "R": RETAIN,
+    "a": ALLOCATE, "e": EXCLUDE, "x": EXECUTE, "w": WRITE, "M": MERGE, "S": STRINGS,
+    "T": THREAD_LOCAL, "R": RETAIN,
 }  # fmt: skip
 SECTION_TYPES: Final = {
     "progbits": PROGBITS, "nobits": NOBITS, "note": NOTE, "init_array": INIT_ARRAY,
@@ -61,6 +68,8 @@ VISIBILITIES: Final = {".hidden": HIDDEN, ".protected": PROTECTED, ".internal": 
 SYMBOL_TYPES: Final = {
     "function": FUNCTION, "object": OBJECT, "notype": NO_TYPE, "tls_object": THREAD_OBJECT,
     "STT_FUNC": FUNCTION, "STT_OBJECT": OBJECT, "STT_NOTYPE": NO_TYPE, "STT_TLS": THREAD_OBJECT,
+    "gnu_indirect_function": INDIRECT_FUNCTION, "STT_GNU_IFUNC": INDIRECT_FUNCTION,
+    "gnu_unique_object": OBJECT, "common": OBJECT,
 }  # fmt: skip
 
 
@@ -70,6 +79,15 @@ class SectionHeader(NamedTuple):
     type: int = PROGBITS
     entry_size: int = 0
     """Of the items of a MERGE section."""
+    group: str = ""
+    """The signature of a comdat: the linker keeps the sections of only one object that has it."""
+    linked_to: str = ""
+    """A label whose section this one follows, and is kept with."""
+    unique: int = NONE
+
+    def key(self) -> tuple[str, str, str, int]:
+        """What tells sections apart."""
+        return self.name, self.group, self.linked_to, self.unique
 
 
 _USUAL_SECTIONS: Final = (
@@ -94,7 +112,9 @@ def section_named(name: str) -> SectionHeader:
     for usual in _USUAL_SECTIONS:
         if name == usual.name or name.startswith(usual.name + "."):
             return SectionHeader(name, usual.flags, usual.type)
-    return SectionHeader(name, 0)
+    return SectionHeader(
+        name, 0, NOTE if name.startswith(".note.") and name != ".note.GNU-stack" else PROGBITS
+    )
 
 
 class SavedRegister(NamedTuple):
@@ -113,20 +133,114 @@ class FrameSummary(NamedTuple):
     saved: tuple[SavedRegister, ...]
 
 
+class Origin(ABC):
+    """Where something came from, for errors that show only at the end."""
+
+    @abstractmethod
+    def locate(self, error: InputError) -> InputError:
+        """The error, with this place if it has none."""
+
+
 class Streamer(ABC):
     """Bad input, such as a value that does not fit or a label defined twice, raises InputError."""
 
-    def __init__(self) -> None:
-        self.source: Source | None = None
-        self.origin = 0
-        """The place in `source` that is being emitted, for errors that show only at the end."""
+    def __init__(self, target: Target) -> None:
+        self.first_target = target
+        self.target = target
+        """With the features that hold now."""
+        self.coding = Coding(target)
+        self.header = section_named(".text")
+        """Of the current section."""
+        self.previous_header = self.header
+        self.origin: Origin | None = None
+        """Of what is being emitted."""
+        self.is_pic = False
+        """Whether pseudo instructions take their position-independent expansions."""
+        self.is_exact = False
+        """Whether instructions are neither compressed nor lengthened."""
+        self.temporaries: dict[str, int] = {}
+        """The next number for each kind of temporary label."""
+        self._codings = {target: self.coding}
+        self._headers: dict[tuple[str, str, str, int], SectionHeader] = {}
+        self._section_stack: list[tuple[SectionHeader, SectionHeader]] = []
+
+    def begin_file(self) -> None:
+        """Give the object the attributes that a compiler's objects have."""
+        declared = self.target.assembly.attributes
+        if declared is not None:
+            for tag, value in declared.defaults.items():
+                self.attribute(tag, value)
+            if declared.architecture_tag != NONE:
+                self.attribute(declared.architecture_tag, self.target.arch)
+
+    def use_target(self, target: Target, is_silent: bool = False) -> None:
+        """Continue with the same CPU under other features. Text says so, unless `is_silent`."""
+        if target is not self.target:
+            self._enter_target(target, is_silent)
+            if target not in self._codings:
+                self._codings[target] = Coding(target)
+            self.target, self.coding = target, self._codings[target]
+
+    def section(self, header: SectionHeader) -> None:
+        """Continue in this section. The first header with each key counts."""
+        header = self._headers.setdefault(header.key(), header)
+        if header != self.header:
+            self._enter_section(header)
+        self.previous_header, self.header = self.header, header
+
+    def push_section(self) -> None:
+        """Remember the current section for `pop_section`."""
+        self._section_stack.append((self.header, self.previous_header))
+
+    def pop_section(self) -> None:
+        if not self._section_stack:
+            raise InputError("there is no .pushsection before this")
+        header, previous = self._section_stack.pop()
+        self.section(header)
+        self.previous_header = previous
+
+    def temporary(self, stem: str = "tmp") -> str:
+        """A new name for a private label."""
+        number = self.temporaries.get(stem, 0)
+        self.temporaries[stem] = number + 1
+        return f"{self.coding.assembly.syntax.private_prefix}{stem}{number}"
+
+    def here(self, stem: str = "tmp") -> str:
+        """Define a temporary label."""
+        name = self.temporary(stem)
+        self.label(name)
+        return name
+
+    def instruction(self, instruction: MCInstruction) -> None:
+        """A real instruction, or a pseudo that has syntax. It may be kept, so do not change it."""
+        if instruction.instruction.number not in self.coding.assembly.cases:
+            self._emit(instruction)
+            return
+        for step in Expander(self.target, self.is_pic, self.temporary).expand(instruction):
+            if isinstance(step, str):
+                self.label(step)
+            else:
+                self._emit(step)
+
+    def fixed_distance(self, end: str, start: str) -> int | None:
+        """Between two labels, if it is known by now."""
+        return None
+
+    @abstractmethod
+    def _enter_target(self, target: Target, is_silent: bool) -> None: ...
+
+    @abstractmethod
+    def _enter_section(self, header: SectionHeader) -> None: ...
+
+    @abstractmethod
+    def _emit(self, instruction: MCInstruction) -> None: ...
 
     @abstractmethod
     def source_file(self, name: str) -> None: ...
 
     @abstractmethod
-    def section(self, header: SectionHeader) -> None:
-        """Continue in this section. The first header of each name counts."""
+    def attribute(self, tag: int, value: int | str) -> None:
+        """A build attribute, for a target that declares them."""
 
     @abstractmethod
     def label(self, name: str) -> None: ...
@@ -137,6 +251,10 @@ class Streamer(ABC):
 
     @abstractmethod
     def visibility(self, name: str, visibility: int) -> None: ...
+
+    @abstractmethod
+    def symbol_flag(self, name: str, flag: int) -> None:
+        """One that a directive of the target sets."""
 
     @abstractmethod
     def symbol_type(self, name: str, symbol_type: int) -> None: ...
@@ -153,12 +271,15 @@ class Streamer(ABC):
         """Zeroed data. The linker merges those of one name, unless it was bound as LOCAL."""
 
     @abstractmethod
-    def align(self, alignment: int) -> None:
-        """Pad to a power of two: code with the target's nop, and data with zeros."""
+    def align(self, alignment: int, fill: int = NONE, limit: int = 0) -> None:
+        """Pad to a power of two, unless that takes more than `limit` bytes.
+
+        Without a byte to fill with, code gets the target's nops and data gets zeros.
+        """
 
     @abstractmethod
-    def instruction(self, instruction: MCInstruction) -> None:
-        """A real instruction, or a pseudo that has syntax. It may be kept, so do not change it."""
+    def advance_to(self, offset: int | Expression, fill: int) -> None:
+        """Pad up to an offset or a label of this section."""
 
     @abstractmethod
     def data(self, data: bytes) -> None: ...
@@ -166,6 +287,26 @@ class Streamer(ABC):
     @abstractmethod
     def value(self, value: int | Expression, size: int) -> None:
         """An integer or an address of 1, 2, 4 or 8 bytes, in the target's byte order."""
+
+    @abstractmethod
+    def leb128(self, value: int | Expression, signed: bool) -> None:
+        """A number, or the distance between two labels of one section."""
+
+    @abstractmethod
+    def relocation(self, at: int | Expression, number: int, value: int | Expression) -> None:
+        """A relocation at an offset or a label of this section."""
+
+    @abstractmethod
+    def debug(self, entry: Entry) -> None:
+        """A rule of the call frame, a source file or a source line."""
+
+    @abstractmethod
+    def comment(self, text: str) -> None:
+        """On lines of its own."""
+
+    @abstractmethod
+    def verbatim(self, text: str) -> bool:
+        """Assembly text as it is. False if this streamer needs it assembled."""
 
     @abstractmethod
     def zeros(self, count: int) -> None: ...

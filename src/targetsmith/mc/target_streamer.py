@@ -1,4 +1,4 @@
-"""A target's own directives around a function, from the templates and hooks that it declares."""
+"""A target's own directives around a function: its templates, its hooks and its features."""
 
 import re
 from typing import Final
@@ -6,7 +6,7 @@ from typing import Final
 from targetsmith.mc.hooks import FunctionView, SavedRegisterView, call_hook
 from targetsmith.mc.printer import Printer
 from targetsmith.mc.streamer import FrameSummary
-from targetsmith.target.assembly import PLACEHOLDER
+from targetsmith.target.assembly import CHANGE_FEATURES, PLACEHOLDER, RESTORE_MODE, SAVE_MODE
 from targetsmith.target.model import NONE
 from targetsmith.target.target import Target
 
@@ -42,6 +42,25 @@ def function_directives(
     if hook:
         lines += call_hook(target, hook, function).split("\n")
     return [line.strip() for line in lines if line.strip()]
+
+
+def feature_directives(first: Target, wanted: Target, has_saved_mode: bool) -> list[str]:
+    """What takes an assembler from the file's features, or from a saved mode, to those wanted."""
+    accepted = first.assembly.directives.accepted
+    texts = {each.action: "\t".join(each.words) for each in accepted if not each.changes}
+    if CHANGE_FEATURES not in texts or SAVE_MODE not in texts or RESTORE_MODE not in texts:
+        return []
+    lines = [texts[RESTORE_MODE]] if has_saved_mode else []
+    if wanted is first:
+        return lines
+    lines.append(texts[SAVE_MODE])
+    own = {each.changes[0]: each.words for each in accepted if len(each.changes) == 1}
+    changes = ["-" + name for name in sorted(first.features - wanted.features)]
+    changes += ["+" + name for name in sorted(wanted.features - first.features)]
+    named = [each for each in changes if f"_{each[1:]}" in f"{first.arch}{wanted.arch}"]
+    if named:
+        lines.append(", ".join([texts[CHANGE_FEATURES], *named]))
+    return lines + ["\t".join(own[each]) for each in changes if each in own and each not in named]
 
 
 def _fill(function: FunctionView, fact: str, register_class: str | None) -> str:

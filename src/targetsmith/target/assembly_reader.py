@@ -3,12 +3,19 @@
 from targetsmith.support.errors import InputError
 from targetsmith.target.assembly import Assembly
 from targetsmith.target.description import Description
+from targetsmith.target.reader.assembly.compression import read_sizing
 from targetsmith.target.reader.assembly.encodings import (
     read_decode_tables,
+    read_nops,
     read_sums,
     read_word_order,
 )
 from targetsmith.target.reader.assembly.forms import Forms, read_cases
+from targetsmith.target.reader.assembly.objects import (
+    read_attributes,
+    read_mapping_symbols,
+    read_object_format,
+)
 from targetsmith.target.reader.assembly.relocations import Relocations
 from targetsmith.target.reader.assembly.syntax import read_directives, read_syntax
 
@@ -28,9 +35,15 @@ def read_assembly(description: Description) -> Assembly:
         word_order=read_word_order(description),
         decode_tables=read_decode_tables(description),
         sums=read_sums(description),
-        object_format=relocations.object_format(),
+        object_format=read_object_format(description, list(relocations.by_shape)),
         relocations=relocations.types,
         operand_relocations=relocations.of_operands,
         data_relocations=relocations.of_data,
+        differences=relocations.differences(),
         spans=relocations.spans,
+        sizing=read_sizing(description),
+        nops=read_nops(description),
+        relaxation=relocations.relaxation,
+        attributes=read_attributes(description),
+        mapping_symbols=read_mapping_symbols(description),
     )

@@ -7,7 +7,7 @@ from typing import Final, final
 
 from targetsmith.mc import streamer
 from targetsmith.mc.assembler.expressions import ExpressionReader
-from targetsmith.mc.assembler.statements import Statement
+from targetsmith.mc.assembler.statements import Mark, Statement
 from targetsmith.mc.assembler.symbols import Symbols
 from targetsmith.mc.instruction import Expression
 from targetsmith.mc.objects import MAX_ALIGNMENT, MAX_DATA_BYTES
@@ -166,7 +166,7 @@ class DirectiveReader:
     def _list(self, statement: Statement, directive: str) -> None:
         while statement.peek():
             self._symbols.advance()
-            self._output.origin = statement.offset + statement.position
+            self._output.origin = Mark(statement)
             if directive in self._sizes:
                 self._integer(statement, self._sizes[directive])
             elif directive in _FLOAT_FORMATS:

@@ -6,17 +6,16 @@ from typing import Final, final
 
 from targetsmith.mc.assembler.directives import DirectiveReader
 from targetsmith.mc.assembler.expressions import ExpressionReader
-from targetsmith.mc.assembler.matcher import Matcher, find_case, unknown_word
-from targetsmith.mc.assembler.statements import NAME, STRING, Statement, split_statements
+from targetsmith.mc.assembler.matcher import Matcher, unknown_word
+from targetsmith.mc.assembler.statements import NAME, STRING, Mark, Statement, split_statements
 from targetsmith.mc.assembler.symbols import Findings, Symbols, assigned_names
 from targetsmith.mc.encoder import instantiate
-from targetsmith.mc.instruction import Expression, MCInstruction
+from targetsmith.mc.instruction import MCInstruction
 from targetsmith.mc.object_streamer import ObjectStreamer
 from targetsmith.mc.streamer import Streamer
 from targetsmith.support.errors import InputError, Place
 from targetsmith.support.source import Source
 from targetsmith.target import assembly
-from targetsmith.target.model import FROM_VARIABLE
 from targetsmith.target.target import Target
 
 MAX_REHEARSALS: Final = 20
@@ -107,7 +106,9 @@ class _Pass:
         self.matcher = Matcher(target, self.symbols, self.reader)
         self.handlers = DirectiveReader(target, output, self.symbols, self.reader).handlers
         self.accepted = target.assembly.directives.accepted
-        self.fills_delay_slots = assembly.FILL_DELAY_SLOTS in [what for _, what in self.accepted]
+        self.fills_delay_slots = assembly.FILL_DELAY_SLOTS in [
+            each.action for each in self.accepted
+        ]
         self.saved_modes: list[bool] = []
         self.repeat_count = 0
         """Of the `.rept` that was just read."""
@@ -116,10 +117,10 @@ class _Pass:
         self.has_ended = False
 
     def run(self) -> Findings:
-        self.output.source = self.file.source
         self._run_block(0, len(self.file.statements), 1)
         if self.symbols.awaited and self.symbols.scratch is None:
             raise next(iter(self.symbols.awaited.values()))
+        self.symbols.find_positions()
         return self.symbols.findings
 
     def _run_block(self, start: int, end: int, times_in_all: int) -> None:
@@ -148,17 +149,16 @@ class _Pass:
         try:
             self._labels(statement)
             if statement.peek() and not ends_block:
-                self.output.origin = statement.offset + statement.position
+                self.output.origin = Mark(statement)
                 self._body(statement)
         except InputError as error:
             if self.symbols.scratch is None:
-                place = error.place or self.file.source.place(self.output.origin)
-                raise InputError(error.message, place, error.notes) from None
+                raise (self.output.origin or Mark(statement)).locate(error) from None
 
     def _labels(self, statement: Statement) -> None:
         while ":" in statement.text and _AT_LABEL.match(statement.text, statement.position):
             statement.peek()
-            self.output.origin = statement.offset + statement.position
+            self.output.origin = Mark(statement)
             digits = statement.match(_DIGITS)
             if digits:
                 self.symbols.define_numeric(digits)
@@ -213,7 +213,7 @@ class _Pass:
         return True
 
     def _targets_own(self, text: str, name: str) -> bool:
-        for words, action in self.accepted:
+        for words, action, _ in self.accepted:
             if words[0] == name and tuple(text.lower().split()[: len(words)]) == words:
                 if action == assembly.SAVE_MODE:
                     self.saved_modes.append(self.fills_delay_slots)
@@ -221,33 +221,14 @@ class _Pass:
                     if not self.saved_modes:
                         raise InputError("there is no saved mode to restore")
                     self.fills_delay_slots = self.saved_modes.pop()
-                elif action != assembly.IGNORE:
+                elif action in (assembly.FILL_DELAY_SLOTS, assembly.KEEP_DELAY_SLOTS):
                     self.fills_delay_slots = action == assembly.FILL_DELAY_SLOTS
                 self.output.directive(text)
                 return True
         return False
 
     def _emit(self, instruction: MCInstruction, depth: int) -> None:
-        if instruction.instruction.number in self.target.assembly.cases:
-            self._expand(instruction, depth)
-            return
         self.output.instruction(instruction)
         nop = self.target.nop
         if self.fills_delay_slots and instruction.instruction.has_delay_slot and nop is not None:
             self.output.instruction(instantiate(self.target, nop, []))
-
-    def _expand(self, pseudo: MCInstruction, depth: int) -> None:
-        name, case = pseudo.instruction.name, find_case(self.target, pseudo)
-        if case is None:
-            raise InputError(f"no AssemblerExpansion of {name} takes these operands")
-        self.expanded += len(case.steps)
-        if depth == MAX_DEPTH or self.expanded > MAX_EXPANSION:
-            raise InputError(f"the expansion of {name} does not end")
-        variables = pseudo.operands.copy()
-        arguments = [argument for step in case.steps for argument in step.arguments]
-        if any(a.source == FROM_VARIABLE and a.value == len(variables) for a in arguments):
-            if depth:
-                self.symbols.advance()
-            variables.append(Expression(self.symbols.here()))
-        for step in case.steps:
-            self._emit(instantiate(self.target, step, variables), depth + 1)

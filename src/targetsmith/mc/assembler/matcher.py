@@ -12,17 +12,20 @@ from typing import Final, final
 from targetsmith.mc.assembler.expressions import ExpressionReader
 from targetsmith.mc.assembler.statements import Statement, is_word_character
 from targetsmith.mc.assembler.symbols import Symbols
+from targetsmith.mc.expansion import accepts
 from targetsmith.mc.fields import describe_range, encoded_width, fit, fit_part, immediate_of, passes
 from targetsmith.mc.instruction import Expression, MCInstruction
 from targetsmith.mc.printer import Printer, takes_any_name
 from targetsmith.support.errors import InputError
-from targetsmith.target.assembly import MNEMONIC, Case, Form, Piece
+from targetsmith.target.assembly import MNEMONIC, Form, Piece
 from targetsmith.target.model import FROM_VARIABLE, NONE, Instruction, Operand
 from targetsmith.target.target import Target
 from targetsmith.target.types import signed
 
 _MNEMONIC: Final = re.compile(MNEMONIC)
 _TOKEN: Final = re.compile(r"[\w.$]+|\S")
+_WORD: Final = re.compile(r"[\w.$]+")
+_ZERO_OFFSET: Final = re.compile(r"0(?=[ \t]*\()")
 _MAX_LISTED: Final = 8
 
 # How close a form came
@@ -37,17 +40,6 @@ def unknown_word(what: str, word: str, choices: Iterable[str], symbols: Symbols)
 
     nearest = [] if symbols.scratch else get_close_matches(word[:100], sorted(choices), 1, 0.5)
     return f"unknown {what} '{word}'" + (f"; did you mean '{nearest[0]}'?" if nearest else "")
-
-
-def find_case(target: Target, pseudo: MCInstruction) -> Case | None:
-    for case in target.assembly.cases[pseudo.instruction.number]:
-        for index, test in case.tests:
-            value = pseudo.operands[index]
-            if not isinstance(value, int) or not passes((test,), value):
-                break
-        else:
-            return case
-    return None
 
 
 @final
@@ -84,6 +76,7 @@ class Matcher:
         self._miss: _Miss | None = None
         """The first fault of the form that is being tried."""
         self._operand_start = 0
+        self._register_names = Printer(target).registers
 
     def instruction(self, statement: Statement) -> MCInstruction:
         mnemonic = statement.match(_MNEMONIC).lower()
@@ -140,7 +133,9 @@ class Matcher:
         if syntax.form.unavailable:
             message = f"this instruction {syntax.form.unavailable}"
             self._miss = _Miss(_UNAVAILABLE if self._miss is None else _WRONG_VALUE, start, message)
-        elif instruction.number in self._assembly.cases and not find_case(self._target, result):
+        elif instruction.number in self._assembly.cases and not any(
+            accepts(case, result) for case in self._assembly.cases[instruction.number]
+        ):
             wanted = "a number" if _has_symbol(result) else "a value that it has an expansion for"
             message = f"this pseudo instruction needs {wanted}"
             self._wrong_value(self._operand_start, message, 1 << 64)
@@ -177,6 +172,8 @@ class Matcher:
             touches_operand = piece.operand != NONE and number == len(tokens) - 1
             if touches_operand and token == "+" and statement.peek() == "-":
                 continue
+            if touches_operand and token == "(" and (number > 0 or piece.text != "("):
+                statement.match(_ZERO_OFFSET)
             statement.peek()
             start = statement.position
             if statement.accept(token):
@@ -196,7 +193,12 @@ class Matcher:
         if operand.register_class != NONE:
             return self._register(statement, operand, piece)
         if piece.names:
-            return self._named(statement, piece)
+            return self._named(statement, operand, piece)
+        if piece.numbers is not None:
+            number = piece.numbers.get(statement.match(_WORD).lower())
+            if number is not None and statement.peek() in ",()":
+                return self._number(start, operand, piece, number, False)
+            statement.position = start
         if following.startswith("(") and statement.accept("("):
             is_left_out = self._reader.is_at_register(statement)
             statement.position = start
@@ -225,25 +227,29 @@ class Matcher:
         number = operand.register_class if piece.register_class == NONE else piece.register_class
         group = self._target.classes[number]
         if register not in group.members:
-            names = Printer(self._target).registers
+            names = self._register_names
+            for member in group.members:  # registers of several classes may share a name
+                if names[member] == names[register]:
+                    return member
             listed = ", ".join([names[member] for member in group.members[:_MAX_LISTED]])
             more = ", ..." if len(group.members) > _MAX_LISTED else ""
             self._wrong_value(start, f"the register must be of {group.name}: {listed}{more}")
         return register
 
-    def _named(self, statement: Statement, piece: Piece) -> int | None:
-        start, best = statement.position, NONE
-        for value, name in enumerate(piece.names):
-            if name and statement.lower.startswith(name.lower(), start):
-                if best == NONE or len(name) > len(piece.names[best]):
-                    best = value
+    def _named(self, statement: Statement, operand: Operand, piece: Piece) -> int | None:
+        """The longest name wins, and so an empty one is what is meant when no other is written."""
+        start, best, end = statement.position, NONE, NONE
+        values = [value for value in range(len(piece.names)) if fit(operand, value) is not None]
+        for value in values:
+            statement.position = start
+            if all(statement.accept(token) for token in _TOKEN.findall(piece.names[value].lower())):
+                if statement.position > end:
+                    best, end = value, statement.position
+        statement.position = max(start, end)
         if best == NONE:
-            listed = ", ".join([name for name in piece.names if name])
-            if "" in piece.names:
-                return piece.names.index("")
+            listed = ", ".join([piece.names[value] for value in values])
             self._wrong_syntax(statement, f"the operand must be one of: {listed}")
             return None
-        statement.position += len(piece.names[best])
         return best
 
     def _number(self, start: int, operand: Operand, piece: Piece, value: int, is_part: bool) -> int:

@@ -7,6 +7,7 @@ character by character.
 import re
 from typing import Final, final
 
+from targetsmith.mc.streamer import Origin
 from targetsmith.support.errors import InputError
 from targetsmith.support.source import Source, encode
 
@@ -33,6 +34,17 @@ def _escaped_byte(match: re.Match[bytes]) -> bytes:
     if match[3] is not None:
         return bytes([_ESCAPES.get(match[3], match[3][0])])
     return bytes([(int(match[1], 8) if match[1] else int(match[2][-2:], 16)) & 0xFF])
+
+
+@final
+class Mark(Origin):
+    def __init__(self, statement: "Statement") -> None:
+        self.statement = statement
+        self.position = statement.position
+
+    def locate(self, error: InputError) -> InputError:
+        place = error.place or self.statement.source.place(self.statement.offset + self.position)
+        return InputError(error.message, place, error.notes)
 
 
 @final

@@ -80,9 +80,18 @@ class Symbols:
             raise InputError(f"the symbol '{name}' is already defined")
         self._labels.add(name)
         self._streamer.label(name)
+        self._find(name)
+
+    def find_positions(self) -> None:
+        if self.scratch is not None:
+            self.scratch.settle(True)
+            for name in self._labels:
+                self._find(name)
+
+    def _find(self, name: str) -> None:
         position = None if self.scratch is None else self.scratch.position(name)
         if position is not None:
-            self.findings.positions[name] = position
+            self.findings.positions[name] = (position.section.name, position.offset)
 
     def define_numeric(self, digits: str) -> None:
         count = self._numeric_counts.get(digits, 0)

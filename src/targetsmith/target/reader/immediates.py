@@ -32,6 +32,10 @@ def read_immediate(
     minimum, maximum = (-half, half - 1) if is_signed else (0, 2 * half - 1)
     if width >= type_bits and not has_format:  # both readings are the same value of the type
         minimum, maximum = -half, 2 * half - 1
+    if record.is_a("SignExtendedTo") and fields:
+        if has_format or not width < record.get_int("ExtendedWidth") <= 64:
+            raise record.error(f"'{record.name}' must be wider than its field, and plain otherwise")
+        is_signed, minimum, maximum = True, 0, (1 << record.get_int("ExtendedWidth")) - 1
     maximum = maximum >> lowest << lowest
     minimum, maximum = (minimum << shift) + bias, (maximum << shift) + bias
     others: list[Snippet] = []

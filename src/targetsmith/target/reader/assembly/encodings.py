@@ -4,11 +4,12 @@ from math import gcd
 
 from targetsmith.target.assembly import DecodeTable, WordOrder
 from targetsmith.target.description import Description
-from targetsmith.target.model import Instruction
+from targetsmith.target.model import Instruction, Step
 
 
 def _encoded(description: Description) -> list[Instruction]:
-    return [each for each in description.instructions if each.width and not each.is_pseudo]
+    """One without a fixed bit is a way to write any bits, so it says nothing of the encoding."""
+    return [each for each in description.instructions if each.fixed_mask and not each.is_pseudo]
 
 
 def read_word_order(description: Description) -> WordOrder:
@@ -48,6 +49,13 @@ def read_decode_tables(description: Description) -> tuple[DecodeTable, ...]:
             candidates.setdefault(instruction.fixed_bits & mask, []).append(instruction.number)
         tables.append(DecodeTable(size, mask, {bits: tuple(n) for bits, n in candidates.items()}))
     return tuple(tables)
+
+
+def read_nops(description: Description) -> tuple[Step, ...]:
+    records = description.active("Nop")[-1:] + description.active("ShortNop")
+    steps = [description.step(record.get_dag("Instr"), record) for record in records]
+    steps = [step for step in steps if description.instructions[step.instruction].size]
+    return tuple(sorted(steps, key=lambda step: -description.instructions[step.instruction].size))
 
 
 def read_sums(description: Description) -> dict[tuple[int, int], int]:

@@ -15,7 +15,11 @@ from targetsmith.target.model import (
     Instruction,
     Step,
 )
-from targetsmith.target.reader.assembly.templates import choose_variant, read_template
+from targetsmith.target.reader.assembly.templates import (
+    choose_variant,
+    read_operand_names,
+    read_template,
+)
 from targetsmith.target.snippets import Snippet
 
 
@@ -24,6 +28,7 @@ class Forms:
     def __init__(self, description: Description) -> None:
         self.description = description
         self.variant = _writer_variant(description)
+        self.numbers = read_operand_names(description)
         self.owners: list[tuple[Form, Record]] = []
         self.printed: dict[int, tuple[Form, ...]] = {}
         for instruction in description.instructions:
@@ -32,7 +37,7 @@ class Forms:
         aliases = [
             (record.get_int("EmitPriority"), self._alias(record))
             for record in description.records.derived_in_order("InstAlias")
-            if not _names_unread(description, [record.get_dag("ResultInst")])
+            if not names_unread(description, [record.get_dag("ResultInst")])
         ]
         aliases.sort(key=lambda alias: -alias[0])
         for priority, form in reversed(aliases):
@@ -82,10 +87,21 @@ class Forms:
                 groups[name] = OperandGroup(name, part, index, (part,))
             groups[group.name] = group
         pieces, printed = read_template(self._text(record), record, instruction, groups)
+        pieces, printed = (
+            self._with_numbers(pieces, instruction),
+            self._with_numbers(printed, instruction),
+        )
         implied = self._unwritten(instruction, {piece.operand for piece in pieces})
         form = _form(instruction, pieces, printed, implied, instruction.unavailable)
         self.owners.append((form, record))
         return form
+
+    def _with_numbers(self, pieces: list[Piece], instruction: Instruction) -> list[Piece]:
+        kinds = ["" if p.operand == NONE else instruction.operands[p.operand].kind for p in pieces]
+        return [
+            piece._replace(numbers=self.numbers[kind]) if kind in self.numbers else piece
+            for piece, kind in zip(pieces, kinds, strict=True)
+        ]
 
     def _unwritten(self, instruction: Instruction, written: set[int]) -> dict[int, Argument]:
         defaults = self.description.default_arguments(instruction.number)
@@ -113,7 +129,7 @@ class Forms:
 
     def _alias(self, record: Record) -> Form:
         description, dag = self.description, record.get_dag("ResultInst")
-        kinds = _named_operands(dag)
+        kinds = named_operands(dag)
         variables: dict[str, list[int]] = {}
         count = 0
         for name, kind in kinds.items():
@@ -121,7 +137,7 @@ class Forms:
             count += len(variables[name])
         step = description.step(dag, record, variables)
         instruction = description.instructions[step.instruction]
-        homes, implied = _homes(step, record)
+        homes, implied = find_homes(step, record)
         parts = [p for group in description.operand_groups[step.instruction] for p in group.parts]
         groups: dict[str, OperandGroup] = {}
         for name, kind in kinds.items():
@@ -130,6 +146,10 @@ class Forms:
             groups[name] = OperandGroup(name, kind or parts[first], first, own)
         text = re.sub(r"\s+", "\t", self._text(record), count=1)
         pieces, printed = read_template(text, record, instruction, groups)
+        pieces, printed = (
+            self._with_numbers(pieces, instruction),
+            self._with_numbers(printed, instruction),
+        )
         for group in groups.values():
             if group.first not in [piece.operand for piece in pieces]:
                 raise record.error(f"the alias does not write ${group.name}", "AsmString")
@@ -163,7 +183,7 @@ def _is_unread(description: Description, instruction: Instruction) -> bool:
     return bool(instruction.unavailable) and declares_some and not instruction.operands
 
 
-def _names_unread(description: Description, dags: list[Dag]) -> bool:
+def names_unread(description: Description, dags: list[Dag]) -> bool:
     heads = [dag.operator for dag in dags]
     return any(
         _is_unread(description, description.instructions[description.instruction_number(head)])
@@ -198,8 +218,8 @@ def _mnemonic(form: Form) -> str:
     return "" if word is None or runs_into_operand else word[0].lower()
 
 
-def _named_operands(dag: Dag) -> dict[str, Record | None]:
-    """The variables of an alias, with the types that it gives them."""
+def named_operands(dag: Dag) -> dict[str, Record | None]:
+    """The variables of a dag, with the types that it gives them."""
     kinds: dict[str, Record | None] = {}
     pending = [dag]
     for each in pending:
@@ -221,13 +241,13 @@ def _parts(kind: Record | None) -> list[Record | None]:
     return parts or [kind]
 
 
-def _homes(step: Step, alias: Record) -> tuple[dict[int, int], dict[int, Argument]]:
+def find_homes(step: Step, owner: Record) -> tuple[dict[int, int], dict[int, Argument]]:
     """The first operand that takes each variable, and what the other operands take."""
     homes: dict[int, int] = {}
     implied: dict[int, Argument] = {}
     for index, argument in enumerate(step.arguments):
         if argument.transforms:
-            raise alias.error("an alias cannot transform an operand; an AssemblerExpansion can")
+            raise owner.error("this cannot transform an operand; an AssemblerExpansion can")
         if argument.source != FROM_VARIABLE:
             implied[index] = argument
         elif argument.value in homes:
@@ -241,7 +261,7 @@ def read_cases(description: Description) -> dict[int, tuple[Case, ...]]:
     cases: dict[int, tuple[Case, ...]] = {}
     for record in description.active("AssemblerExpansion"):
         match = record.get_dag("Match")
-        if _names_unread(description, [match, *record.get_dags("ResultInsts")]):
+        if names_unread(description, [match, *record.get_dags("ResultInsts")]):
             continue
         head = match.operator
         if not isinstance(head, Record) or head not in description.numbers:
@@ -261,14 +281,22 @@ def read_cases(description: Description) -> dict[int, tuple[Case, ...]]:
                 tests += [(group.first, test) for test in description.tests(kind, operand.type)]
         steps = [description.step(dag, record, variables) for dag in record.get_dags("ResultInsts")]
         for step in steps:
-            _check_kinds(description, pseudo, step, record)
+            check_kinds(description, pseudo, step, record)
         if not any(description.instructions[step.instruction].unavailable for step in steps):
-            case = Case(tuple(tests), tuple(steps))
+            start = Argument(FROM_VARIABLE, len(pseudo.operands))
+            has_label = any(a[:2] == start[:2] for step in steps for a in step.arguments)
+            case = Case(
+                tuple(tests),
+                tuple(steps),
+                (record.get_str("LabelName") or "start") if has_label else "",
+                record.get_bool("IsForPIC"),
+                record.get_bool("IsAlternative"),
+            )
             cases[pseudo.number] = (*cases.get(pseudo.number, ()), case)
     return cases
 
 
-def _check_kinds(description: Description, pseudo: Instruction, step: Step, owner: Record) -> None:
+def check_kinds(description: Description, pseudo: Instruction, step: Step, owner: Record) -> None:
     is_register = [operand.register_class != NONE for operand in pseudo.operands] + [False]
     instruction = description.instructions[step.instruction]
     for operand, argument in zip(instruction.operands, step.arguments, strict=True):

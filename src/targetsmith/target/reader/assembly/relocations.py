@@ -4,17 +4,14 @@ Operands that are encoded alike have the same *shape*, and share their relocatio
 """
 
 from typing import Final, NamedTuple, final
-from zlib import crc32
 
-from targetsmith.support.source import encode
 from targetsmith.tablegen import Record
-from targetsmith.target.assembly import Hole, ObjectFormat, RelocationType
+from targetsmith.target import assembly
+from targetsmith.target.assembly import Hole, Relaxation, RelocationType
 from targetsmith.target.description import MAX_NESTING, Description
-from targetsmith.target.model import FROM_VARIABLE, NONE, Instruction
+from targetsmith.target.model import FROM_VARIABLE, NONE, Field, Instruction
 
 _HIGHEST_NUMBER: Final = 255
-_FIRST_OWN_MACHINE: Final = 0xC000
-_OWN_MACHINES: Final = 0x3000
 
 
 class _Site(NamedTuple):
@@ -33,12 +30,15 @@ class Relocations:
         self.description = description
         self.types: dict[int, RelocationType] = {}
         self.of_operands: dict[tuple[int, int, int], int] = {}
-        self.of_data: dict[tuple[int, bool], int] = {}
+        self.of_data: dict[tuple[int, bool, int], int] = {}
         self.spans: dict[tuple[int, int], tuple[Hole, ...]] = {}
-        self.format_record = description.last("ObjectFormat")
-        self.has_addends = self.format_record is None or self.format_record.get_bool("HasAddends")
+        object_format = description.last("ObjectFormat")
+        self.has_addends = object_format is None or object_format.get_bool("HasAddends")
+        self.relaxation = self._read_relaxation()
         self.is_made_up = not description.records.derived_in_order("Relocation")
         self.by_shape: dict[object, int] = {}
+        self.parts_of: dict[tuple[Field, ...], list[int]] = {}
+        """The transforms that declared relocations put into these fields."""
         for record in description.active("IgnoredRelocation"):
             self._add(record, RelocationType(record.get_int("Number"), record.name, 0))
         for record in description.active("DataRelocation"):
@@ -49,19 +49,38 @@ class Relocations:
             self._make_up_data()
         self._serve_operands()
 
-    def object_format(self) -> ObjectFormat:
-        record = self.format_record
-        name = f"{'big' if self.description.big_endian else 'little'}-{self.description.name}"
-        if record is None:
-            # Objects that another version of the description would misread get another number.
-            checksum = crc32(encode(repr((name, list(self.by_shape)))))
-            return ObjectFormat(_FIRST_OWN_MACHINE + checksum % _OWN_MACHINES, 0, True, name, False)
-        machine, flags = record.get_int("ElfMachine"), record.get_int("ElfFlags")
-        if machine >> 16 or flags >> 32:
-            raise record.error("an ELF machine has 16 bits, and its flags have 32")
-        name = record.get_str("FormatName") or name
-        dumps_words, offset = record.get_bool("DumpsWords"), record.get_int("ThreadPointerOffset")
-        return ObjectFormat(machine, flags, self.has_addends, name, dumps_words, offset)
+    def differences(self) -> dict[int, tuple[int, int]]:
+        found = {
+            (0 if kind.is_leb128 else kind.size, kind.operation): kind.number
+            for kind in self.types.values()
+            if not kind.bits
+        }
+        pairs = {}
+        for (size, operation), number in found.items():
+            first = found.get((size, assembly.ADD), found.get((size, assembly.SET)))
+            if operation == assembly.SUBTRACT and first is not None:
+                pairs[size] = (first, number)
+        return pairs
+
+    def _read_relaxation(self) -> Relaxation:
+        records = self.description.records.derived_in_order("LinkerRelaxation")
+        if not records:
+            return Relaxation(NONE, NONE, False, 0)
+        record = records[-1]
+        marker, alignment = record.get_record("Marker"), record.get_record("Alignment")
+        return Relaxation(
+            marker.get_int("Number"),
+            alignment.get_int("Number"),
+            self.description.holds(record),
+            record.get_int("SmallestPadding"),
+        )
+
+    def _part(self, record: Record) -> int:
+        description, part = self.description, record.get_record("Part")
+        transform = NONE if part.name == "NOOP_SDNodeXForm" else description.transform_number(part)
+        if transform != NONE and not description.transforms[transform].syntax:
+            raise record.error(f"'{part.name}' is not an AddressPart")
+        return transform
 
     def _add(self, record: Record, kind: RelocationType) -> None:
         if not 0 <= kind.number <= _HIGHEST_NUMBER:
@@ -73,10 +92,24 @@ class Relocations:
     def _read_data(self, record: Record) -> None:
         number, size = record.get_int("Number"), record.get_int("Size")
         is_relative = record.get_bool("IsPCRelative")
-        if size not in (1, 2, 4, 8):
-            raise record.error("a relocation of data has 1, 2, 4 or 8 bytes")
-        self._add(record, RelocationType(number, record.name, size, (), is_relative))
-        self.of_data.setdefault((size, is_relative), number)
+        is_leb128, bits = record.get_bool("IsLEB128"), record.get_int("Bits")
+        if size not in (1, 2, 4, 8) or not 0 <= bits < size * 8:
+            raise record.error("a relocation of data has 1, 2, 4 or 8 bytes, and fewer Bits")
+        kind = RelocationType(
+            number,
+            record.name,
+            size,
+            pc_relative=is_relative,
+            value=record.get_record("Value").get_int("Kind"),
+            operation=record.get_record("Operation").get_int("Kind"),
+            bits=bits,
+            is_leb128=is_leb128,
+            directive=record.get_str("Directive").lower(),
+        )
+        self._add(record, kind)
+        part = self._part(record)
+        if kind.operation == assembly.STORE and not (bits or is_leb128):
+            self.of_data.setdefault((size, is_relative and part == NONE, part), number)
 
     def _read(self, record: Record) -> None:
         description, site = self.description, self._declared_site(record)
@@ -93,7 +126,7 @@ class Relocations:
         kind = RelocationType(
             record.get_int("Number"),
             record.name,
-            site.instruction.size,
+            site.instruction.size if site.holes else 0,
             site.holes,
             site.pc_relative or record.get_bool("IsPCRelative"),
             record.get_bool("IsThreadRelative"),
@@ -108,19 +141,26 @@ class Relocations:
                     if description.holds(r)
                 ]
             ),
+            value=record.get_record("Value").get_int("Kind"),
+            is_relaxable=record.get_bool("IsRelaxable"),
         )
         self._add(record, kind)
-        self.by_shape.setdefault(self._shape(site), kind.number)
+        if site.holes:
+            self.by_shape.setdefault(self._shape(site), kind.number)
+            if site.transform != NONE:
+                self.parts_of.setdefault(site.holes[0].operand.fields, []).append(site.transform)
+        else:
+            self.spans[site.instruction.number, site.operand] = ()
+            self.of_operands[site.instruction.number, site.operand, site.transform] = kind.number
 
     def _declared_site(self, record: Record) -> _Site | None:
         description = self.description
         number = description.instruction_number(record.get_record("Instr"))
         instruction, name = description.instructions[number], record.get_str("OperandName")
-        part = record.get_record("Part")
-        transform = NONE if part.name == "NOOP_SDNodeXForm" else description.transform_number(part)
-        if transform != NONE and not description.transforms[transform].syntax:
-            raise record.error(f"'{part.name}' is not an AddressPart")
+        transform = self._part(record)
         for index in description.variables(number).get(name, []):
+            if record.is_a("MarkerRelocation") and instruction.is_pseudo:
+                return _Site(instruction, index, transform, (), False)
             site = self._site(instruction, index, transform)
             if site is not None:
                 return site
@@ -183,7 +223,7 @@ class Relocations:
                 name = f"{size * 8}{'_PCREL' if is_relative else ''}"
                 number = self._make_up(name, RelocationType(0, "", size, (), is_relative))
                 if number is not None:
-                    self.of_data[size, is_relative] = number
+                    self.of_data[size, is_relative, NONE] = number
 
     def _sites(self) -> list[_Site]:
         """The widest first, as they deserve the numbers if those run out."""
@@ -191,11 +231,15 @@ class Relocations:
         sites = []
         for instruction in self.description.instructions:
             for index in range(len(instruction.operands)):
-                for transform in [NONE, *parts]:
-                    site = self._site(instruction, index, transform)
-                    if site is None or (site.pc_relative and transform != NONE):
-                        break
-                    sites.append(site)
+                whole = self._site(instruction, index, NONE)
+                if whole is None:
+                    continue
+                sites.append(whole)
+                if not (whole.pc_relative or instruction.is_pseudo):
+                    fields = whole.holes[0].operand.fields
+                    for part in parts if self.is_made_up else self.parts_of.get(fields, []):
+                        hole = whole.holes[0]._replace(transforms=(part,))
+                        sites.append(whole._replace(transform=part, holes=(hole,)))
         return sorted(sites, key=lambda site: -sum([_width(hole) for hole in site.holes]))
 
     def _serve_operands(self) -> None:

@@ -6,15 +6,26 @@ from typing import Final
 
 from targetsmith.tablegen import Record
 from targetsmith.target import assembly
-from targetsmith.target.assembly import Directives, Form, Syntax
+from targetsmith.target.assembly import Directives, Form, OwnDirective, Syntax
 from targetsmith.target.description import Description
 
 _COMMENTS: Final = ("#", ";", "//")
 _MODES: Final = {
-    "Fill": assembly.FILL_DELAY_SLOTS,
-    "Keep": assembly.KEEP_DELAY_SLOTS,
-    "Save": assembly.SAVE_MODE,
-    "Restore": assembly.RESTORE_MODE,
+    "DelaySlotDirectives": {
+        "Fill": assembly.FILL_DELAY_SLOTS,
+        "Keep": assembly.KEEP_DELAY_SLOTS,
+        "Save": assembly.SAVE_MODE,
+        "Restore": assembly.RESTORE_MODE,
+    },
+    "ModeDirectives": {
+        "Save": assembly.SAVE_MODE,
+        "Restore": assembly.RESTORE_MODE,
+        "Features": assembly.CHANGE_FEATURES,
+        "PIC": assembly.START_PIC,
+        "NoPIC": assembly.STOP_PIC,
+        "Exact": assembly.START_EXACT,
+        "NoExact": assembly.STOP_EXACT,
+    },
 }
 
 
@@ -49,19 +60,26 @@ def read_syntax(description: Description, forms: list[tuple[Form, Record]]) -> S
 def read_directives(description: Description) -> Directives:
     """All TargetDirectives records count, so an including file can add to them."""
     records = description.active("TargetDirectives")
-    accepted: dict[tuple[str, ...], int] = {}
+    accepted: list[OwnDirective] = []
     lines: dict[str, list[str]] = {}
     for field in ("AtFileStart", "BeforeFunction", "AfterLabel", "AfterFunction", "Ignored"):
         lines[field] = []
         for record in records:
             for line in record.get_strs(field):
                 _check_placeholders(description, record, field, line)
-                accepted[_first_words(record, field, line)] = assembly.IGNORE
+                accepted.append(OwnDirective(_first_words(record, field, line), assembly.IGNORE))
                 lines[field].append(line)
-    modes = description.last("DelaySlotDirectives")
-    for field, action in _MODES.items():
-        if modes is not None and modes.get_str(field):
-            accepted[_first_words(modes, field, modes.get_str(field))] = action
+    for class_name, actions in _MODES.items():
+        modes = description.last(class_name)
+        for field, action in actions.items():
+            if modes is not None and modes.get_str(field):
+                words = _first_words(modes, field, modes.get_str(field))
+                accepted.append(OwnDirective(words, action))
+    for record in description.active("FeatureDirective"):
+        words = _first_words(record, "Directive", record.get_str("Directive"))
+        changes = tuple(record.get_strs("Changes"))
+        accepted.append(OwnDirective(words, assembly.CHANGE_FEATURES, changes))
+    flags = description.active("SymbolFlagDirective")
     return Directives(
         tuple(lines["AtFileStart"]),
         tuple(lines["BeforeFunction"]),
@@ -69,7 +87,8 @@ def read_directives(description: Description) -> Directives:
         tuple(lines["AfterFunction"]),
         _hook(records, "AfterLabelHook"),
         _hook(records, "AfterFunctionHook"),
-        tuple(sorted(accepted.items(), key=lambda entry: -len(entry[0]))),
+        tuple(sorted(accepted, key=lambda each: len(each.words))[::-1]),
+        tuple([(each.get_str("Directive"), each.get_int("Flag") & 0xFC) for each in flags]),
     )
 
 

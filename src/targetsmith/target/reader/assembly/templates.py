@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 
 from targetsmith.tablegen import Record
 from targetsmith.target.assembly import Piece
-from targetsmith.target.description import OperandGroup
+from targetsmith.target.description import Description, OperandGroup
 from targetsmith.target.model import NONE, Instruction
 
 _VARIANTS: Final = re.compile(r"\\.|\$\$|\$\{[^{}]*\}|\{((?:\\.|\$\{[^{}]*\}|[^{}])*)\}")
@@ -28,6 +28,24 @@ def choose_variant(text: str, variant: int) -> str:
         return choices[variant] if variant < len(choices) else ""
 
     return _VARIANTS.sub(choose, text)
+
+
+def read_operand_names(description: Description) -> dict[str, dict[str, int]]:
+    """By the name of an operand's type, the names that may stand for its numbers."""
+    tables: dict[str, dict[str, int]] = {}
+    for record in description.active("OperandNames"):
+        table = tables.setdefault(record.get_record("Kind").name, {})
+        dag = record.get_dag("Names")
+        for value, name in zip(dag.arguments, dag.names, strict=True):
+            if isinstance(value, Record) and value.is_a("RegisterClass"):
+                for member in description.classes[description.class_number(value)].members:
+                    register = description.registers[member]
+                    table.update({each.lower(): register.encoding for each in register.spellings})
+            elif isinstance(value, int) and name is not None:
+                table.setdefault(name.lower(), value)
+            else:
+                raise record.error("each item is 'number:$name' or a register class", "Names")
+    return tables
 
 
 def read_template(
