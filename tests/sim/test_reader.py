@@ -31,6 +31,10 @@ MISTAKES = {
     "(set $a, (addc $b, $b))": "'addc' does not say where the carry is kept",
     "(set $a, Weights)": "'Weights' is an array: write (element array, index)",
     "(store (of_width 12, 0), $b)": "a load or a store moves whole bytes, not 12 bits",
+    "(set B0, (fadd B0, B1))": "'fadd' needs a float of 16, 32, 64 or 128 bits, not 8",
+    "(set $a, (fpextend D0))": "'fpextend' cannot make 16 bits out of 32",
+    "(set $a, (rounded $b, (fsqrt $b)))": "$b has 16 bits, but 'rounded' needs 3",
+    "(set $a, (trunc (v4i8 D0)))": "'trunc' cannot take the vector 'D0'",
     "(local $b, 1)": "$b already names an operand or a local",
     "(when $b, (local $x, $b)), (set $a, $x)": "there is no operand or local named $x",
     "(repeat $i, $b, (trap))": "a loop's count is a number or (umin value, number)",
@@ -59,16 +63,33 @@ def test_where_a_meaning_comes_from(tmp_path):
         f"""{NEW};
         def : Pat<(xor Word:$b, value:$k), (NEW Word:$b, value:$k)>;
         def ADDE : Three<98>, Selects<(set Word:$a, (adde Word:$b, Word:$c))>;
-        def FADD : Three<97>, Semantics<[(set $a, (fadd $b, $c))]>;
+        def TWICE : One<96, (outs Word:$a), (ins)>, SemanticsOf<(ADDI $a, $a, 2)>;
+        def ODD : Three<95>, SemanticsOf<(ADDE $a, $b, $c)>;
         def : InstructionSemantics<LI, [(set $a, (add $k, 1))]>;
         def : InstructionSemantics<MYSTERY, [(set R3, 93), (host_call)]>;
         """,
     )
     assert meaning(target, "NEW").message == "it has neither Semantics nor a Pattern"
     assert "carry" in meaning(target, "ADDE").message
-    assert "floating-point" in meaning(target, "FADD").message
+    assert "what 'ADDE' does" in meaning(target, "ODD").message
     assert meaning(target, "LI").is_declared and not meaning(target, "ADDI").is_declared
-    assert run(target, "li r0, 4; mystery").exit_status == 5
+    assert run(target, "li r0, 4; twice r0; mystery").exit_status == 7
+
+
+def test_atomic_patterns(tmp_path):
+    target = extended_toy(
+        tmp_path,
+        """def NAND : Three<98>, Selects<(set Word:$a, (atomic_load_nand_i8 $b, $c))>;
+           def CAS : Three<97>, Selects<(set Word:$a, (atomic_cmp_swap_i16 $b, $c, 9))>;""",
+    )
+    start = "li r1, 0x1000; li r2, 6; st r2, r1, 0; "
+    for text, status in [
+        ("nand r0, r1, r2", 6),
+        ("nand r0, r1, seven; ld r0, r1, 0", 0xF9),
+        ("cas r0, r1, r2; ld r0, r1, 0", 9),
+        ("cas r0, r1, seven; ld r0, r1, 0", 6),
+    ]:
+        assert run(target, start + text + "; li r3, 93; host").exit_status == status
 
 
 def test_deep_effects(tmp_path):

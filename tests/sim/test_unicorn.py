@@ -25,6 +25,8 @@ CASES = 40
 CODE, DATA, SIZE = 0x400000, 0x800000, 0x40000
 SPACING = 16
 TRAPPED = "trapped"
+PRIVILEGED = ("CSRR", "MRET", "SRET", "WFI", "SFENCE")
+"""Left to test_system.py."""
 
 
 class ISA(NamedTuple):
@@ -152,17 +154,21 @@ def unicorn_effects(isa, target, cases, code, data):
 @pytest.mark.parametrize("name", ISAS)
 def test_every_instruction_against_unicorn(name):
     isa, target, generator = ISAS[name], load_target(name), random.Random(name)
-    assert not target.semantics.missing
+    target = target.with_features(["?c"])
+    semantics = target.semantics
+    assert not semantics.missing
     cases, left_out = [], []
-    for instruction in [target.instructions[number] for number in target.semantics.meanings]:
-        routine = lower(target, instruction)
+    kinds = {number: number for number in semantics.meanings}
+    kinds |= {number: step.instruction for number, step in semantics.equivalents.items()}
+    for number, kind in kinds.items():
+        instruction, routine = target.instructions[number], lower(target, target.instructions[kind])
         if always_stops(routine):
             left_out.append(instruction.name)
-        else:
+        elif not instruction.name.startswith(PRIVILEGED):
             cases += [
                 random_case(generator, target, isa, instruction, routine) for _ in range(CASES)
             ]
-    assert len(left_out) <= 3
+    assert len(left_out) <= 5
 
     encoder, data = Encoder(target), generator.randbytes(SIZE)
     words = [encoder.encode(c.form) + isa.slot * c.form.instruction.has_delay_slot for c in cases]

@@ -61,7 +61,7 @@ _TEMPLATES: Final = {
 
 _FLOAT_NUMBERS: Final = {
     **{name: getattr(op, name) for name in (
-        "FADD", "FSUB", "FMUL", "FDIV", "FSQRT", "FMA", "FPEXTEND", "FPROUND",
+        "FADD", "FSUB", "FMUL", "FDIV", "FSQRT", "FMA", "FINTEGRAL", "FPEXTEND", "FPROUND",
         "SINT_TO_FP", "UINT_TO_FP", "FP_TO_SINT", "FP_TO_UINT",
     )},
     **{name: getattr(form, name) for name in (

@@ -26,13 +26,19 @@ class FloatSteps:
             return self._compare(value.detail, arguments[0], arguments[1], guard)
         if operation in (op.FMINNUM, op.FMAXNUM):
             return self._extreme(operation == op.FMINNUM, arguments[0], arguments[1], guard)
-        if operation == form.FLOAT_CLASS:
+        if operation == op.FCLASS:
             return self._classify(arguments[0])
         is_unknown = build.compare(op.UGT, arguments[-1], form.NEAREST_AWAY)
         build.emit(micro.STOP, 0, guard=build.both(guard, is_unknown), detail=micro.BAD_ROUNDING)
-        return build.emit(
+        is_silent = operation == op.FINTEGRAL and not value.detail
+        kept = build.binary(op.OR, self.flags, ~form.INEXACT) if is_silent else None
+        result = build.emit(
             micro.FLOAT, value.type, *arguments, self.flags, guard=guard, detail=operation
         )
+        if kept is not None:
+            flags = build.binary(op.AND, self.flags, kept)
+            build.steps.append(Micro(micro.ASSIGN, self.flags, [flags], guard))
+        return result
 
     def _compare(self, condition: int, left: Atom, right: Atom, guard: Atom) -> Atom:
         """Asking which is greater signals for any NaN."""
@@ -60,7 +66,7 @@ class FloatSteps:
         """Count the bounds that the magnitude reaches, outwards from the zeros in the middle."""
         build, width = self.build, value.width
         magnitude, top = self._magnitude(value), infinity(width)
-        reached = number(0, form.FLOAT_CLASS_BITS)
+        reached = number(0, form.CLASS_BITS)
         for bound in (1, 1 << FRACTION_BITS[width], top, top + 1, canonical_nan(width)):
             reaches = build.resize(build.compare(op.UGE, magnitude, bound), reached.width)
             reached = build.binary(op.ADD, reached, reaches)
@@ -68,7 +74,8 @@ class FloatSteps:
             build.compare(op.LT, value, 0), build.compare(op.ULE, magnitude, top)
         )
         below = build.binary(op.SUB, number(3, reached.width), reached)
-        return build.select(is_negative, below, build.binary(op.ADD, reached, 4))
+        index = build.select(is_negative, below, build.binary(op.ADD, reached, 4))
+        return build.binary(op.SHL, number(1, reached.width), index)
 
     def _magnitude(self, value: Atom) -> Atom:
         return self.build.binary(op.AND, value, (1 << (value.width - 1)) - 1)

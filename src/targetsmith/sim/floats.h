@@ -12,6 +12,7 @@
 #define QUIET(width) (INFINITE(width) | SMALLEST_NORMAL(width) >> 1)
 #define MAGNITUDE(bits, width) ((bits) & (SIGN(width) - 1))
 #define BIAS(width) ((1 << ((width) - FRACTION(width) - 2)) - 1)
+#define MULTIPLIES(operation) (operation == FMUL || operation == FMA)
 #define FROM_INTEGER(operation) (operation == SINT_TO_FP || operation == UINT_TO_FP)
 #define TO_INTEGER(operation) (operation == FP_TO_SINT || operation == FP_TO_UINT)
 
@@ -38,7 +39,7 @@ INLINE u64 as_bits(double number, int width) {
 
 INLINE _Bool on_host(int operation, int to, int from, int mode, int flags, u64 *result,
                      u64 a, u64 b, u64 c) {
-  _Bool is_usual = mode == NEAREST_EVEN && flags & INEXACT, may_be_tiny = 1;
+  _Bool is_usual = mode == NEAREST_EVEN && flags & INEXACT, is_safe_if_tiny = 1;
   if (!FROM_INTEGER(operation) && from == 16 || !TO_INTEGER(operation) && to == 16) return 0;
   if (FROM_INTEGER(operation)) {
     i64 whole = operation == SINT_TO_FP ? with_sign(a, from) : a;
@@ -56,22 +57,23 @@ INLINE _Bool on_host(int operation, int to, int from, int mode, int flags, u64 *
   switch (operation) {
     case FADD: *result = as_bits(x + y, to); break;
     case FSUB: *result = as_bits(x - y, to); break;
-    case FMUL: *result = as_bits(x * y, to); may_be_tiny = 0; break;
-    case FDIV: *result = as_bits(x / y, to); may_be_tiny = 0; break;
+    case FMUL: *result = as_bits(x * y, to); is_safe_if_tiny = 0; break;
+    case FDIV: *result = as_bits(x / y, to); is_safe_if_tiny = 0; break;
     case FSQRT: *result = as_bits(__builtin_sqrt(x), to); break;
     case FPEXTEND: *result = as_bits(x, to); is_usual = 1; break;
-    case FPROUND: *result = as_bits(x, to); may_be_tiny = 0; break;
+    case FPROUND: *result = as_bits(x, to); is_safe_if_tiny = 0; break;
+    case FINTEGRAL: return 0;
     case FMA:
       if (!HOST_FUSES) return 0;
       *result = to == 32 ? CAST(unsigned, FUSE("ss", (float)x, (float)y, (float)z))
                          : CAST(u64, FUSE("sd", x, y, z));
-      may_be_tiny = 0;
+      is_safe_if_tiny = 0;
   }
   u64 exponent = MAGNITUDE(*result, to) >> FRACTION(to), highest = 2 * BIAS(to);
   if (RARELY(!is_usual)) return 0;
-  if (may_be_tiny) return exponent <= highest;
+  if (is_safe_if_tiny) return exponent <= highest;
   if (!RARELY(exponent - 2 > highest - 2)) return 1;
-  _Bool has_zero = !MAGNITUDE(a, from) || (operation == FMUL || operation == FMA) && !MAGNITUDE(b, from);
+  _Bool has_zero = !MAGNITUDE(a, from) || MULTIPLIES(operation) && !MAGNITUDE(b, from);
   return has_zero && exponent <= highest;
 }
 
@@ -126,7 +128,8 @@ APART u64 rounded(struct number x, int width, int mode, u64 *flags) {
   int fraction = FRACTION(width), lowest = 1 - BIAS(width);
   int leading = x.exponent + leading_bit(x.significand);
   int exponent = leading < lowest ? lowest : leading;
-  u64 magnitude = ((u64)(exponent - lowest) << fraction) + shift(x, exponent - fraction, mode, flags);
+  u64 magnitude = (u64)(exponent - lowest) << fraction;
+  magnitude += shift(x, exponent - fraction, mode, flags);
   if (magnitude >= INFINITE(width)) {
     *flags |= OVERFLOW | INEXACT;
     return sign | INFINITE(width) - !(is_nearest(mode) || is_outward(x, mode));
@@ -138,7 +141,7 @@ APART u64 rounded(struct number x, int width, int mode, u64 *flags) {
 }
 
 INLINE u64 to_integer(struct number x, int width, _Bool is_signed, int mode, u64 *flags) {
-  u64 most = ~0ull >> (64 - width) >> 1 << !is_signed | !is_signed;
+  u64 most = ~0ull >> (64 - width) >> is_signed;
   if (x.sign) most = is_signed ? most + 1 : 0;
   u128 size = x.is_infinite || x.exponent > 64 ? ~(u128)0 : shift(x, 0, mode, flags);
   if (size > most) size = most, *flags = INVALID;
@@ -189,7 +192,7 @@ in_software(u64 *flags, int operation, int to, int from, int mode, u64 a, u64 b,
   }
   struct number x = unpack(a, from), y = unpack(b, from), z = unpack(c, from);
   u64 sizes[] = {MAGNITUDE(a, from), MAGNITUDE(b, from), MAGNITUDE(c, from)};
-  _Bool has_nan = 0, multiplies = operation == FMUL || operation == FMA;
+  _Bool has_nan = 0, multiplies = MULTIPLIES(operation);
   for (int n = 0; n < 3; n++)
     if (sizes[n] > INFINITE(from)) has_nan = 1, *flags |= sizes[n] < QUIET(from) ? INVALID : 0;
   if (TO_INTEGER(operation)) {
@@ -215,6 +218,8 @@ in_software(u64 *flags, int operation, int to, int from, int mode, u64 a, u64 b,
   } else if (operation == FSQRT) {
     if (x.sign && !is_zero(x)) goto invalid;
     x = root(x);
+  } else if (operation == FINTEGRAL && x.exponent < 0) {
+    x.significand = shift(x, 0, mode, flags), x.exponent = 0;
   }
   return rounded(x, to, mode, flags);
 invalid:

@@ -46,6 +46,10 @@ def compute(operation: int, width: int, source_width: int, mode: int, *operands:
     if operation == op.FDIV and numbers[1].is_zero and 0 < magnitudes[0] < top:
         sign = numbers[0].sign ^ numbers[1].sign
         return sign << (width - 1) | top, form.DIVISION_BY_ZERO
+    if operation == op.FINTEGRAL and magnitudes[0] < top:
+        size, is_inexact = _shift(numbers[0], 0, mode)
+        bits, _ = _round(_Number(numbers[0].sign, size, 0, False), width, mode)
+        return bits, form.INEXACT * is_inexact
     exact = _evaluate(operation, numbers, FRACTION_BITS[width], mode)
     return (canonical_nan(width), form.INVALID) if exact is None else _round(exact, width, mode)
 

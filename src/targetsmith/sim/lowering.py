@@ -28,7 +28,8 @@ NEXT_ADDRESS: Final = 4
 
 _ON_FLOATS: Final = (
     op.FADD, op.FSUB, op.FMUL, op.FDIV, op.FSQRT, op.FMA, op.FMINNUM, op.FMAXNUM, op.FPEXTEND,
-    op.FPROUND, op.SINT_TO_FP, op.UINT_TO_FP, op.FP_TO_SINT, op.FP_TO_UINT, form.FLOAT_CLASS,
+    op.FPROUND, op.SINT_TO_FP, op.UINT_TO_FP, op.FP_TO_SINT, op.FP_TO_UINT, op.FCLASS,
+    op.FINTEGRAL,
 )  # fmt: skip
 
 Field = tuple[int, int, int]

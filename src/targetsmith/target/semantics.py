@@ -16,9 +16,10 @@ A value is a string of bits, and every operation is total. Beyond what `operatio
     SETCC           gives one bit
     LOAD            reads as many bits as its type has
 
-A float is its bits in the IEEE format of that width. FADD, FSUB, FMUL, FDIV, FSQRT, FMA and the
-conversions have a rounding mode as a further, last child. They, FMINNUM, FMAXNUM and a SETCC of
-floats raise flags, which gather in `Semantics.float_flags` unless the instruction sets that itself.
+A float is its bits in the IEEE format of that width. FADD, FSUB, FMUL, FDIV, FSQRT, FMA,
+FINTEGRAL and the conversions have a rounding mode as a further, last child. They, FMINNUM, FMAXNUM
+and a SETCC of floats raise flags, which gather in `Semantics.float_flags` unless the instruction
+sets that itself. FINTEGRAL raises the inexact flag only if its detail is 1.
 """
 
 from typing import Final, NamedTuple
@@ -36,8 +37,7 @@ CONCAT: Final = 105  # the first child is the most significant
 SELECT: Final = 106  # one bit, the value if it is set, the value if it is not
 NEXT_PC: Final = 107  # the address after the instruction
 COUNTER: Final = 108  # detail: INSTRUCTIONS or CYCLES, of those before this one
-FLOAT_CLASS: Final = 109  # from 0 for -infinity to 7 for +infinity; 8 and 9 for NaNs
-UNBOXED: Final = 110  # the low bits of a register whose others are all set, or else a NaN
+UNBOXED: Final = 109  # the low bits of a register whose others are all set, or else a NaN
 
 INSTRUCTIONS: Final = 0
 CYCLES: Final = 1
@@ -58,7 +58,7 @@ INVALID: Final = 16
 
 MODE_BITS: Final = 3
 FLAG_BITS: Final = 5
-FLOAT_CLASS_BITS: Final = 4
+CLASS_BITS: Final = 10
 FRACTION_BITS: Final = {16: 10, 32: 23, 64: 52, 128: 112}
 """By the width of a format."""
 

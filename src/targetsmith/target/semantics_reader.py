@@ -14,6 +14,7 @@ from targetsmith.tablegen import Record
 from targetsmith.target import semantics as form
 from targetsmith.target.description import Description
 from targetsmith.target.model import Instruction, Step
+from targetsmith.target.reader.assembly.compression import equivalents
 from targetsmith.target.reader.errors import Unsupported
 from targetsmith.target.reader.nodes import node_operations
 from targetsmith.target.reader.semantics.effects import EffectReader
@@ -60,7 +61,7 @@ def read_semantics(description: Description) -> Semantics:
     sides = {side.get_record("Instr"): side for side in description.active("InstructionSemantics")}
     meanings: dict[int, Meaning] = {}
     missing: dict[int, Note] = {}
-    compressed: dict[int, Step] = {}
+    compressed = equivalents(description)
     borrowed: dict[int, Step] = {}
     for instruction in real:
         record = description.instruction_records[instruction.number]

@@ -95,6 +95,3 @@ class NaNBoxing<RegisterClass boxed, RegisterClass box> : Requires<[]> {
 
 // (rounded mode, value) gives a mode to the operations within the value.
 def rounded;
-// (float_class value) is 0 to 7 from -infinity by normal, subnormal and zero to +infinity, 8 for a
-// signalling NaN and 9 for a quiet one.
-def float_class;

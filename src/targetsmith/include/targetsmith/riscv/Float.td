@@ -119,8 +119,7 @@ multiclass Precision<bits<2> format, RegisterClass FPR, Predicate extension,
     def FLE_#NAME : FPInst_rr<0b10100, format, 0b000, GPR, FPR, "fle" # s, (setole $rs1, $rs2)>;
     def FLT_#NAME : FPInst_rr<0b10100, format, 0b001, GPR, FPR, "flt" # s, (setolt $rs1, $rs2)>;
     def FEQ_#NAME : FPInst_rr<0b10100, format, 0b010, GPR, FPR, "feq" # s, (setoeq $rs1, $rs2)>;
-    def FCLASS_#NAME : FPInst_r<0b11100, format, 0b001, GPR, FPR, "fclass" # s,
-                                (shl 1, (float_class $rs1))>;
+    def FCLASS_#NAME : FPInst_r<0b11100, format, 0b001, GPR, FPR, "fclass" # s, (fclass $rs1)>;
 
     defm FCVT_W_#NAME   : Rounded_r<0b11000, format, 0, GPR, FPR, "fcvt.w" # s,
                                     (sext (i32 (fp_to_sint $rs1)))>;

@@ -10,10 +10,12 @@ from targetsmith.target import operations as op
 from targetsmith.target import semantics as form
 from targetsmith.target.model import NONE, Instruction
 from targetsmith.target.reader import nodes
-from targetsmith.target.reader.semantics import floats
+from targetsmith.target.reader.semantics import floats, lanes
 from targetsmith.target.reader.semantics.terms import (
     Mistake,
+    Term,
     adapting,
+    comparison,
     constant,
     operation,
     resized,
@@ -28,6 +30,11 @@ MAX_WORK: Final = 1_000_000
 """The nodes that one instruction may evaluate, counting those in a loop each time round."""
 
 _INDEX_BITS: Final = 32
+_COMBINING: Final = {
+    "load_add": op.ADD, "load_sub": op.SUB, "load_and": op.AND, "load_nand": op.AND,
+    "load_or": op.OR, "load_xor": op.XOR, "load_max": op.SMAX, "load_min": op.SMIN,
+    "load_umax": op.UMAX, "load_umin": op.UMIN,
+}  # fmt: skip
 
 
 def _assignment(place: Value, value: Value) -> Effect:
@@ -84,7 +91,7 @@ class EffectReader:
             name, initial = operands_of(tree, 2)
             term = self.values.term(initial)
             value = term.alone(self.pc.type)
-            return [_assignment(self._declare(name, value.type, term.is_float), value)]
+            return [_assignment(self._declare(name, value.type, term), value)]
         if tree.is_named("implicit") or code == op.FENCE:
             return []
         if code == op.TRAP:
@@ -109,14 +116,17 @@ class EffectReader:
                 "accumulate in a local"
             )
 
-    def _declare(self, name: Tree, width: int, is_float: bool = False) -> Value:
+    def _declare(self, name: Tree, width: int, like: Term | None = None) -> Value:
         if not name.name or name.children:
             raise Mistake(f"a local needs a $name in place of {name.label()}")
         if name.name in self.values.names or name.name in self.values.operands:
             raise Mistake(f"${name.name} already names an operand or a local")
         local = Value(form.LOCAL, width, self.local_count)
         self.local_count += 1
-        self.values.names[name.name] = settled(name.label(), local, is_float)
+        term = settled(name.label(), local)
+        self.values.names[name.name] = (
+            term if like is None else term._replace(is_float=like.is_float, lane=like.lane)
+        )
         return local
 
     def _loop(self, tree: Tree) -> Effect:
@@ -150,6 +160,9 @@ class EffectReader:
         self._check_place(place, target.label(), is_whole=True)
         if self.values.operation_of(source) == op.STORE:
             return self._indexed_store(place, source)
+        if self.values.operation_of(source) % nodes.DETAIL == op.ATOMIC:
+            return self._atomic(place, source)
+        source = lanes.passed_on(target.casts, source)
         return [_assignment(place, self.values.term(source).at(place.type, target.label()))]
 
     def _check_place(self, place: Value, label: str, is_whole: bool) -> None:
@@ -194,6 +207,20 @@ class EffectReader:
             store,
             _assignment(place, settled("the address", after).at(place.type, "the result")),
         ]
+
+    def _atomic(self, place: Value, tree: Tree) -> list[Effect]:
+        kind = op.ATOMIC_KINDS[self.values.operation_of(tree) // nodes.DETAIL]
+        address, *others = operands_of(tree, 3 if kind == "cmp_swap" else 2)
+        bits = nodes.access(self.description, tree, op.ATOMIC).bits or place.type
+        old = in_memory(self.values.address(address), bits)
+        given = [resized(self.values.term(each).alone(bits), old.type) for each in others]
+        new = operation(_COMBINING[kind], old, given[0]) if kind in _COMBINING else given[-1]
+        if kind == "load_nand":
+            new = operation(op.XOR, new, constant(-1, new.type))
+        store = _assignment(old, new)
+        if kind == "cmp_swap":
+            store = Effect(form.WHEN, (comparison(op.EQ, old, given[0]),), (store,))
+        return [store, _assignment(place, resized(old, place.type))]
 
     def _jump(self, tree: Tree, code: int) -> list[Effect]:
         if code in (op.BR, op.BRIND, op.TAIL_CALL):

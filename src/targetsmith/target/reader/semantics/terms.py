@@ -30,6 +30,8 @@ class Term(NamedTuple):
     is_vague: bool = False
     """Whether something else has to decide."""
     is_float: bool = False
+    lane: int = 0
+    """The bits in each lane of a vector."""
 
     def at(self, width: int, user: str) -> Value:
         if self.width not in (0, width):
@@ -52,8 +54,8 @@ def checked_width(width: int) -> int:
     return width
 
 
-def settled(label: str, value: Value, is_float: bool = False) -> Term:
-    return Term(label, lambda _: value, checked_width(value.type), is_float=is_float)
+def settled(label: str, value: Value, is_float: bool = False, lane: int = 0) -> Term:
+    return Term(label, lambda _: value, checked_width(value.type), is_float=is_float, lane=lane)
 
 
 def adapting(label: str, value: Value) -> Term:

@@ -1,5 +1,6 @@
 """Read the values in an instruction's semantics: from trees to terms."""
 
+from collections.abc import Sequence
 from typing import Final, NamedTuple, final
 
 from targetsmith.tablegen import Record
@@ -9,7 +10,7 @@ from targetsmith.target.description import Description
 from targetsmith.target.model import NONE, Instruction
 from targetsmith.target.reader import nodes
 from targetsmith.target.reader.errors import Unsupported
-from targetsmith.target.reader.semantics import floats, terms
+from targetsmith.target.reader.semantics import floats, lanes, terms
 from targetsmith.target.reader.semantics.terms import (
     Mistake,
     Term,
@@ -20,18 +21,12 @@ from targetsmith.target.reader.semantics.terms import (
 )
 from targetsmith.target.reader.trees import Tree, read_trees
 from targetsmith.target.semantics import Storage, Value
-from targetsmith.target.types import bit_width
+from targetsmith.target.types import bit_width, is_vector
 
 _UNARY: Final = (op.ABS, op.BSWAP, op.BITREVERSE, op.CTLZ, op.CTTZ, op.CTPOP)
 _SHIFTS: Final = (op.SHL, op.SRL, op.SRA, op.ROTL, op.ROTR, op.FSHL, op.FSHR)
 _FLAGS: Final = ("add_carry", "add_overflow", "sub_borrow", "sub_overflow")
 _COUNTERS: Final = {"instruction_count": form.INSTRUCTIONS, "cycle_count": form.CYCLES}
-_FLOAT_OPERANDS: Final = {
-    op.FNEG: 1, op.FABS: 1, op.FSQRT: 1, op.FADD: 2, op.FSUB: 2, op.FMUL: 2, op.FDIV: 2,
-    op.FCOPYSIGN: 2, op.FMINNUM: 2, op.FMAXNUM: 2, op.FMA: 3,
-}  # fmt: skip
-_TO_INTEGER: Final = (op.FP_TO_SINT, op.FP_TO_UINT)
-_CONVERSIONS: Final = (op.FPEXTEND, op.FPROUND, op.SINT_TO_FP, op.UINT_TO_FP, *_TO_INTEGER)
 
 
 class Context(NamedTuple):
@@ -87,7 +82,17 @@ class ValueReader:
             if cast_type:
                 value = term.at(bit_width(cast_type), f"the cast to '{cast.name}'")
                 term = settled(term.label, value, cast_type < 0)
+            elif lanes.lane_of([cast]):
+                value = term.at(cast.get_int("Size"), f"the cast to '{cast.name}'")
+                term = settled(term.label, value, lane=lanes.lane_of([cast]))
         return term
+
+    def _scalar(self, tree: Tree, user: Tree) -> Term:
+        return lanes.scalar(self.term(tree), user.label())
+
+    def _operands(self, tree: Tree, children: Sequence[Tree]) -> list[Term]:
+        """Those that have the type of the result."""
+        return [self.term(lanes.passed_on(tree.casts, child)) for child in children]
 
     def address(self, tree: Tree) -> Value:
         return self.term(tree).at(self.pointer_bits, "an address")
@@ -98,7 +103,7 @@ class ValueReader:
     def comparison(self, left: Tree, right: Tree, code: Tree, user: Tree) -> Value:
         if code.head is None or not code.is_a("CondCode"):
             raise Mistake(f"{user.label()} needs a condition such as SETEQ, not {code.label()}")
-        operands = [self.term(left), self.term(right)]
+        operands = [self._scalar(left, user), self._scalar(right, user)]
         condition = nodes.condition(code.head, False)
         values = terms.alike(user.label(), operands, self.pointer_bits)
         if condition == NONE or any(term.is_float for term in operands):
@@ -132,7 +137,10 @@ class ValueReader:
             if not group.members:
                 raise Unsupported(f"the class '{group.name}' has no registers")
             value = Value(form.OPERAND, width or group.bits, index)
-            return settled(label, self._unboxed(value, group.members[0]), operand.type < 0)
+            if operand.type and not is_vector(operand.type):
+                return settled(label, self._unboxed(value, group.members[0]), operand.type < 0)
+            record = self.description.records[group.name]
+            return settled(label, value, lane=lanes.lane_of(record.get_records("RegTypes")))
         if immediate.pc_relative:
             return settled(label, Value(form.OPERAND, self.pointer_bits, index))
         signed = immediate.minimum < 0
@@ -214,21 +222,19 @@ class ValueReader:
         if code in _SHIFTS:
             return self._shift(tree, code)
         if op.ADD <= code <= op.USUBSAT or code in _UNARY:
-            operands = [self.term(child) for child in operands_of(tree, 1 if code in _UNARY else 2)]
-            return terms.combined(label, operands, lambda values: _arithmetic(code, values))
+            operands = self._operands(tree, operands_of(tree, 1 if code in _UNARY else 2))
+            if code in (op.AND, op.OR, op.XOR) and max(each.lane for each in operands) <= 0:
+                bits = terms.combined(label, operands, lambda values: operation(code, *values))
+                return bits._replace(lane=min(each.lane for each in operands))
+            return lanes.lanewise(label, operands, lambda values: _arithmetic(code, values))
         if code in (op.SEXT, op.ZEXT, op.ANYEXT, op.TRUNC):
-            source = self.term(operands_of(tree, 1)[0]).alone()
+            source = self._scalar(operands_of(tree, 1)[0], tree).alone()
             return Term(label, lambda width: _converted(label, code, source, width), is_vague=True)
         if code == op.BITCONVERT:
             operands = [self.term(operands_of(tree, 1)[0])]
             return terms.combined(label, operands, lambda values: floats.unchecked(values[0]))
-        if code in _FLOAT_OPERANDS:
-            operands = [self.term(child) for child in operands_of(tree, _FLOAT_OPERANDS[code])]
-            return floats.arithmetic(label, code, operands, self._mode or self.context.rounding)
-        if code in _CONVERSIONS:
-            truncation = constant(form.TOWARD_ZERO, form.MODE_BITS)
-            mode = self._mode or (truncation if code in _TO_INTEGER else self.context.rounding)
-            return floats.conversion(label, code, self.term(operands_of(tree, 1)[0]).alone(), mode)
+        if code % nodes.DETAIL in floats.OPERAND_COUNTS:
+            return self._on_floats(tree, code)
         if code == op.SEXT_INREG:
             return self._extension_in_place(tree)
         if code == op.SETCC:
@@ -249,15 +255,26 @@ class ValueReader:
             raise Mistake(f"{label} does not say where the carry is kept: use concat")
         raise Mistake(f"{label} gives no value that semantics know")
 
+    def _on_floats(self, tree: Tree, meaning: int) -> Term:
+        label, (rounding, code) = tree.label(), divmod(meaning, nodes.DETAIL)
+        children = operands_of(tree, floats.OPERAND_COUNTS[code])
+        mode = floats.mode_of(code, rounding, self._mode, self.context.rounding)
+        if code in floats.CONVERSIONS:
+            return floats.conversion(label, code, self._scalar(children[0], tree).alone(), mode)
+        return floats.arithmetic(label, meaning, self._operands(tree, children), mode)
+
     def _shift(self, tree: Tree, code: int) -> Term:
         *shifted, last = operands_of(tree, 3 if code in (op.FSHL, op.FSHR) else 2)
-        amount = self.term(last).alone(32)
+        operands, count = self._operands(tree, shifted), self.term(last)
+        if count.lane or (count.width and any(e.lane and e.width == count.width for e in operands)):
+            operands.append(count)
         wraps = self.context.shifts_wrap and code in (op.SHL, op.SRL, op.SRA)
 
         def make(values: list[Value]) -> Value:
+            amount = values.pop() if len(values) > len(shifted) else count.alone(32)
             return operation(code, *values, _modulo(amount, values[0].type) if wraps else amount)
 
-        return terms.combined(tree.label(), [self.term(child) for child in shifted], make)
+        return lanes.lanewise(tree.label(), operands, make)
 
     def _extension_in_place(self, tree: Tree) -> Term:
         source, narrow = operands_of(tree, 2)
@@ -269,14 +286,16 @@ class ValueReader:
             low = _converted(tree.label(), op.TRUNC, values[0], bits)
             return resized(low, values[0].type, True)
 
-        return terms.combined(tree.label(), [self.term(source)], make)
+        return lanes.lanewise(tree.label(), self._operands(tree, [source]), make)
 
     def _choice(self, tree: Tree, condition: Value, first: int) -> Term:
         arms = [self.term(child) for child in tree.children[first : first + 2]]
         chosen = terms.combined(
             tree.label(), arms, lambda both: Value(form.SELECT, both[0].type, 0, (condition, *both))
         )
-        return chosen._replace(is_float=arms[0].is_float or arms[1].is_float)
+        return chosen._replace(
+            is_float=arms[0].is_float or arms[1].is_float, lane=arms[0].lane or arms[1].lane
+        )
 
     def _load(self, tree: Tree) -> Term:
         label, address = tree.label(), self.address(operands_of(tree, 1)[0])
@@ -316,11 +335,6 @@ class ValueReader:
             outer, self._mode = self._mode, self.term(mode).at(form.MODE_BITS, label)
             term, self._mode = self.term(source), outer
             return term
-        if name == "float_class":
-            number = floats.checked(label, self.term(operands_of(tree, 1)[0]).alone())
-            return terms.adapting(
-                label, Value(form.FLOAT_CLASS, form.FLOAT_CLASS_BITS, 0, (number,))
-            )
         if name in _FLAGS:
             children = operands_of(tree, 2, 3)
             left, right = terms.alike(label, [self.term(child) for child in children[:2]], 0)
