@@ -15,9 +15,9 @@ from targetsmith.target.target import Target
 
 @final
 class Backend:
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, is_relative: bool) -> None:
         self.target = target
-        self.rules = Rules(target)
+        self.rules = Rules(target, is_relative)
         self.registers = self.rules.registers
         self.registers.scratch = scratch_registers(self.rules)
         self.fusible = Fusible(self.rules)
@@ -37,10 +37,12 @@ class Backend:
         return Function(name, f"{self.symbols.private_prefix}{name}.")
 
 
-_backends: Final[dict[str, Backend]] = {}
+_backends: Final[dict[tuple[str, bool], Backend]] = {}
 
 
-def backend_for(target: Target) -> Backend:
-    if target.key not in _backends:
-        _backends[target.key] = Backend(target)
-    return _backends[target.key]
+def backend_for(target: Target, is_relative: bool = False) -> Backend:
+    """`is_relative` says that symbols are reached from the pc."""
+    key = (target.key, is_relative)
+    if key not in _backends:
+        _backends[key] = Backend(target, is_relative)
+    return _backends[key]

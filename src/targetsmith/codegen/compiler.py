@@ -1,19 +1,24 @@
 """Compile a module of IR: each function through the pipeline, and then the data."""
 
 from collections.abc import Collection
-from typing import final
+from typing import Final, final
 
-from targetsmith.codegen.backend import backend_for
-from targetsmith.codegen.emit.functions import AsmPrinter
-from targetsmith.codegen.emit.globals import GlobalWriter, is_emitted
+from targetsmith.codegen.backend import Backend, backend_for
+from targetsmith.codegen.code_model import CodeModel
+from targetsmith.codegen.emit.definitions import GlobalWriter
+from targetsmith.codegen.emit.functions import FunctionWriter
+from targetsmith.codegen.emit.sections import is_emitted
 from targetsmith.codegen.errors import Incomplete, Unsupported
 from targetsmith.codegen.pipeline import Options, Pipeline
+from targetsmith.codegen.translate.attributes import read_attributes
 from targetsmith.codegen.translate.translator import translate
 from targetsmith.ir import values as ir
 from targetsmith.ir.reader import ModuleReader
 from targetsmith.mc.streamer import Streamer
 from targetsmith.support.errors import InputError, Note, Place
 from targetsmith.target.target import Target
+
+_FEATURES: Final = "target-features"
 
 
 def compile_module(
@@ -31,6 +36,7 @@ def compile_module(
         compiler = _Compiler(reader, target, streamer, options)
     except Incomplete as error:
         raise error.located(target) from None
+    streamer.begin_file()
     variables = compiler.globals.arrange(module.variables) if only is None else module.variables
     symbols: list[ir.Global] = [*module.functions, *variables, *module.aliases]
     for symbol in symbols if only is None else [module.symbols[name] for name in only]:
@@ -41,9 +47,8 @@ def compile_module(
         except Incomplete as error:
             user = Note(f"'{symbol.name}' needs it", module.source.place(symbol.offset))
             raise error.located(target, user) from None
-    for symbol in symbols:
-        if symbol.linkage == "extern_weak":
-            compiler.globals.declare(symbol)
+    compiler.functions.finish()
+    compiler.globals.finish()
     compiler.pipeline.report_times()
 
 
@@ -54,10 +59,15 @@ class _Compiler:
     ) -> None:
         self._reader = reader
         self._options = options
-        self._backend = backend = backend_for(target)
-        self._printer = AsmPrinter(backend, streamer)
-        self.pipeline = Pipeline(backend, options)
-        self.globals = GlobalWriter(reader.module.layout, backend.symbols, streamer)
+        module = reader.module
+        self._model = CodeModel(module, target, options.code_model, options.position_independent)
+        self._backend = backend = backend_for(target, self._model.is_relative)
+        self._backends = _backends_by_features(module, backend, self._model)
+        self.pipeline = Pipeline(options)
+        self.globals = GlobalWriter(
+            module, backend.symbols, streamer, options, self._model.is_position_independent
+        )
+        self.functions = FunctionWriter(module, target, self._model, self.globals, streamer)
 
     def emit(self, symbol: ir.Global) -> None:
         if not is_emitted(symbol):
@@ -71,7 +81,8 @@ class _Compiler:
         self.pipeline.charge("emit")
 
     def _function(self, source: ir.Function) -> None:
-        backend, options, attributes = self._backend, self._options, source.signature.attributes
+        options, attributes = self._options, source.signature.attributes
+        backend = self._backends.get(attributes.get(_FEATURES, ""), self._backend)
         self._reader.load(source)
         self.pipeline.charge("read")
         function = backend.new_function(backend.symbols.name(source))
@@ -80,14 +91,31 @@ class _Compiler:
         function.optimize_size = (
             options.optimize_size or "optsize" in attributes or "minsize" in attributes
         )
-        translate(function, source, self._reader.module, backend.rules, backend.symbols)
+        read_attributes(function, source, backend.target, options.frame_pointer)
+        translate(
+            function, source, self._reader.module, backend.rules, backend.symbols, self._model
+        )
         labels = [
             backend.symbols.taken_label(source, block.name)
             for block in source.blocks
             if block.address_taken
         ]
         self._reader.unload(source)
-        self.pipeline.run(function)
-        self.globals.enter_section(source, ".text", max(source.alignment, backend.code_alignment))
-        self._printer.function(function, labels)
+        self.pipeline.run(function, backend)
+        self.functions.write(function, source, backend, labels)
         function.release()
+
+
+def _backends_by_features(
+    module: ir.Module, usual: Backend, model: CodeModel
+) -> dict[str, Backend]:
+    """The module's target has the features that all functions list. Some may list more."""
+    lists = {each.signature.attributes.get(_FEATURES, "") for each in module.functions} - {""}
+    features = {text: set(text.split(",")) for text in sorted(lists)}
+    backends: dict[str, Backend] = {}
+    for text, own in features.items():
+        more = [f for f in own if f[:1] == "+" and any(f not in s for s in features.values())]
+        if more:
+            target = usual.target.for_function(sorted(more), module.triple)
+            backends[text] = backend_for(target, model.is_relative)
+    return backends

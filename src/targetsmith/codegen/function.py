@@ -2,9 +2,11 @@
 
 from typing import Final, final
 
+from targetsmith.codegen.exceptions import Handlers
 from targetsmith.codegen.graph.node import NO_NODES, UNREACHABLE, Node
-from targetsmith.codegen.machine.instruction import ENDS_BLOCK, FIRST_VIRTUAL, Instr
-from targetsmith.target.model import NONE
+from targetsmith.codegen.machine.instruction import CALLS, ENDS_BLOCK, FIRST_VIRTUAL, Instr
+from targetsmith.codegen.machine.remarks import NO_REMARKS, Remark
+from targetsmith.target.model import NONE, Step
 from targetsmith.target.types import VOID
 
 _NO_EXIT: Final = Node(UNREACHABLE, VOID, NO_NODES)
@@ -36,6 +38,8 @@ class Block:
         """The machine form of `phis`."""
         self.code: list[Instr] = []
         """Until blocks are laid out, no jump ends a block that has one successor."""
+        self.remarks = NO_REMARKS
+        """What holds at its start."""
 
     def link(self, successor: "Block", chance: float = 1.0) -> None:
         self.successors.append(successor)
@@ -50,6 +54,19 @@ class Block:
 
     def terminator(self) -> Instr | None:
         return self.code[-1] if self.code and self.code[-1].flags & ENDS_BLOCK else None
+
+    def unwinds(self) -> bool:
+        """Whether it ends in a call, whose exceptions go to the first successor."""
+        last = self.terminator()
+        return last is not None and last.flags & CALLS != 0
+
+    def remark(self, code: list[Instr], remarks: list[Remark]) -> None:
+        """Note what holds after `code`, which is the beginning of this block's."""
+        if code:
+            code[-1] = code[-1].clone()  # instructions may be shared
+            code[-1].remarks = code[-1].remarks + remarks
+        else:
+            self.remarks = self.remarks + remarks
 
     def append(self, code: list[Instr]) -> None:
         """Add instructions at the end, but before any terminator."""
@@ -76,8 +93,8 @@ class Slot:
     def __init__(self, size: int, alignment: int) -> None:
         self.size = size
         self.alignment = alignment
-        self.offset = 0
-        """From the bottom of the frame, once that is laid out."""
+        self.offset = NONE
+        """From the bottom of the frame, once that is laid out, if the slot is used."""
 
 
 @final
@@ -94,6 +111,18 @@ class Function:
         self.optimize = True
         self.optimize_size = False
         self.calls_returns_twice = False
+        self.is_naked = False
+        self.interrupt_return: Step | None = None
+        """Set for a handler of interrupts, which keeps every register."""
+
+        self.describes_frame = False
+        """It gets call frame information."""
+        self.handlers: Handlers | None = None
+        self.has_lines = False
+        self.bindings: list[tuple[str, Node]] = []
+        """The values that variables of the source take."""
+        self.variables: dict[int, list[str]] = {}
+        """The same after selection, by virtual register."""
 
         self.variable_places: dict[str, tuple[str, int]] = {}
         """For the variables whose distances are known, their group and their offset in it."""
@@ -108,6 +137,8 @@ class Function:
         """For each virtual register, the physical ones that it may get, as a bit set."""
 
         self.slots = [Slot(0, 1) for _ in range(FIRST_LOCAL)]
+        self.exchange_slots: dict[int, int] = {}
+        """By size, the slot through which a value gets from one kind of register to another."""
         self.spilled_arguments_size = 0
         """Bytes below INCOMING in which arguments that came in registers are stored."""
         self.moves_stack_pointer = False
@@ -115,6 +146,8 @@ class Function:
         self.abandons_frame = False
         """It returns with other values in the stack pointer and the saved registers."""
         self.frame_size = 0
+        self.base_offset = 0
+        """From the bottom of the frame to where the register points that reaches the slots."""
         self.saved_registers: list[tuple[int, int]] = []
         """With their offsets from the bottom of the frame."""
 

@@ -81,8 +81,7 @@ TRANSLATE: Final = "translate"
 
 @final
 class Pipeline:
-    def __init__(self, backend: Backend, options: Options) -> None:
-        self._backend = backend
+    def __init__(self, options: Options) -> None:
         self._options = options
         self._seconds: dict[str, float] = {}
         self._mark = perf_counter()
@@ -93,24 +92,24 @@ class Pipeline:
             options.disabled, [each.name for each in PIPELINE if not each.required], "optional pass"
         )
 
-    def run(self, function: Function) -> None:
+    def run(self, function: Function, backend: Backend) -> None:
         function.is_checked = self._options.verify
-        self._after(TRANSLATE, function)
+        self._after(TRANSLATE, function, backend)
         for each in PIPELINE:
             if each.required or (function.optimize and each.name not in self._options.disabled):
                 try:
-                    each.run(function, self._backend)
-                    self._after(each.name, function)
+                    each.run(function, backend)
+                    self._after(each.name, function, backend)
                 except AssertionError as error:
                     raise AssertionError(
                         f"pass '{each.name}' on {function.name}: {error}"
                     ) from error
 
-    def _after(self, name: str, function: Function) -> None:
+    def _after(self, name: str, function: Function, backend: Backend) -> None:
         self.charge(name)
         wanted = self._options.print_after
         if name in wanted or "all" in wanted:
-            text = function_text(function, self._backend.registers.names)
+            text = function_text(function, backend.registers.names)
             print(f"; after {name}\n{text}", file=sys.stderr)
         if self._options.verify:
             verify(function)

@@ -5,7 +5,7 @@ from typing import Final
 from targetsmith.codegen.backend import backend_for
 from targetsmith.codegen.calls.convention import SIGN_EXTENDED, Passed
 from targetsmith.codegen.calls.incoming import Entry
-from targetsmith.codegen.emit.functions import AsmPrinter
+from targetsmith.codegen.emit.printer import AsmPrinter
 from targetsmith.codegen.errors import Incomplete
 from targetsmith.codegen.function import INCOMING
 from targetsmith.codegen.graph.builder import Builder, Policy
@@ -33,13 +33,17 @@ def emit_support_function(name: str, target: Target, streamer: Streamer) -> None
         backend = backend_for(target)
         function = backend.new_function(name)
         _BUILDERS[name](Builder(function, backend.rules, Policy()))
-        Pipeline(backend, Options()).run(function)
+        Pipeline(Options()).run(function, backend)
     except Incomplete as error:
         raise error.located(target, Note(f"the runtime's '{name}' needs it")) from None
     streamer.section(section_named(".text"))
     streamer.align(backend.code_alignment)
     streamer.binding(name, GLOBAL)
-    AsmPrinter(backend, streamer).function(function, [])
+    printer = AsmPrinter(function, backend, streamer)
+    printer.begin()
+    printer.body([])
+    streamer.end_function(name)
+    printer.pool()
 
 
 def _enter(b: Builder, parameters: list[int], results: list[int]) -> Entry:

@@ -117,6 +117,11 @@ def generate(
         print_after=settings.print_after,
         disabled=settings.disabled_passes,
         time_passes=settings.time_passes,
+        position_independent=settings.position_independent,
+        code_model=settings.code_model,
+        frame_pointer=settings.frame_pointer,
+        function_sections=settings.function_sections,
+        data_sections=settings.data_sections,
     )
     _warn_of_skipped_patterns(target)
     compile_module(reader, target, streamer, options, only)

@@ -36,7 +36,7 @@ class Assigner:
         self._owners: list[dict[int, list[Range]]] = [{} for _ in range(registers.unit_count)]
         """For each unit and chunk, the ranges there."""
         self.usable = registers.allocatable & ~registers.scratch
-        if liveness.function.moves_stack_pointer:
+        if liveness.function.has_frame_pointer():
             self.usable &= ~registers.overlapping([registers.frame_pointer])
         self.unsaved = registers.needs_saving
         """The registers that would cost a save if they were used."""

@@ -11,10 +11,12 @@ from targetsmith.codegen.allocate.liveness import Liveness
 from targetsmith.codegen.allocate.moves import Move, frame_access, sequence, stack_place
 from targetsmith.codegen.allocate.points import is_marked
 from targetsmith.codegen.allocate.ranges import Range
+from targetsmith.codegen.allocate.residences import Residences
 from targetsmith.codegen.allocate.spills import Crossing, Slots, Spilled
 from targetsmith.codegen.flow import edge_frequency, split_edge
 from targetsmith.codegen.function import Block
 from targetsmith.codegen.machine.instruction import ENDS_BLOCK, FIRST_VIRTUAL, Instr
+from targetsmith.codegen.machine.remarks import Remark
 from targetsmith.target import operations as op
 from targetsmith.target.model import NONE
 
@@ -28,6 +30,9 @@ class Resolver:
         self._function = liveness.function
         self._assigner = assigner
         self._moves: dict[int, list[Move]] = {}
+        self._residences = Residences(liveness) if self._function.variables else None
+        self._remarks: dict[int, list[Remark]] = {}
+        """What holds after each gap."""
         self._block_count = len(liveness.starts)
         self._spilled: dict[Range, Spilled] = {}
         for live in liveness.ranges:
@@ -100,12 +105,11 @@ class Resolver:
             spilled.home = slots.home_for(whole)
         for crossing in spilled.crossings:
             if spilled.is_needed(crossing):
-                self._add(
-                    crossing.gap,
-                    spilled.place(crossing.target),
-                    spilled.place(crossing.source),
-                    whole,
-                )
+                place = spilled.place(crossing.target)
+                self._add(crossing.gap, place, spilled.place(crossing.source), whole)
+                if self._residences is not None:
+                    remarks = self._remarks.setdefault(crossing.gap, [])
+                    remarks += self._residences.moved(whole, place)
 
     def _cross_within_blocks(self, spilled: Spilled, index: int) -> None:
         liveness, points, piece = self._liveness, spilled.whole.points, spilled.pieces[index]
@@ -132,6 +136,8 @@ class Resolver:
         for merge in block.merges:
             live = liveness.range_of(merge.defs[0])
             targets = [self._place(live, liveness.starts[block.number])]
+            if self._residences is not None:
+                block.remark([], self._residences.defined(merge.defs[0], targets[0]))
             if live.is_split and targets[0] >= 0 and self._spilled[live].stores_at_definitions:
                 targets.append(self._spilled[live].home)
             for index, source in enumerate(block.predecessors):
@@ -148,7 +154,7 @@ class Resolver:
         for instr in block.code:
             point += 2
             if self._moves and point >> 1 in self._moves:
-                code += self._sequence(self._moves[point >> 1], point - 1, point)
+                code += self._sequence(point >> 1, point - 1, point)
             self._rewrite_instruction(instr, point, code)
         block.code = code
 
@@ -161,7 +167,10 @@ class Resolver:
         for index in range(len(defs)):
             if defs[index] >= FIRST_VIRTUAL:
                 live = liveness.range_of(defs[index])
-                defs[index] = register = self._place(live, point + 1)
+                register = self._place(live, point + 1)
+                if self._residences is not None:
+                    instr.remarks = instr.remarks + self._residences.defined(defs[index], register)
+                defs[index] = register
                 if register < 0:
                     code.pop()  # a constant that is made where it is used
                 elif live.is_split and self._spilled[live].stores_at_definitions:
@@ -169,14 +178,17 @@ class Resolver:
                         slot = stack_place(self._spilled[live].home)
                         code.append(frame_access(op.STORE, register, live.type, slot))
 
-    def _sequence(self, moves: list[Move], before: int, after: int) -> list[Instr]:
-        registers, spare = self._liveness.registers, 0
+    def _sequence(self, gap: int, before: int, after: int) -> list[Instr]:
+        registers, moves, spare = self._liveness.registers, self._moves[gap], 0
         if len(moves) > 1:
             for register in registers.orders[moves[0].type]:
                 if self._is_idle(register, before) and self._is_idle(register, after):
                     spare |= 1 << register
         spare &= self._assigner.usable & ~self._assigner.unsaved
-        return sequence(self._function, registers, moves, spare)
+        code = sequence(self._function, registers, moves, spare)
+        if code and gap in self._remarks:
+            code[-1].remarks = self._remarks[gap]
+        return code
 
     def _is_idle(self, register: int, point: int) -> bool:
         for unit in self._liveness.registers.units[register]:
@@ -191,7 +203,9 @@ class Resolver:
             if not gaps[index]:
                 continue
             code = self._sequence(
-                gaps[index], liveness.ends[source.number], liveness.starts[target.number]
+                self._edge(source, target),
+                liveness.ends[source.number],
+                liveness.starts[target.number],
             )
             if source.terminator() is None:
                 source.code += code

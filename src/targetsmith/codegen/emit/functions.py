@@ -1,104 +1,84 @@
-"""The asm printer: walks blocks and bundles, and lowers each instruction for a streamer."""
+"""A function's whole definition: its code, its call frame and lines, and the tables beside it."""
 
 from typing import final
 
 from targetsmith.codegen.backend import Backend
+from targetsmith.codegen.code_model import CodeModel
+from targetsmith.codegen.emit.debug import DebugWriter
+from targetsmith.codegen.emit.definitions import GlobalWriter
+from targetsmith.codegen.emit.exception_tables import ExceptionTables
+from targetsmith.codegen.emit.printer import AsmPrinter
 from targetsmith.codegen.function import Function
-from targetsmith.codegen.machine.instruction import DEF, IMMEDIATE, USE, Immediate, Instr
-from targetsmith.mc.encoder import instantiate
-from targetsmith.mc.instruction import Expression, MCInstruction
-from targetsmith.mc.streamer import FrameSummary, SavedRegister, Streamer, section_named
-from targetsmith.support.errors import InputError, Note
-from targetsmith.target.types import bit_width, unsigned
+from targetsmith.codegen.translate.attributes import needs_unwinding
+from targetsmith.ir import values as ir
+from targetsmith.mc.dwarf import entries
+from targetsmith.mc.dwarf.entries import FrameRule
+from targetsmith.mc.streamer import Streamer
+from targetsmith.target.target import Target
 
 
 @final
-class AsmPrinter:
-    def __init__(self, backend: Backend, streamer: Streamer) -> None:
-        self._target = backend.target
-        self._registers = backend.registers
+class FunctionWriter:
+    def __init__(
+        self,
+        module: ir.Module,
+        target: Target,
+        model: CodeModel,
+        globals: GlobalWriter,
+        streamer: Streamer,
+    ) -> None:
+        self._target = target
+        self._globals = globals
         self._streamer = streamer
+        self._debug = DebugWriter(module, target, streamer)
+        self._exceptions = ExceptionTables(target, streamer)
+        self._addresses_section = ".data.rel.ro" if model.is_position_independent else ".rodata"
+        self._must_choose_debug_frame = not any(
+            each.is_definition and needs_unwinding(each) for each in module.functions
+        )
+        """Frames that only a debugger reads are not loaded with the program."""
 
-    def function(self, function: Function, taken_labels: list[str]) -> None:
-        """Those of `taken_labels` whose blocks cannot be reached are put at the start."""
-        streamer = self._streamer
-        streamer.begin_function(function.name, self._frame(function))
-        present = {block.label for block in function.blocks} if taken_labels else set()
-        for label in taken_labels:
-            if label not in present:
-                streamer.label(label)
-        for block in function.blocks:
-            if block.label:
-                streamer.label(block.label)
-            for instr in block.code:
-                self._bundle(instr)
+    def write(
+        self, function: Function, source: ir.Function, backend: Backend, taken_labels: list[str]
+    ) -> None:
+        streamer, handlers = self._streamer, function.handlers
+        printer = AsmPrinter(function, backend, streamer, self._debug)
+        table = function.label_prefix + "handlers"
+        if backend.target is not self._target:
+            streamer.use_target(backend.target)
+        self._globals.enter(source, max(source.alignment, backend.code_alignment))
+        printer.begin()
+        start = "" if handlers is None else streamer.here()
+        self._debug.begin_function(source.subprogram)
+        if function.describes_frame:
+            self._begin_frame()
+        if handlers is not None:
+            self._exceptions.announce(handlers, table)
+        printer.body(taken_labels)
+        if function.describes_frame:
+            streamer.debug(FrameRule(entries.ENDPROC))
+        self._debug.end_function()
         streamer.end_function(function.name)
-        self._tables(function)
+        if backend.target is not self._target:
+            streamer.use_target(self._target)
 
-    def _frame(self, function: Function) -> FrameSummary:
-        registers, size = self._registers, function.frame_size
-        base = registers.frame_base(function.moves_stack_pointer)
-        saved = [
-            SavedRegister(register, offset - size) for register, offset in function.saved_registers
-        ]
-        return FrameSummary(base, size, registers.return_address, tuple(saved))
+        if any(block.table is not None for block in function.blocks):
+            streamer.section(self._globals.sections.beside(source, self._addresses_section))
+            printer.jump_tables()
+        if function.pool:
+            streamer.section(self._globals.sections.beside(source, ".rodata"))
+            printer.pool()
+        if handlers is not None:
+            streamer.section(self._globals.sections.beside(source, ".gcc_except_table"))
+            streamer.label(table)
+            self._exceptions.write(handlers, start, printer.sites)
 
-    def _bundle(self, instr: Instr) -> None:
-        parts = instr.opcode.parts
-        if not parts:
-            raise InputError(f"the pseudo instruction {instr.opcode.name} reached the asm printer")
-        for part in parts:
-            operands: list[Immediate] = []
-            indices = part.indices
-            for position, source in enumerate(part.sources):
-                index = indices[position]
-                if source == USE:
-                    operands.append(instr.uses[index])
-                elif source == DEF:
-                    operands.append(instr.defs[index])
-                else:
-                    operands.append(instr.immediates[index] if source == IMMEDIATE else index)
-            self._emit(MCInstruction(part.instruction, operands))
-            if part.delay_size:
-                if instr.delayed is not None and part is parts[-1]:
-                    self._bundle(instr.delayed)
-                else:
-                    self._nop()
+    def _begin_frame(self) -> None:
+        if self._must_choose_debug_frame:
+            self._must_choose_debug_frame = False
+            self._streamer.debug(FrameRule(entries.SECTIONS, text=entries.DEBUG_FRAME))
+        self._streamer.debug(FrameRule(entries.STARTPROC))
 
-    def _emit(self, lowered: MCInstruction) -> None:
-        instruction = lowered.instruction
-        if not instruction.is_pseudo or (instruction.has_syntax and instruction.expansion):
-            self._streamer.instruction(lowered)
-        elif instruction.expansion:
-            for step in instruction.expansion:
-                self._emit(instantiate(self._target, step, lowered.operands))
-        else:
-            raise InputError(
-                f"the pseudo instruction {instruction.name} reached the asm printer",
-                instruction.place,
-                [Note("say what stands for it, with PseudoInstExpansion or Expansion")],
-            )
-
-    def _nop(self) -> None:
-        assert self._target.nop is not None
-        self._emit(instantiate(self._target, self._target.nop, []))
-
-    def _tables(self, function: Function) -> None:
-        streamer, size = self._streamer, self._registers.pointer // 8
-        tables = [block.table for block in function.blocks if block.table is not None]
-        if tables or function.pool:
-            streamer.section(section_named(".rodata"))
-        for table in tables:
-            streamer.align(size)
-            streamer.label(table.label)
-            for entry in table.entries:
-                streamer.value(Expression(entry.label), size)
-        for (type, value), label in function.pool.items():
-            bits = bit_width(type)
-            streamer.align(bits // 8)
-            streamer.label(label)
-            streamer.data(
-                unsigned(value, bits).to_bytes(
-                    bits // 8, "big" if self._target.big_endian else "little"
-                )
-            )
+    def finish(self) -> None:
+        self._exceptions.finish()
+        self._debug.finish()

@@ -2,28 +2,40 @@
 
 From the stack pointer up: the arguments of calls, slots from the smallest to the largest, saved
 registers, arguments that came in registers, any pushed return address, and the caller's arguments.
-A frame pointer, where there is one, holds the stack pointer's value after the prologue.
+A frame pointer holds the stack pointer's value after the prologue, or points above the saved
+registers if the ABI has frame records. It reaches the slots only where the stack pointer moves; in
+a frame with a record the smallest slots then lie at the top.
 """
 
 from typing import final
 
 from targetsmith.codegen.errors import Unsupported
+from targetsmith.codegen.frame.saving import registers_to_save
 from targetsmith.codegen.frame.scavenge import NeedsLendingSlot, Scavenger
 from targetsmith.codegen.frame.sequences import Sequences, has_temporaries
-from targetsmith.codegen.function import FIRST_LOCAL, INCOMING, OUTGOING, OUTGOING_SIZE, Function
+from targetsmith.codegen.function import (
+    FIRST_LOCAL,
+    INCOMING,
+    OUTGOING,
+    OUTGOING_SIZE,
+    Function,
+    Slot,
+)
 from targetsmith.codegen.machine import instruction as machine
 from targetsmith.codegen.machine.instruction import Instr
 from targetsmith.codegen.machine.physical import units_of
+from targetsmith.codegen.machine.remarks import FrameChange
 from targetsmith.codegen.select.constants import constant_leaf
 from targetsmith.codegen.select.rules import Rules
 from targetsmith.ir.layout import align_up
+from targetsmith.mc.dwarf import entries
+from targetsmith.mc.dwarf.entries import FrameRule
 from targetsmith.target import operations as op
-from targetsmith.target.model import NONE
 from targetsmith.target.types import bit_width
 
 
 def lay_out_frame(function: Function, rules: Rules) -> None:
-    bodies = [block.code for block in function.blocks]
+    bodies = [(block.code, block.remarks) for block in function.blocks]
     lending_slots = 0
     while True:
         try:
@@ -31,7 +43,7 @@ def lay_out_frame(function: Function, rules: Rules) -> None:
         except NeedsLendingSlot:
             lending_slots += 1
             for block, body in zip(function.blocks, bodies, strict=True):
-                block.code = body
+                block.code, block.remarks = body
         else:
             return
 
@@ -53,6 +65,10 @@ class _Frame:
         self._registers = registers = rules.registers
         self._sequences = Sequences(function, rules)
         self._base = registers.frame_base(function.moves_stack_pointer)
+        self._has_record = function.has_frame_pointer() and rules.target.abi.has_frame_record
+        self._block = function.blocks[0]
+        self._anchor = (registers.stack_pointer, registers.pushed_bytes)
+        """A register, and the distance from where it points to the top of the frame."""
         self._lending_offsets: list[int] = []
         self._lower_part = 0
         """Of a large frame, what the prologue allocates only after saving registers."""
@@ -71,28 +87,24 @@ class _Frame:
                 calls = calls or instr.flags & machine.CALLS != 0
                 if _names_slot(instr):
                     used[instr.number(0)] = True
-        if calls and registers.return_address != NONE:
-            written |= registers.unit_sets[registers.return_address]
-        written = 0 if function.abandons_frame else written
-        saved = [each for each in registers.callee_saved if registers.unit_sets[each] & written]
-        saved = [each for each in saved if not registers.reserved >> each & 1]
-        if function.moves_stack_pointer and registers.frame_pointer not in saved:
-            saved.append(registers.frame_pointer)
-        return [slot for slot in range(FIRST_LOCAL, len(used)) if used[slot]], saved, calls
+        slots = [slot for slot in range(FIRST_LOCAL, len(used)) if used[slot]]
+        if function.interrupt_return is not None and slots:  # a temporary for a large frame
+            written |= registers.unit_sets[registers.orders[registers.pointer][0]]
+        return slots, registers_to_save(function, self._rules, written, calls), calls
 
     def _place_everything(self, lending_slots: int) -> None:
         function, registers, slots = self._function, self._registers, self._function.slots
         alignment, word = self._rules.target.abi.stack_alignment, registers.word // 8
         used, saved, calls = self._survey()
+        from_top = self._has_record and function.moves_stack_pointer
+        widest = max([bit_width(type) for type in registers.orders]) // 8
+        lending = [Slot(widest, min(widest, alignment)) for _ in range(lending_slots)]
+        locals_ = sorted([slots[each] for each in used], key=lambda s: (s.size, -s.alignment))
         end = align_up(slots[OUTGOING].size, alignment if function.moves_stack_pointer else word)
-        slots[OUTGOING_SIZE].offset = end
-        self._lending_offsets = [end + index * word for index in range(lending_slots)]
-        end += lending_slots * word
-        for number in sorted(
-            used, key=lambda number: (slots[number].size, -slots[number].alignment)
-        ):
-            slots[number].offset = align_up(end, slots[number].alignment)
-            end = slots[number].offset + slots[number].size
+        slots[OUTGOING].offset, slots[OUTGOING_SIZE].offset = 0, end
+        for slot in (lending + locals_)[:: -1 if from_top else 1]:
+            slot.offset = align_up(end, slot.alignment)
+            end = slot.offset + slot.size
 
         pushed = registers.pushed_bytes
         top = pushed + function.spilled_arguments_size
@@ -106,21 +118,26 @@ class _Frame:
         whole = align_up(end + top, alignment) if calls or end or top > pushed else pushed
         if whole >> registers.pointer - 1:
             raise Unsupported(f"a frame of {whole} bytes does not fit in the address space")
+        if function.is_naked and end:
+            raise Unsupported("a naked function cannot have anything on the stack")
         slots[INCOMING].offset = whole
-        function.frame_size = whole - pushed
+        function.frame_size = 0 if function.is_naked else whole - pushed
+        function.base_offset = whole - function.spilled_arguments_size if from_top else 0
         function.saved_registers = [
             (register, whole - depths[i]) for i, register in enumerate(saved)
         ]
+        self._lending_offsets = [slot.offset - function.base_offset for slot in lending]
         if saved and not self._rules.is_near_offset(whole):
             self._lower_part = whole - align_up(top, alignment)
 
     def build(self) -> None:
         function, sequences = self._function, self._sequences
         for block in function.blocks:
-            sequences.code = []
+            self._block, sequences.code = block, []
             if block.number == 0:
                 self._prologue()
             for instr in block.code:
+                start = len(sequences.code)
                 if instr.flags & machine.RETURNS and not function.abandons_frame:
                     self._epilogue()
                 if _names_slot(instr):
@@ -131,6 +148,8 @@ class _Frame:
                         if instr.opcode.parts and not has_temporaries([instr])
                         else instr.clone()
                     )
+                if function.has_lines:
+                    self._pass_on(instr, start)
             block.code = sequences.code
         needy = [block for block in function.blocks if has_temporaries(block.code)]
         if needy:
@@ -138,10 +157,21 @@ class _Frame:
             for block in needy:
                 scavenger.run(block)
 
+    def _pass_on(self, instr: Instr, start: int) -> None:
+        """Give an instruction's line and remarks to those from `start` on, which stand for it."""
+        code = self._sequences.code
+        for index in range(start, len(code)):
+            code[index] = code[index].clone()
+            code[index].line = instr.line
+        if instr.remarks and (start == len(code) or code[-1].remarks is not instr.remarks):
+            self._block.remark(code, instr.remarks)
+
     def _reach_slot(self, instr: Instr) -> None:
         sequences, slot = self._sequences, instr.number(0)
         base = self._registers.stack_pointer if slot == OUTGOING else self._base
         offset = self._function.slots[slot].offset + instr.number(1)
+        if slot != OUTGOING and slot != OUTGOING_SIZE:
+            offset -= self._function.base_offset
         if slot == OUTGOING_SIZE:
             sequences.select(constant_leaf(self._registers.pointer, offset), instr.defs[0])
         elif instr.opcode is machine.FRAME_ADDRESS:
@@ -157,21 +187,56 @@ class _Frame:
             self._registers.stack_pointer, self._registers.stack_pointer, distance
         )
 
-    def _transfer_saved(self, code: int) -> None:
-        registers = self._registers
-        for register, offset in self._function.saved_registers:
-            type, place = registers.types[register], offset - self._lower_part
-            self._sequences.access(
-                code, register, type, bit_width(type), registers.stack_pointer, place
-            )
+    def _transfer_saved(self, code: int, register: int, offset: int) -> None:
+        type, base = self._registers.types[register], self._registers.stack_pointer
+        self._sequences.access(
+            code, register, type, bit_width(type), base, offset - self._lower_part
+        )
 
     def _prologue(self) -> None:
-        self._move_stack_pointer(self._lower_part - self._function.frame_size)
-        self._transfer_saved(op.STORE)
-        self._move_stack_pointer(-self._lower_part)
-        self._sequences.copy(self._base, self._registers.stack_pointer)
+        function, registers = self._function, self._registers
+        stack, frame = registers.stack_pointer, registers.frame_pointer
+        whole = function.frame_size + registers.pushed_bytes
+        upper = whole - self._lower_part
+        self._move_stack_pointer(self._lower_part - function.frame_size)
+        self._locate_frame(stack, upper, True)
+        for register, offset in function.saved_registers:
+            self._transfer_saved(op.STORE, register, offset)
+        for register, offset in function.saved_registers:
+            self._describe(entries.OFFSET, register, offset - whole, True)
+        if self._has_record:
+            self._sequences.add_offset(frame, stack, upper - function.spilled_arguments_size)
+            self._locate_frame(frame, function.spilled_arguments_size, True)
+            self._move_stack_pointer(-self._lower_part)
+        else:
+            self._move_stack_pointer(-self._lower_part)
+            self._locate_frame(stack, whole, True)
+            if function.has_frame_pointer():
+                self._sequences.copy(frame, stack)
+                self._locate_frame(frame, whole, True)
 
     def _epilogue(self) -> None:
-        self._sequences.add_offset(self._registers.stack_pointer, self._base, self._lower_part)
-        self._transfer_saved(op.LOAD)
-        self._move_stack_pointer(self._function.frame_size - self._lower_part)
+        function, registers, body = self._function, self._registers, self._anchor
+        stack, rest = registers.stack_pointer, function.frame_size - self._lower_part
+        self._sequences.add_offset(stack, self._base, self._lower_part - function.base_offset)
+        self._locate_frame(stack, rest + registers.pushed_bytes, False)
+        for register, offset in function.saved_registers:
+            self._transfer_saved(op.LOAD, register, offset)
+        for register, _ in function.saved_registers:
+            self._describe(entries.RESTORE, register, 0, False)
+        self._move_stack_pointer(rest)
+        self._locate_frame(stack, registers.pushed_bytes, False)
+        self._anchor = body
+
+    def _locate_frame(self, register: int, offset: int, is_lasting: bool) -> None:
+        """From here on, this sum is the stack pointer's value before the call."""
+        if (register, offset) != self._anchor:
+            kind = entries.DEF_CFA_OFFSET if register == self._anchor[0] else entries.DEF_CFA
+            self._anchor = (register, offset)
+            self._describe(kind, register, offset, is_lasting)
+
+    def _describe(self, kind: str, register: int, offset: int, is_lasting: bool) -> None:
+        number = self._rules.target.registers[register].dwarf_number
+        if number >= 0 and self._function.describes_frame:
+            change = FrameChange(FrameRule(kind, number, offset), is_lasting)
+            self._block.remark(self._sequences.code, [change])

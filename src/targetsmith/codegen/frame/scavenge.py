@@ -39,6 +39,8 @@ class Scavenger:
             self._sequences.code = []
             for instr in block.code:
                 self._sequences.add(instr)
+                if instr.remarks and instr not in self._sequences.code[-1:]:
+                    block.remark(self._sequences.code, instr.remarks)
             block.code = self._sequences.code
 
     def _assign_all(self, block: Block) -> None:

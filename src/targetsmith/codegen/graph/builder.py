@@ -27,6 +27,7 @@ from targetsmith.codegen.graph.node import (
     Node,
 )
 from targetsmith.codegen.select.rules import Rules
+from targetsmith.ir.debug import Location
 from targetsmith.target import operations as op
 from targetsmith.target.types import VOID, bit_width, signed
 
@@ -64,6 +65,8 @@ class Builder:
         self.registers = rules.registers
         self.policy = policy
         self.block = function.blocks[0]
+        self.line: Location | None = None
+        """What new nodes come from."""
         self._known: dict[int, Node] = {}
 
     def enter(self, block: Block) -> None:
@@ -79,6 +82,7 @@ class Builder:
 
     def place(self, node: Node) -> Node:
         code, args = node.op, node.args
+        node.line = self.line
         if op.BR <= code <= op.TAIL_CALL or (code == op.CALL and not node.has_effect):
             self.block.exit = node
             return node
@@ -278,7 +282,7 @@ class Builder:
 
     def jump(self, target: Block) -> None:
         self.block.link(target)
-        self.block.exit = Node(op.BR, VOID, NO_NODES)
+        self.place(Node(op.BR, VOID, NO_NODES))
 
     def branch(
         self, condition: int, left: Node, right: Node, yes: Block, no: Block, chance: float = 0.5

@@ -6,6 +6,7 @@ node stands in one, after its arguments, and the order of those with effects is 
 
 from typing import Final, final
 
+from targetsmith.ir.debug import Location
 from targetsmith.target.model import NONE
 from targetsmith.target.operations import CONSTANT, SYMBOL, UNDEF
 
@@ -20,7 +21,7 @@ CHOICE: Final = 107  # a SELECTCC that is going to be a branch
 FUSED: Final = 108  # the rule numbered `value`, already matched; the arguments are its slots
 OUTPUT: Final = 109  # the result numbered `detail` of a FUSED node
 UNREACHABLE: Final = 110
-HELD: Final = 111  # a leaf in a register, which no pattern sees through
+HELD: Final = 111  # a value in a register, which no pattern sees through
 
 PRIVATE_NAMES: Final = {
     PHI: "phi", PAIR: "pair", LOW: "low", HIGH: "high", WRAP: "wrap", READ: "read", WRITE: "write",
@@ -44,7 +45,9 @@ class Node:
         self.registers = NO_NUMBERS
         """For a call or a return, the registers that its last arguments go to."""
         self.has_effect = False
-        """Never dropped, merged or moved. A load with an effect is a volatile one."""
+        """Never dropped, merged or moved. A load with an effect is a volatile one. A call without
+        one ends its block, and unwinds to the first successor."""
+        self.line: Location | None = None
 
         self.ones = -1
         """The bits that may be set, signed as a constant is."""

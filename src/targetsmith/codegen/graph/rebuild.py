@@ -49,7 +49,7 @@ class Rebuilder:
 
     def add(self, node: Node) -> None:
         update_arguments(node)
-        code = node.op
+        code, self.b.line = node.op, node.line
         if code == PAIR:
             result = self.b.pair(node.args[0], node.args[1])
         elif code == LOW or code == HIGH:

@@ -40,7 +40,7 @@ def _reference(node: Node, register_names: list[str]) -> str:
     offset = f"{node.value:+}" if node.value else ""
     if node.op == op.CONSTANT:
         return str(node.value)
-    if node.op == op.SYMBOL or node.op == op.THREAD_SYMBOL:
+    if op.SYMBOL <= node.op < op.FRAME:
         return f"@{node.symbol}{offset}"
     if node.op == op.FRAME:
         return f"slot{node.detail}{offset}"

@@ -67,6 +67,8 @@ class _Branches:
                 branch.immediates[branch.opcode.destination] = Expression(
                     label_of(function, block.successors[0])
                 )
+            if block.unwinds():
+                label_of(function, block.successors[0])
             for entry in [] if block.table is None else block.table.entries:
                 label_of(function, entry)
 
@@ -75,6 +77,8 @@ class _Branches:
         if branch is None:
             if block.successors and block.successors[0] is not following:
                 self._add_jump(block, 0)
+        elif block.unwinds() and block.successors[1] is not following:
+            return [block, self._detour(block, 1)]
         elif branch.opcode.destination != NONE and block.successors[1] is not following:
             if block.successors[0] is following or block.chances[0] < block.chances[1]:
                 _invert(block)
@@ -164,7 +168,7 @@ def _invert(block: Block) -> bool:
         return False
     uses = [branch.uses[index] for index in branch.opcode.inverse_uses]
     block.code[-1] = Instr(inverse, branch.defs, uses, branch.immediates)
-    block.code[-1].flags = branch.flags
+    block.code[-1].flags, block.code[-1].line = branch.flags, branch.line
     block.successors.reverse()
     block.chances.reverse()
     return True

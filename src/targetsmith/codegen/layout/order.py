@@ -39,7 +39,7 @@ def _bypass_empty_blocks(function: Function) -> None:
                 source.redirect(block, target)
                 block.predecessors.remove(source)
                 target.predecessors.append(source)
-            elif source.table is None:  # both ways lead to the same place
+            elif source.table is None and not source.unwinds():  # both ways lead to the same place
                 remove_edge(source, block)
                 source.code.pop()
     sort_blocks(function)
@@ -59,8 +59,8 @@ def _chain(function: Function, taken_cost: float) -> None:
     edges: list[tuple[float, int, int]] = []
     for block in blocks:
         branch = block.terminator()
-        if branch is None and block.successors:
-            edges.append((-block.frequency * (1 + 1e-6), block.number, block.successors[0].number))
+        if (branch is None and block.successors) or block.unwinds():
+            edges.append((-block.frequency * (1 + 1e-6), block.number, block.successors[-1].number))
         elif branch is not None and branch.opcode.destination >= 0:
             for index in range(0 if branch.opcode.inverse is not None else 1, 2):
                 weight = block.frequency * _saving(block, index, taken_cost)

@@ -7,6 +7,8 @@ or other implicit registers stays inside it, so nothing inserted elsewhere can d
 
 from typing import Final, final
 
+from targetsmith.codegen.machine.remarks import NO_REMARKS
+from targetsmith.ir.debug import Location
 from targetsmith.mc.instruction import Expression
 from targetsmith.target.model import NONE, Instruction
 
@@ -83,6 +85,9 @@ class Instr:
         self.flags = 0
         self.delayed: Instr | None = None
         """What is bundled with it, to stand in its delay slot."""
+        self.line: Location | None = None
+        self.remarks = NO_REMARKS
+        """Shared like `immediates`."""
 
     def number(self, index: int) -> int:
         """An immediate that is known to be a number."""
@@ -92,7 +97,7 @@ class Instr:
 
     def clone(self) -> "Instr":
         other = Instr(self.opcode, self.defs.copy(), self.uses.copy(), self.immediates)
-        other.flags = self.flags
+        other.flags, other.line, other.remarks = self.flags, self.line, self.remarks
         return other
 
 

@@ -14,7 +14,8 @@ class LiveUnits:
     def __init__(self, function: Function, registers: RegisterFile) -> None:
         self._registers = registers
         self._always = registers.reserved_units
-        if function.moves_stack_pointer:
+        self._kept = registers.saved_units if function.interrupt_return is None else -1
+        if function.has_frame_pointer():
             self._always |= registers.unit_sets[registers.frame_pointer]
         blocks = function.blocks
         self.on_entry = [self._before_all(block, 0) for block in blocks]
@@ -45,7 +46,7 @@ class LiveUnits:
     def before(self, instr: Instr, after: int) -> int:
         registers = self._registers
         live = after & ~written_units(registers, instr) | units_of(registers, instr.uses)
-        return live | self._always | (registers.saved_units if instr.flags & RETURNS else 0)
+        return live | self._always | (self._kept if instr.flags & RETURNS else 0)
 
 
 def units_of(registers: RegisterFile, numbers: list[int]) -> int:

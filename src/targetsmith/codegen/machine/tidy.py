@@ -4,6 +4,7 @@ from targetsmith.codegen.function import Block, Function
 from targetsmith.codegen.machine import instruction as machine
 from targetsmith.codegen.machine.instruction import FIRST_VIRTUAL, Instr, copy
 from targetsmith.codegen.machine.physical import LiveUnits, units_of, written_units
+from targetsmith.codegen.machine.remarks import Residence
 from targetsmith.codegen.registers import RegisterFile
 
 
@@ -18,8 +19,20 @@ def tidy(function: Function, registers: RegisterFile) -> None:
             if not _is_dead(instr, registers, live):
                 kept.append(instr)
                 live = live_units.before(instr, live)
+            elif instr.remarks and instr.opcode is machine.COPY:
+                if units_of(registers, instr.uses) & live:
+                    kept.append(_left_in_source(instr))
         kept.reverse()
         block.code = kept
+
+
+def _left_in_source(dead: Instr) -> Instr:
+    """A copy that does nothing, and says that the variables stay in the source of a dead one."""
+    idle = copy(dead.uses[0], dead.uses[0])
+    idle.remarks = [
+        Residence(each.name, dead.uses[0]) for each in dead.remarks if isinstance(each, Residence)
+    ]
+    return idle
 
 
 def _is_dead(instr: Instr, registers: RegisterFile, live: int) -> bool:
@@ -37,6 +50,8 @@ def _forward_copies(block: Block, registers: RegisterFile) -> None:
         for known in copies:
             _forward(instr, known.defs[0], known.uses[0])
         if is_copy and (instr.defs[0] == instr.uses[0] or _is_known(copies, instr)):
+            if instr.remarks:
+                block.remark(code, instr.remarks)
             continue
         code.append(instr)
         if copies:

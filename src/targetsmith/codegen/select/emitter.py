@@ -261,7 +261,7 @@ class Emitter:
         return values
 
     def _address(self, node: Node, transforms: tuple[int, ...], emission: Emission) -> Expression:
-        if node.op != op.SYMBOL and node.op != op.THREAD_SYMBOL:
+        if not op.SYMBOL <= node.op < op.FRAME:
             name = emission.opcode.name
             raise Incomplete(f"a pattern gives '{operation_name(node)}' to an immediate of {name}")
         if len(transforms) > 1 or (transforms and not self.rules.transforms[transforms[0]].syntax):
@@ -273,7 +273,7 @@ class Emitter:
 def _effects(node: Node) -> int:
     code = node.op
     if code == op.CALL or code == HOST_CALL:
-        return machine.HAS_EFFECT | machine.CALLS
+        return machine.HAS_EFFECT | machine.CALLS | (0 if node.has_effect else machine.ENDS_BLOCK)
     if op.BR <= code <= op.TAIL_CALL:
         return (
             machine.HAS_EFFECT | machine.ENDS_BLOCK | (machine.RETURNS if code >= op.RETURN else 0)

@@ -12,9 +12,12 @@ from targetsmith.codegen.machine import instruction as machine
 from targetsmith.codegen.machine.instruction import NO_IMMEDIATES, Instr, copy
 from targetsmith.codegen.select.derived import HOST_CALL
 from targetsmith.codegen.select.emitter import Emitter
-from targetsmith.codegen.select.rules import Rules
+from targetsmith.codegen.select.rules import Rule, Rules
+from targetsmith.codegen.select.variables import name_registers
 from targetsmith.target import operations as op
-from targetsmith.target.model import NONE
+from targetsmith.target.model import NONE, Step
+from targetsmith.target.selection import Match, Pattern
+from targetsmith.target.types import VOID
 
 
 def select_instructions(function: Function, rules: Rules) -> None:
@@ -27,6 +30,7 @@ def select_instructions(function: Function, rules: Rules) -> None:
         emitter.matcher.in_loop = depths[block.number] > 0 and function.optimize
         _select_block(emitter, block)
         block.append(edge_code[block.number])
+    name_registers(function)
     for block in function.blocks:
         _release_graph(block)
     function.is_selected = True
@@ -64,6 +68,7 @@ def _select_block(emitter: Emitter, block: Block) -> None:
         emitter.matcher.last_effect = effects[-1] if effects else 0
         _select_node(emitter, node)
         while code:
+            code[-1].line = node.line
             backward.append(code.pop())
     backward.reverse()
     block.code = backward
@@ -75,14 +80,14 @@ def _select_node(emitter: Emitter, node: Node) -> None:
         emitter.code.append(copy(node.register, node.value))
         emitter.code[-1].flags = machine.LOADS
     elif code == HELD:
-        emitter.move_into(node.register, node.args[0])
+        emitter.move_into(emitter.register_of(node), node.args[0])
+        if node.has_effect:
+            emitter.code[-1].flags |= machine.HAS_EFFECT
     elif code == WRITE:
         emitter.code.append(copy(node.value, emitter.register_of(node.args[0])))
         emitter.code[-1].flags = machine.HAS_EFFECT
     elif code == op.CALL or code == op.TAIL_CALL or code == op.RETURN or code == HOST_CALL:
         _select_transfer(emitter, node)
-    elif code == op.FENCE and not emitter.rules.candidates_for(node):
-        return  # a CPU without fences keeps its accesses in order
     elif code != OUTPUT:
         has_value = node.register != NONE or node.type != 0
         emitter.select(node, emitter.register_of(node) if has_value else NONE)
@@ -99,5 +104,20 @@ def _select_transfer(emitter: Emitter, node: Node) -> None:
         if value.is_leaf():
             emitter.move_into(register, value)
     del node.args[first:]
-    emitter.select(node, NONE)
+    step = emitter.function.interrupt_return
+    if step is not None and node.op == op.RETURN:
+        flags = machine.HAS_EFFECT | machine.ENDS_BLOCK | machine.RETURNS
+        emitter.apply(_rule_of(emitter.rules, step), [], NONE, flags)
+    else:
+        emitter.select(node, NONE)
     emitter.code[-1].uses += node.registers
+
+
+def _rule_of(rules: Rules, step: Step) -> Rule:
+    inputs = step.arguments[rules.target.instructions[step.instruction].output_count :]
+    root = Match(op.RETURN, VOID, 0, (), NONE, None, (), False)
+    return rules.rule(
+        rules.number_of(
+            Pattern((root,), (Step(step.instruction, inputs),), 0, NONE, 0, rules.target.place)
+        )
+    )

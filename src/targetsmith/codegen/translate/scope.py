@@ -5,9 +5,11 @@ An aggregate or a vector is the flat list of its scalars.
 
 from typing import Final, final
 
+from targetsmith.codegen.code_model import CodeModel
 from targetsmith.codegen.errors import Unsupported
 from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.node import Node
+from targetsmith.codegen.legalize.helpers import call_helper
 from targetsmith.codegen.symbols import Symbols
 from targetsmith.codegen.translate.scalars import compute
 from targetsmith.ir import opcodes, types
@@ -36,11 +38,17 @@ class Scalar:
 @final
 class Scope:
     def __init__(
-        self, b: Builder, source: ir.Function, layout: DataLayout, symbols: Symbols
+        self,
+        b: Builder,
+        source: ir.Function,
+        layout: DataLayout,
+        symbols: Symbols,
+        model: CodeModel,
     ) -> None:
         self.b = b
         self.layout = layout
         self.symbols = symbols
+        self._model = model
         self.nodes: list[Node | None] = [None] * source.value_count
         self._lists: dict[int, list[Node]] = {}
         self._addresses: dict[ir.Global, Node] = {}
@@ -110,7 +118,7 @@ class Scope:
         if isinstance(value, ir.Global):
             return self._address(value)
         if isinstance(value, ir.ConstantExpression):
-            return self.compute(value.instruction)
+            return self._evaluate(value.instruction)[0]
         if isinstance(value, ir.BlockAddress):
             return b.symbol(self.symbols.taken_label(value.function, value.label))
         type = self.type_of(value.type)
@@ -121,9 +129,17 @@ class Scope:
     def _address(self, value: ir.Global) -> Node:
         node = self._addresses.get(value)
         if node is None:
-            code = op.THREAD_SYMBOL if self.symbols.is_thread_local(value) else op.SYMBOL
+            is_thread_local = self.symbols.is_thread_local(value)
+            code = self._model.thread_leaf(value) if is_thread_local else self._model.leaf(value)
             node = self._addresses[value] = self.b.symbol(self.symbols.name(value), 0, code)
+        if node.op == op.THREAD_INDEX:
+            return call_helper(self.b, "__tls_get_addr", [node], node.type)
         return node
+
+    def callee(self, value: ir.Value) -> Node:
+        """A direct call needs no table: the linker sends it through a stub where it must."""
+        node = self.node(value)
+        return self.b.symbol(node.symbol) if node.op == op.GOT_SYMBOL else node
 
     def flat(self, value: ir.Value) -> list[Node]:
         """The nodes of any value. The list is not to be changed."""
@@ -137,11 +153,18 @@ class Scope:
         if isinstance(value, ir.ConstantBytes):
             return [self.b.constant(8, byte) for byte in value.data]
         if isinstance(value, ir.ConstantExpression):
-            raise Unsupported("a constant expression of a composite type is not supported")
+            return self._evaluate(value.instruction)
         parts = [self.type_of(scalar.type) for scalar in scalars]
         if isinstance(value, ir.Undefined):
             return [self.b.undefined(part) for part in parts]
         return [self.b.constant(part, 0) for part in parts]
+
+    def _evaluate(self, expression: ir.Instruction) -> list[Node]:
+        from targetsmith.codegen.translate.composites import compute_composite
+
+        if is_composite(expression.type) or is_composite(expression.operands[0].type):
+            return compute_composite(self, expression)
+        return [self.compute(expression)]
 
     def define(self, value: ir.Value, nodes: list[Node]) -> None:
         if is_composite(value.type):

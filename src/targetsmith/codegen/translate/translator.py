@@ -8,23 +8,27 @@ from typing import final
 
 from targetsmith.codegen.calls import convention
 from targetsmith.codegen.calls.incoming import Entry, next_variadic
+from targetsmith.codegen.code_model import CodeModel
 from targetsmith.codegen.errors import Unsupported
 from targetsmith.codegen.flow import sort_blocks
 from targetsmith.codegen.function import Block, Function
 from targetsmith.codegen.graph.builder import Builder, Policy
 from targetsmith.codegen.graph.memory import load_value, store_value
-from targetsmith.codegen.graph.node import NO_NODES, Node
+from targetsmith.codegen.graph.node import Node
 from targetsmith.codegen.select.rules import IMPOSSIBLE, Rules
 from targetsmith.codegen.symbols import Symbols
 from targetsmith.codegen.translate import calls, composites
+from targetsmith.codegen.translate.atomics import translate_atomic
 from targetsmith.codegen.translate.branches import branch
 from targetsmith.codegen.translate.effects import EFFECTS, IGNORED, perform_intrinsic
-from targetsmith.codegen.translate.intrinsics import compute_intrinsic, reduce
 from targetsmith.codegen.translate.scope import Scope, is_composite
 from targetsmith.codegen.translate.signatures import check_convention, passed_as
 from targetsmith.codegen.translate.stack import allocate_dynamic, allocate_fixed
 from targetsmith.codegen.translate.switches import switch
-from targetsmith.ir import opcodes, types
+from targetsmith.codegen.translate.unwinding import Unwinding
+from targetsmith.codegen.translate.variables import bind_variables
+from targetsmith.codegen.translate.vectors import compute_call
+from targetsmith.ir import opcodes
 from targetsmith.ir import values as ir
 from targetsmith.ir.graph import reverse_postorder
 from targetsmith.target import operations as op
@@ -32,13 +36,15 @@ from targetsmith.target.types import VOID
 
 
 def translate(
-    function: Function, source: ir.Function, module: ir.Module, rules: Rules, symbols: Symbols
+    function: Function,
+    source: ir.Function,
+    module: ir.Module,
+    rules: Rules,
+    symbols: Symbols,
+    model: CodeModel,
 ) -> None:
     check_convention(source.signature)
-    for attribute in ("naked", "interrupt"):
-        if attribute in source.signature.attributes:
-            raise Unsupported(f"{attribute} functions are not supported")
-    scope = Scope(Builder(function, rules, Policy()), source, module.layout, symbols)
+    scope = Scope(Builder(function, rules, Policy()), source, module.layout, symbols, model)
     _Translator(scope, source, module).run()
     sort_blocks(function)
 
@@ -64,6 +70,7 @@ class _Translator:
         self._blocks = [function.blocks[0], *[function.new_block() for _ in source.blocks[1:]]]
         self._phis: list[ir.Instruction] = []
         self._landings: set[int] = set()
+        self._unwinding = Unwinding(scope, source)
         self._entry = self._read_parameters()
 
     def _read_parameters(self) -> Entry:
@@ -90,12 +97,17 @@ class _Translator:
             self._blocks[number].origin = number
             self._b.enter(self._blocks[number])
             self._translate_block(blocks[number].instructions)
+        self._b.line = None
         for phi in self._phis:
             self._fill_phi(phi)
+        self._unwinding.finish()
+        if self._b.function.has_lines:
+            bind_variables(self._scope, self._source)
 
     def _translate_block(self, instructions: list[ir.Instruction]) -> None:
         last = len(instructions) - 1
         for index, instruction in enumerate(instructions):
+            self._b.line = instruction.location
             try:
                 if index == last:
                     self._terminate(instruction)
@@ -117,28 +129,25 @@ class _Translator:
                 scope.define(instruction, composites.compute_composite(scope, instruction))
             else:
                 scope.nodes[instruction.number] = scope.compute(instruction)
+        elif instruction.ordering != opcodes.NOT_ATOMIC:
+            scope.define(instruction, translate_atomic(scope, instruction))
         elif code == opcodes.LOAD or code == opcodes.STORE:
             self._access(instruction)
         elif code == opcodes.ALLOCA:
             scope.nodes[instruction.number] = self._allocate(instruction)
+        elif code == opcodes.LANDINGPAD:
+            self._unwinding.land(instruction)
         elif code == opcodes.VA_ARG:
             passed = passed_as(scope, instruction.type, ir.NO_ATTRIBUTES, 0)
             address = scope.node(operands[0])
             scope.define(instruction, [next_variadic(b, address, each) for each in passed])
-        elif code == opcodes.FENCE:
-            if not instruction.flags & opcodes.SINGLE_THREAD:
-                b.effect(op.FENCE, NO_NODES)
         else:
             raise Unsupported(f"the instruction {opcodes.OPCODE_NAMES[code]} is not supported")
 
     def _access(self, access: ir.Instruction) -> None:
         scope, b, operands = self._scope, self._b, access.operands
-        volatile = access.flags & opcodes.VOLATILE != 0 or access.ordering != opcodes.NOT_ATOMIC
+        volatile = access.flags & opcodes.VOLATILE != 0
         type = access.type if access.opcode == opcodes.LOAD else operands[0].type
-        if access.ordering != opcodes.NOT_ATOMIC and scope.layout.bits(type) > b.registers.word:
-            raise Unsupported("an atomic access that is wider than a register is not supported")
-        if access.ordering >= opcodes.RELEASE:
-            b.effect(op.FENCE, NO_NODES)
         if access.opcode == opcodes.STORE:
             if is_composite(type):
                 composites.store_composite(scope, access)
@@ -153,8 +162,6 @@ class _Translator:
             scope.nodes[access.number] = load_value(
                 b, scope.type_of(type), address, access.alignment, volatile
             )
-        if access.ordering == opcodes.ACQUIRE or access.ordering == opcodes.SEQ_CST:
-            b.effect(op.FENCE, NO_NODES)
 
     def _allocate(self, alloca: ir.Instruction) -> Node:
         b, count = self._b, self._scope.node(alloca.operands[0])
@@ -174,7 +181,7 @@ class _Translator:
         elif isinstance(callee, ir.Function) and callee.name in self._b.rules.builtins:
             scope.define(call, calls.call_builtin(scope, call, callee.name))
         else:
-            prepared, address = calls.prepare_call(scope, call), scope.node(callee)
+            prepared, address = calls.prepare_call(scope, call), scope.callee(callee)
             if not prepared.needs_frame() and self._may_be_tail_call(call, following, address):
                 prepared.emit_tail(address)
                 self._leave_block_early(call, following)
@@ -184,12 +191,19 @@ class _Translator:
             scope.define(call, prepared.emit(address))
         return False
 
+    def _is_plain_call(self, callee: ir.Value) -> bool:
+        if isinstance(callee, ir.Function):
+            return not callee.intrinsic and callee.name not in self._b.rules.builtins
+        return not isinstance(callee, ir.InlineAsm)
+
     def _may_be_tail_call(
         self, call: ir.Instruction, following: ir.Instruction, callee: Node
     ) -> bool:
         b = self._b
         wanted = opcodes.MUSTTAIL | (opcodes.TAIL if b.function.optimize else 0)
         if not call.flags & wanted or not calls.is_in_tail_position(call, following):
+            return False
+        if b.function.interrupt_return is not None:
             return False
         extensions = self._source.signature.result.flags & (opcodes.SIGNEXT | opcodes.ZEROEXT)
         if extensions & ~call.signature.result.flags or self._entry.returns_in_memory:
@@ -205,24 +219,14 @@ class _Translator:
             self._scope.define(call, [self._b.undefined(part) for part in parts])
 
     def _call_intrinsic(self, call: ir.Instruction, name: str) -> list[Node]:
-        scope, b, operands = self._scope, self._b, call.operands[:-1]
+        scope, b = self._scope, self._b
         if name in IGNORED:
             return [b.undefined(scope.type_of(each.type)) for each in scope.scalars(call.type)]
+        if name == "eh.typeid.for":
+            return [self._unwinding.type_selector(call)]
         if name in EFFECTS:
             return perform_intrinsic(scope, self._entry, name, call)
-        if name.startswith("vector.reduce."):
-            values = [node for operand in operands for node in scope.flat(operand)]
-            return [reduce(b, name.removeprefix("vector.reduce."), values)]
-        results = scope.scalars(call.type)
-        if not results or any(not operand.type.sized for operand in operands):
-            raise Unsupported(f"the intrinsic llvm.{name} is not supported")
-        count = operands[0].type.count if operands and operands[0].type.kind == types.VECTOR else 1
-        type = scope.type_of(results[0].type)
-        by_lane = [
-            compute_intrinsic(b, name, type, args)
-            for args in composites.lanes(scope, operands, count)
-        ]
-        return [lane[index] for index in range(len(by_lane[0])) for lane in by_lane]
+        return compute_call(scope, call, name)
 
     def _terminate(self, instruction: ir.Instruction) -> None:
         scope, b, code, operands = self._scope, self._b, instruction.opcode, instruction.operands
@@ -239,6 +243,14 @@ class _Translator:
             switch(b, scope.node(operands[0]), cases, targets[0], is_total)
         elif code == opcodes.INDIRECTBR:
             self._jump_indirectly(instruction)
+        elif code == opcodes.INVOKE:
+            if self._is_plain_call(operands[-1]):
+                self._unwinding.invoke(instruction, targets[1])
+            else:
+                self._call(instruction, instruction)
+            b.jump(targets[0])
+        elif code == opcodes.RESUME:
+            self._unwinding.resume(operands[0])
         elif code != opcodes.UNREACHABLE:
             raise Unsupported(f"the instruction {opcodes.OPCODE_NAMES[code]} is not supported")
 
