@@ -55,9 +55,8 @@ class Sections:
         name = self._given_name(value)
         if name:
             usual = section_named(name)
-            kind = mc.NOTE if name.startswith(".note") else usual.type
             flags = usual.flags | self._named_flags[name]
-            return SectionHeader(name, flags, kind, group=self.group(value))
+            return usual._replace(flags=flags, group=self.group(value))
         header = section_named(self._kind(value))
         if isinstance(value, ir.GlobalVariable):
             header = self._refined(header, value)

@@ -185,8 +185,8 @@ class OwnLines:
         if place.path not in self._files:
             self._files[place.path] = len(self._files) + 1
             output.debug(SourceFile(len(self._files), "", place.path))
-        if output.current_section() not in self._starts:
-            self._starts[output.current_section()] = output.here()
+        if output.header not in self._starts:
+            self._starts[output.header] = output.here()
         output.debug(SourceLine(self._files[place.path], place.line))
 
     def finish(self) -> None:

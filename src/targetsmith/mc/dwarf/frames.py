@@ -14,8 +14,8 @@ from targetsmith.mc.dwarf.machine import FrameFacts, has_call_frames
 from targetsmith.mc.dwarf.placed import PlacingStreamer
 from targetsmith.mc.dwarf.record import Record
 from targetsmith.mc.instruction import Expression
-from targetsmith.mc.streamer import SectionHeader
-from targetsmith.support.errors import InputError, Note, Place
+from targetsmith.mc.streamer import Origin, SectionHeader
+from targetsmith.support.errors import InputError, Note
 from targetsmith.target.target import Target
 
 _OPCODES: Final = {
@@ -40,7 +40,9 @@ _NO_POINTER: Final = FrameRule(entries.LSDA, number=entries.OMITTED)
 
 @final
 class _Frame:
-    def __init__(self, start: str, section: SectionHeader, origin: int, facts: FrameFacts) -> None:
+    def __init__(
+        self, start: str, section: SectionHeader, origin: Origin | None, facts: FrameFacts
+    ) -> None:
         self.start = self.end = start
         self.section = section
         self.origin = origin
@@ -75,6 +77,7 @@ class FrameTable:
         self._frames: list[_Frame] = []
         self._open: _Frame | None = None
         self._record = Record(target)
+        self._entry_end = ""
 
     def add(self, rule: FrameRule) -> None:
         kind, frame = rule.kind, self._open
@@ -92,18 +95,18 @@ class FrameTable:
             frame.is_signal = True
         elif kind == entries.RETURN_COLUMN:
             frame.return_column = rule.register
-        elif self._output.current_section() != frame.section:
+        elif self._output.header != frame.section:
             raise InputError(f"the .cfi_startproc before this is in {frame.section.name}")
         elif kind == entries.ENDPROC:
-            frame.end, self._open = self._output.mark(), None
+            frame.end, self._open = self._output.here(), None
         else:
-            frame.rules.append((self._output.mark(), self._absolute(frame, rule)))
+            frame.rules.append((self._output.here(), self._absolute(frame, rule)))
 
     def _start(self, is_simple: bool) -> None:
         output = self._output
         if self._open is not None:
             raise InputError("the .cfi_startproc before this has no .cfi_endproc")
-        frame = _Frame(output.mark(), output.current_section(), output.origin, self._facts)
+        frame = _Frame(output.here(), output.header, output.origin, self._facts)
         frame.is_simple = is_simple
         frame.cfa_offset = 0 if is_simple else self._facts.initial_rules[0].number
         self._open = frame
@@ -132,9 +135,8 @@ class FrameTable:
     def write(self) -> None:
         output = self._output
         if self._open is not None:
-            source = output.source
-            place: Place | None = None if source is None else source.place(self._open.origin)
-            raise InputError("this .cfi_startproc has no .cfi_endproc", place)
+            output.origin = self._open.origin
+            raise InputError("this .cfi_startproc has no .cfi_endproc")
         if self._frames and entries.EH_FRAME in self._sections:
             self._write_section(SectionHeader(entries.EH_FRAME, streamer.ALLOCATE), True)
         if self._frames and entries.DEBUG_FRAME in self._sections:
@@ -147,29 +149,29 @@ class FrameTable:
         groups: dict[tuple[str, int, int, bool, bool, int], list[_Frame]] = {}
         for frame in self._frames:
             groups.setdefault(frame.common_part(is_eh), []).append(frame)
-        alignment, first = 4 if is_eh else address_size, output.mark()
+        alignment, first = 4 if is_eh else address_size, output.here()
         last = groups[max(groups)][-1]
         for key in sorted(groups):
             common = self._begin()
             self._common_entry(groups[key][0], is_eh, common)
-            self._end(common, first, alignment)
+            self._end(first, alignment)
             for frame in groups[key]:
                 output.origin = frame.origin
                 start = self._begin()
                 self._function_entry(frame, is_eh, common, start)
-                self._end(start, first, max(alignment, address_size if frame is last else 1))
+                self._end(first, max(alignment, address_size if frame is last else 1))
 
     def _begin(self) -> str:
         """Start an entry, and give a label at its length field."""
-        start = self._output.mark()
-        self._record.value(Expression(start + ".end", -4, minus=start), 4)
+        start, self._entry_end = self._output.here(), self._output.temporary()
+        self._record.value(Expression(self._entry_end, -4, minus=start), 4)
         return start
 
-    def _end(self, start: str, first: str, alignment: int) -> None:
+    def _end(self, first: str, alignment: int) -> None:
         output = self._output
         self._record.write(output)
-        output.zeros(-output.distance(first, output.mark()) % alignment)
-        output.label(start + ".end")
+        output.zeros(-output.distance(first, output.here()) % alignment)
+        output.label(self._entry_end)
 
     def _common_entry(self, frame: _Frame, is_eh: bool, start: str) -> None:
         record, facts = self._record, self._facts

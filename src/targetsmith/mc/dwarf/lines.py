@@ -11,7 +11,7 @@ from targetsmith.mc.dwarf.entries import SourceFile, SourceLine
 from targetsmith.mc.dwarf.placed import PlacingStreamer
 from targetsmith.mc.dwarf.record import Record
 from targetsmith.mc.instruction import Expression
-from targetsmith.mc.streamer import SectionHeader
+from targetsmith.mc.streamer import Origin, SectionHeader
 from targetsmith.support.errors import InputError
 from targetsmith.target.target import Target
 
@@ -65,12 +65,13 @@ class LineTable:
         self._files: dict[int, SourceFile] = {}
         self._sequences: dict[SectionHeader, _Sequence] = {}
         self._record = Record(target)
+        self._origins: dict[int, Origin | None] = {}
 
     def add_file(self, file: SourceFile) -> None:
         known = self._files.setdefault(file.number, file)
         if (known.directory, known.name) != (file.directory, file.name) and file.number:
             raise InputError(f"the file number {file.number} already stands for '{known.name}'")
-        self._files[file.number] = file
+        self._files[file.number], self._origins[file.number] = file, self._output.origin
 
     def check(self, line: SourceLine) -> None:
         if line.file not in self._files:
@@ -79,10 +80,10 @@ class LineTable:
     def add_row(self, line: SourceLine) -> None:
         """At the current position."""
         output = self._output
-        sequence = self._sequences.get(output.current_section())
+        sequence = self._sequences.get(output.header)
         if sequence is None:
-            sequence = self._sequences[output.current_section()] = _Sequence()
-        label = output.mark()
+            sequence = self._sequences[output.header] = _Sequence()
+        label = output.here()
         is_same_place = bool(sequence.labels) and not output.distance(sequence.labels[-1], label)
         sequence.view = sequence.view + 1 if is_same_place and line.view != "-0" else 0
         if line.view and line.view != "-0":
@@ -93,12 +94,13 @@ class LineTable:
     def close(self) -> None:
         for header, sequence in self._sequences.items():
             self._output.section(header)
-            sequence.end = self._output.mark()
+            sequence.end = self._output.here()
 
     def write(self) -> None:
         record = self._record
         for number in range(1, len(self._files) + (0 not in self._files)):
             if number not in self._files:
+                self._output.origin = self._origins[max(self._files)]
                 raise InputError(f"there is a .file {max(self._files)}, but no .file {number}")
         unit = record.reserve_length()
         self._header()

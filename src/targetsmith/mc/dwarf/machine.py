@@ -20,7 +20,7 @@ class FrameFacts:
         abi, registers = target.abi, target.registers
         self.address_size = (target.pointer_bits + 7) // 8
         self.data_alignment = -self.address_size
-        is_relative = (4, True) in target.assembly.data_relocations and self.address_size >= 4
+        is_relative = (4, True, NONE) in target.assembly.data_relocations and self.address_size >= 4
         self.code_encoding = (
             entries.PC_RELATIVE | entries.SIGNED_4 if is_relative else entries.ABSOLUTE_POINTER
         )

@@ -3,18 +3,11 @@
 from abc import abstractmethod
 
 from targetsmith.mc.instruction import Expression
-from targetsmith.mc.streamer import SectionHeader, Streamer
+from targetsmith.mc.streamer import Streamer
 
 
 class PlacingStreamer(Streamer):
     """A streamer that knows where its labels lie."""
-
-    @abstractmethod
-    def current_section(self) -> SectionHeader: ...
-
-    @abstractmethod
-    def mark(self) -> str:
-        """Define a temporary label at the current position."""
 
     @abstractmethod
     def distance(self, start: str, end: str) -> int:

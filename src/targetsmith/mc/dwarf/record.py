@@ -3,6 +3,7 @@
 from typing import Literal, final
 
 from targetsmith.mc.instruction import Expression
+from targetsmith.mc.leb128 import encode_leb128
 from targetsmith.mc.streamer import Streamer
 from targetsmith.support.source import encode
 from targetsmith.target.target import Target
@@ -22,18 +23,10 @@ class Record:
         self.buffer += value.to_bytes(size, self._order)
 
     def unsigned(self, value: int) -> None:
-        """As LEB128."""
-        while value >= 0x80:
-            self.buffer.append(value & 0x7F | 0x80)
-            value >>= 7
-        self.buffer.append(value)
+        self.buffer += encode_leb128(value)
 
     def signed(self, value: int) -> None:
-        """As LEB128."""
-        while not -0x40 <= value < 0x40:
-            self.buffer.append(value & 0x7F | 0x80)
-            value >>= 7
-        self.buffer.append(value & 0x7F)
+        self.buffer += encode_leb128(value, True)
 
     def string(self, text: str) -> None:
         self.buffer += encode(text).partition(b"\0")[0] + b"\0"

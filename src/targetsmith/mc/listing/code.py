@@ -41,9 +41,9 @@ class Disassembly:
         self._shows_bytes = raw_bytes
         self._digits = elf_class(target) // 4
         self._encoder = Encoder(target)
-        self._tools: dict[str, tuple[Decoder, Printer]] = {}
+        self._tools: dict[str, tuple[Target, Decoder, Printer]] = {}
         """By the architecture that a mapping symbol names."""
-        self._decoder, self._printer = self._tools_for("")
+        self._current, self._decoder, self._printer = self._tools_for("")
         self._symbols: dict[Section | None, list[Symbol]] = {}
         for symbol in sorted(file.symbols, key=_rank):
             section = symbol.section
@@ -71,13 +71,13 @@ class Disassembly:
                 lines += self._section(section, section.relocations if with_relocations else [])
         return lines
 
-    def _tools_for(self, architecture: str) -> tuple[Decoder, Printer]:
+    def _tools_for(self, architecture: str) -> tuple[Target, Decoder, Printer]:
         if architecture not in self._tools:
             target = self._target
             target = extended(target, architecture, self._changes) if architecture else target
             printer = Printer(target, self._shows_aliases)
             printer.format_number = self._number
-            self._tools[architecture] = Decoder(target), printer
+            self._tools[architecture] = target, Decoder(target), printer
         return self._tools[architecture]
 
     def _is_marker(self, symbol: Symbol) -> bool:
@@ -105,7 +105,7 @@ class Disassembly:
         edges = sorted({*[address - section.address for address in labels], *markers})
         pending = sorted(relocations, key=lambda relocation: relocation.offset)[::-1]
         indent = "\t" * (3 if self._digits == 8 else 2)
-        self._decoder, self._printer = self._tools_for("")
+        self._current, self._decoder, self._printer = self._tools_for("")
         lines: list[str] = []
         is_data, function = False, ""
         for offset, end in zip(edges, [*edges[1:], len(section.data)], strict=True):
@@ -136,7 +136,9 @@ class Disassembly:
         """Follow a mapping symbol, and say whether it marks data."""
         code = self._target.assembly.mapping_symbols[0]
         if marker.startswith(code):
-            self._decoder, self._printer = self._tools_for(marker[len(code) :].partition(".")[0])
+            self._current, self._decoder, self._printer = self._tools_for(
+                marker[len(code) :].partition(".")[0]
+            )
         return not marker.startswith(code)
 
     def _datum(self, section: Section, offset: int, end: int, lines: list[str]) -> int:
@@ -165,12 +167,14 @@ class Disassembly:
     def _instruction(self, section: Section, offset: int, lines: list[str]) -> int:
         self._address, self._destination = section.address + offset, NONE
         instruction = self._decoder.decode(section.data, offset)
-        size, text = self._decoder.smallest_size, "<unknown>"
-        if instruction is not None:
+        text = "<unknown>"
+        if instruction is None:
+            size = self._unknown_size(section.data, offset)
+        else:
             size = instruction.instruction.size
             if instruction.instruction.has_syntax:
                 text = self._printer.text(instruction)
-            if self._destination == NONE and self._file.is_executable:
+            if self._destination == NONE:
                 self._destination = self._far_destination(section, offset + size)
             text += self._symbolic(self._destination)
         data = section.data[offset : offset + size]
@@ -179,6 +183,21 @@ class Disassembly:
             shown = f"{self._encoder.order.unpack(data):x}".zfill(size * 2)
         lines.append(self._line(self._address, shown, text))
         return size
+
+    def _unknown_size(self, data: bytes, offset: int) -> int:
+        """The size whose instructions all agree in some bits that these bytes also have."""
+        for table in self._current.assembly.decode_tables:
+            first, mask = next(iter(table.candidates), 0), table.mask
+            for key in table.candidates:
+                mask &= ~(key ^ first)
+            if mask and table.size > self._decoder.smallest_size:
+                word = data[offset : offset + table.size]
+                if (
+                    len(word) == table.size
+                    and self._encoder.order.unpack(word) & mask == first & mask
+                ):
+                    return table.size
+        return self._decoder.smallest_size
 
     def _number(self, operand: Operand, value: int) -> str:
         immediate = immediate_of(operand)
