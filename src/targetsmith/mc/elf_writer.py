@@ -33,11 +33,17 @@ def write_elf(file: ObjectFile, target: Target) -> bytes:
     return _Writer(file, target).write()
 
 
+def _is_null(symbol: Symbol) -> bool:
+    """Whether it stands in a relocation that has no symbol."""
+    return not symbol.name and symbol.section is None and not symbol.value
+
+
 @final
 class _Writer:
     def __init__(self, file: ObjectFile, target: Target) -> None:
         self.file = file
         self.assembly = target.assembly
+        self.abi_name = target.abi_name
         self.patcher = Patcher(target)
         self.bits = elf.elf_class(target)
         self.order = ">" if target.big_endian else "<"
@@ -50,24 +56,32 @@ class _Writer:
         self.strings = bytearray(1)
         self.headers = [_Header(0, 0, 0, 0, 0, 0, 0, 0, 0, 0)]
         self.segment_offsets: list[int] = []
-        self.symbols = [s for s in file.symbols if s.binding == streamer.LOCAL]
+        self.groups = list(dict.fromkeys([each.group for each in file.sections if each.group]))
+        self.numbers = {each: n for n, each in enumerate(file.sections, 1 + len(self.groups))}
+        """Of the sections, which follow the groups."""
+        named = {symbol.name: symbol for symbol in file.symbols} if self.groups else {}
+        self.signatures = [named.get(group) or Symbol(group) for group in self.groups]
+        self.symbols = [s for s in file.symbols if s.binding == streamer.LOCAL and not _is_null(s)]
+        self.symbols += [symbol for symbol in self.signatures if symbol.name not in named]
         self.first_symbol = 2 if file.source_file else 1
         self.first_global = self.first_symbol + len(self.symbols)
         self.symbols += [s for s in file.symbols if s.binding != streamer.LOCAL]
 
     def write(self) -> bytes:
         sections = self.file.sections
-        relocated = [n for n, section in enumerate(sections) if section.relocations]
-        symbol_table = 1 + len(sections) + len(relocated)
+        relocated = [section for section in sections if section.relocations]
+        symbol_table = 1 + len(self.groups) + len(sections) + len(relocated)
         if symbol_table + 2 > elf.FIRST_RESERVED_INDEX:
             message = f"an ELF file holds fewer than {elf.FIRST_RESERVED_INDEX} sections"
             raise InputError(message, Place(self.file.path))
         segment_headers = self._add_segments()
+        indices = {symbol: 0 for symbol in self.file.symbols if _is_null(symbol)}
+        indices.update({symbol: n for n, symbol in enumerate(self.symbols, self.first_symbol)})
+        self._add_groups(relocated, symbol_table, indices)
         for section in sections:
             self._add_section(section)
-        indices = {symbol: self.first_symbol + n for n, symbol in enumerate(self.symbols)}
-        for index in relocated:
-            self._add_relocations(sections[index], index + 1, symbol_table, indices)
+        for section in relocated:
+            self._add_relocations(section, symbol_table, indices)
         self._add_symbols(symbol_table + 1)
         name = self._string(".strtab")
         offset = self._append(bytes(self.strings), 1)
@@ -90,7 +104,7 @@ class _Writer:
             file.entry,
             size if file.segments else 0,
             sections_offset,
-            layout.flags,
+            file.flags or layout.flags_of(self.abi_name),
             size,
             calcsize(self.segment_format) if file.segments else 0,
             len(file.segments),
@@ -124,18 +138,34 @@ class _Writer:
             headers += pack(self.segment_format, elf.LOAD, *fields, elf.PAGE_SIZE)
         return headers
 
+    def _add_groups(self, relocated: list[Section], table: int, symbols: dict[Symbol, int]) -> None:
+        members = {group: [elf.COMDAT] for group in self.groups}
+        tables = [(each, n) for n, each in enumerate(relocated, table - len(relocated))]
+        for section, number in [*self.numbers.items(), *tables]:
+            if section.group:
+                members[section.group].append(number)
+        for symbol in self.signatures:
+            data = pack(f"{self.order}{len(members[symbol.name])}I", *members[symbol.name])
+            name, offset = self._string(".group"), self._append(data, 4)
+            header = _Header(name, elf.GROUP, 0, 0, offset, len(data), table, symbols[symbol], 4, 4)
+            self.headers.append(header)
+
     def _add_section(self, section: Section) -> None:
         offset = NONE
         for segment, start in zip(self.file.segments, self.segment_offsets, strict=True):
-            if 0 <= section.address - segment.address < segment.size:
+            is_loaded = section.flags & streamer.ALLOCATE
+            if is_loaded and 0 <= section.address - segment.address < segment.size:
                 offset = start + min(section.address - segment.address, len(segment.data))
         if offset == NONE:
             alignment = min(section.alignment, _MAX_FILE_ALIGNMENT)
             offset = self._append(self._contents(section), alignment)
+        link = 0 if section.linked_to is None else self.numbers.get(section.linked_to, 0)
+        flags = section.flags | (elf.IN_GROUP if section.group else 0)
+        flags |= elf.LINK_ORDER if link else 0
         self.headers.append(
             _Header(
-                self._string(section.name), section.type, section.flags, section.address, offset,
-                section.size(), 0, 0, section.alignment, section.entry_size,
+                self._string(section.name), section.type, flags, section.address, offset,
+                section.size(), link, 0, section.alignment, section.entry_size,
             )
         )  # fmt: skip
 
@@ -152,10 +182,11 @@ class _Writer:
                 raise InputError(message, Place(self.file.path)) from None
         return bytes(buffer)
 
-    def _add_table(self, name: str, kind: int, rows: list[bytes], link: int, info: int) -> None:
+    def _add_table(
+        self, name: str, kind: int, flags: int, rows: list[bytes], link: int, info: int
+    ) -> None:
         data, alignment = b"".join(rows), self.bits // 8
         offset = self._append(data, alignment)
-        flags = 0 if kind == elf.SYMBOL_TABLE else _INFO_IS_LINK
         self.headers.append(
             _Header(
                 self._string(name), kind, flags, 0, offset, len(data), link, info, alignment,
@@ -164,7 +195,7 @@ class _Writer:
         )  # fmt: skip
 
     def _add_relocations(
-        self, section: Section, index: int, symbol_table: int, symbols: dict[Symbol, int]
+        self, section: Section, symbol_table: int, symbols: dict[Symbol, int]
     ) -> None:
         has_addends = self.assembly.object_format.has_addends
         row = Struct(self.order + elf.relocation_format(self.bits, has_addends)).pack
@@ -178,7 +209,10 @@ class _Writer:
             paired = self._paired(section.relocations)
             rows = [row(r.offset, symbols[r.symbol] << shift | r.number) for r in paired]
         name = (".rela" if has_addends else ".rel") + section.name
-        self._add_table(name, elf.RELA if has_addends else elf.REL, rows, symbol_table, index)
+        kind, flags = elf.RELA if has_addends else elf.REL, elf.IN_GROUP if section.group else 0
+        self._add_table(
+            name, kind, flags | _INFO_IS_LINK, rows, symbol_table, self.numbers[section]
+        )
 
     def _paired(self, relocations: list[Relocation]) -> list[Relocation]:
         """Move each relocation that holds part of an addend before one that holds the rest."""
@@ -201,7 +235,7 @@ class _Writer:
 
     def _add_symbols(self, string_table: int) -> None:
         row = Struct(self.order + elf.symbol_format(self.bits))
-        homes = {section: n + 1 for n, section in enumerate(self.file.sections)}
+        groups = {s: n for n, s in enumerate(self.signatures, 1) if s.binding == streamer.LOCAL}
         symbols = self.symbols
         if self.file.source_file:
             source = Symbol(self.file.source_file)
@@ -209,13 +243,14 @@ class _Writer:
             symbols = [source, *symbols]
         rows = [bytes(row.size)]
         for symbol in symbols:
-            home = 0 if symbol.section is None else homes[symbol.section]
+            home = groups.get(symbol, 0) if symbol.section is None else self.numbers[symbol.section]
             if symbol.state in (ABSOLUTE, COMMON):
                 home = elf.ABSOLUTE_INDEX if symbol.state == ABSOLUTE else elf.COMMON_INDEX
             name, info = self._string(symbol.name), symbol.binding << 4 | symbol.type
             value, size = unsigned(symbol.address(), self.bits), unsigned(symbol.size, self.bits)
+            other = symbol.visibility | symbol.flags
             if self.bits == 64:
-                rows.append(row.pack(name, info, symbol.visibility, home, value, size))
+                rows.append(row.pack(name, info, other, home, value, size))
             else:
-                rows.append(row.pack(name, value, size, info, symbol.visibility, home))
-        self._add_table(".symtab", elf.SYMBOL_TABLE, rows, string_table, self.first_global)
+                rows.append(row.pack(name, value, size, info, other, home))
+        self._add_table(".symtab", elf.SYMBOL_TABLE, 0, rows, string_table, self.first_global)
