@@ -9,6 +9,8 @@ from targetsmith.ir import values as ir
 from targetsmith.ir.layout import DataLayout
 from targetsmith.mc.instruction import Expression
 from targetsmith.mc.streamer import Streamer
+from targetsmith.target.assembly import ADDRESS
+from targetsmith.target.model import NONE
 from targetsmith.target.types import signed, unsigned
 
 LONG_RUN_OF_ZEROS: Final = 16
@@ -51,20 +53,27 @@ def is_zero(value: ir.Value) -> bool:
 
 @final
 class ConstantWriter:
-    def __init__(self, layout: DataLayout, symbols: Symbols, streamer: Streamer) -> None:
+    def __init__(
+        self, layout: DataLayout, symbols: Symbols, streamer: Streamer, position_independent: bool
+    ) -> None:
         self._layout = layout
         self._symbols = symbols
         self._streamer = streamer
+        self._position_independent = position_independent
+        self._replaceable: set[str] = set()
+        """The functions met so far that another module may define."""
+        self._owner = ""
 
-    def write(self, value: ir.Value) -> None:
-        """All of its type's size, padding included."""
-        self._pad(self._layout.size(value.type) - self._write_content(value))
+    def write(self, value: ir.Value, owner: str = "") -> None:
+        """All of its type's size, padding included. `owner` is a label at its start."""
+        self._owner = owner
+        self._pad(self._layout.size(value.type) - self._write_content(value, 0))
 
     def _pad(self, count: int) -> None:
         if count > 0:
             self._streamer.zeros(count)
 
-    def _write_content(self, value: ir.Value) -> int:
+    def _write_content(self, value: ir.Value, start: int) -> int:
         """How many bytes were written."""
         layout, type = self._layout, value.type
         if isinstance(value, ir.ConstantZero | ir.Undefined):
@@ -75,7 +84,10 @@ class ConstantWriter:
             self._streamer.data(data)
             return len(data)
         if not isinstance(value, ir.ConstantAggregate):
-            return self._write_scalar(self.evaluate(value), layout.bits(type))
+            scalar, bits = self.evaluate(value), layout.bits(type)
+            if scalar.minus and scalar.minus == self._owner and scalar.symbol in self._replaceable:
+                scalar = self._through_stub(scalar, start, bits // 8)
+            return self._write_scalar(scalar, bits)
         if type.kind == types.VECTOR and layout.bits(type.element) != 8 * layout.size(type.element):
             return self._write_scalar(self._packed(value), layout.bits(type))
         end = 0
@@ -84,8 +96,17 @@ class ConstantWriter:
         for index, element in enumerate(value.elements):
             offset = offsets[index] if offsets else index * stride
             self._pad(offset - end)
-            end = offset + self._write_content(element)
+            end = offset + self._write_content(element, start + offset)
         return end
+
+    def _through_stub(self, distance: Expression, start: int, size: int) -> Expression:
+        """The distance to the linker's stub for a function, if an operator of data gives that."""
+        assembly = self._streamer.target.assembly
+        for (width, _, operator), number in assembly.data_relocations.items():
+            kind = assembly.relocations[number]
+            if width == size and operator != NONE and kind.pc_relative and kind.value == ADDRESS:
+                return Expression(distance.symbol, distance.addend + start, operator)
+        return distance
 
     def _write_scalar(self, value: Expression, bits: int) -> int:
         size, pointer_size = (bits + 7) // 8, self._layout.pointer_bits() // 8
@@ -123,7 +144,14 @@ class ConstantWriter:
         if isinstance(value, ir.ConstantFloat):
             return Expression("", value.bits)
         if isinstance(value, ir.Global):
-            return Expression(self._symbols.name(value))
+            name = self._symbols.name(value)
+            if (
+                self._position_independent
+                and isinstance(value, ir.Function)
+                and not value.dso_local
+            ):
+                self._replaceable.add(name)
+            return Expression(name)
         if isinstance(value, ir.BlockAddress):
             return Expression(self._symbols.taken_label(value.function, value.label))
         if isinstance(value, ir.ConstantExpression):

@@ -40,7 +40,7 @@ class GlobalWriter:
         self._layout = module.layout
         self._symbols = symbols
         self._streamer = streamer
-        self._constants = ConstantWriter(module.layout, symbols, streamer)
+        self._constants = ConstantWriter(module.layout, symbols, streamer, position_independent)
         self._raised_alignments: dict[ir.GlobalVariable, int] = {}
 
     def enter(self, value: ir.Global, alignment: int) -> None:
@@ -118,7 +118,7 @@ class GlobalWriter:
         if is_zero(initializer):
             streamer.zeros(size)
         else:
-            self._constants.write(initializer)
+            self._constants.write(initializer, name)
         streamer.symbol_size(name, size)
 
     def _structors(self, table: ir.Value, section: str) -> None:
