@@ -60,7 +60,9 @@ def test_a_shared_library_has_thread_locals_and_replaceable_symbols(
     tmp_path, level, flags, linking
 ):
     expected = with_library(tmp_path, SOURCES / "library.c", SOURCES / "user.c")
-    library = compiled(SOURCES / "library.c", tmp_path, "-fPIC", level=level)
+    library = compiled(
+        SOURCES / "library.c", tmp_path, "-fPIC", "-fsemantic-interposition", level=level
+    )
     user = compiled(SOURCES / "user.c", tmp_path, *flags.split(), level=level)
     assert expected.startswith("11 22 33 408 ")
     assert with_library(tmp_path, library, linking, user) == expected

@@ -37,7 +37,7 @@ def test_comments_say_where_variables_live(tmp_path):
     source = tmp_path / "a.c"
     source.write_text(SOURCE)
     text = assembly(source, "riscv32", "2", "-g")
-    kept = re.search(r"mv\t(s\d+), a0\n\t# count lives in (\w+)", text)
+    kept = re.search(r"sw\ta0, (\d+)\(sp\)\n\t# count lives at sp\+(\d+)", text)
     assert kept[1] == kept[2]
     offset = re.search(r"buffer lives at sp\+(\d+)", text)[1]
     assert (f"addi\ta0, sp, {offset}\n" if offset != "0" else "mv\ta0, sp\n") in text

@@ -23,7 +23,9 @@ class Backend:
         self.fusible = Fusible(self.rules)
         self.joint_rules = JointRules(self.rules)
         self.symbols = Symbols(target)
-        sizes = [each.size for each in target.instructions if each.width and not each.unavailable]
+        sizes = [
+            each.size for each in target.instructions if each.fixed_mask and not each.unavailable
+        ]
         self.code_alignment = min([size & -size for size in sizes], default=1)
         self._planners: dict[tuple[int, bool], Planner] = {}
 

@@ -168,15 +168,19 @@ class Resolver:
             if defs[index] >= FIRST_VIRTUAL:
                 live = liveness.range_of(defs[index])
                 register = self._place(live, point + 1)
-                if self._residences is not None:
-                    instr.remarks = instr.remarks + self._residences.defined(defs[index], register)
-                defs[index] = register
+                virtual, defs[index] = defs[index], register
+                self._note_definition(instr, virtual, register)
                 if register < 0:
                     code.pop()  # a constant that is made where it is used
                 elif live.is_split and self._spilled[live].stores_at_definitions:
                     if not instr.flags & ENDS_BLOCK:
                         slot = stack_place(self._spilled[live].home)
                         code.append(frame_access(op.STORE, register, live.type, slot))
+                        self._note_definition(code[-1], virtual, self._spilled[live].home)
+
+    def _note_definition(self, instr: Instr, register: int, place: int) -> None:
+        if self._residences is not None:
+            instr.remarks = instr.remarks + self._residences.defined(register, place)
 
     def _sequence(self, gap: int, before: int, after: int) -> list[Instr]:
         registers, moves, spare = self._liveness.registers, self._moves[gap], 0
