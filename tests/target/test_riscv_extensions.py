@@ -40,7 +40,7 @@ def test_every_instruction_and_spelling(bits):
     target = extended(bits)
     plain = Printer(target, aliases=False)
     instructions = random_instructions(target, Random(bits), 8)
-    lines = [plain.text(each) for each in instructions if each.instruction.fixed_mask]
+    lines = [plain.text(each) for each in instructions]
     check("\n".join([*lines, SPELLINGS, ONLY_IN[bits], ""]).replace("; ", "\n"), target)
 
 

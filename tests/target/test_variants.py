@@ -32,7 +32,7 @@ def extended(folder, text="", **options):
         ({"march": "core"}, "xmac zmmul"),
         ({"cpu": "core"}, "xmac zmmul"),
         ({"cpu": "core", "march": "rv32im"}, "m zmmul"),
-        ({"features": ["?xmac", "?mystery"]}, "m xmac zmmul"),
+        ({"features": ["?xmac", "?mystery", "?rv32i2p1_zfh1p0_zbb1p0"]}, "m xmac zbb zmmul"),
         ({"features": ["+xmac,-m"]}, "xmac zmmul"),
         ({"features": ["+xmac", "-zmmul"]}, ""),
         ({"module": ModuleSettings(RV32, ("+32bit", "+mystery", "-i"))}, ""),

@@ -37,6 +37,28 @@ INLINE u64 as_bits(double number, int width) {
 #define FUSE(suffix, a, b, c) __builtin_elementwise_fma(a, b, c)
 #endif
 
+/* Whether two numbers are so short, and their product so large, that it needs no rounding. */
+INLINE _Bool multiply_exactly(u64 a, u64 b, int width) {
+  double x = as_number(a, width), y = as_number(b, width);
+  u64 low_digits = (2ull << FRACTION(width) / 2) - 1;
+  return !x || !y || !((a | b) & low_digits) && __builtin_fabs(x * y) > 0x1p-1000;
+}
+
+/* Finds the plainest exact results, as programs have that count with floats and never round. */
+INLINE _Bool is_exact(int operation, int to, int from, u64 result, u64 a, u64 b, u64 c) {
+  double r = as_number(result, to), x = as_number(a, from), y = as_number(b, from);
+  if (MULTIPLIES(operation) && !multiply_exactly(a, b, from)) return 0;
+  switch (operation) {
+    case FMUL: return 1;
+    case FMA: x *= y, y = as_number(c, from); [[fallthrough]];
+    case FADD: return r - x == y && r - y == x;
+    case FSUB: return r - x == -y && r + y == x;
+    case FDIV: return multiply_exactly(result, b, from) && r * y == x;
+    case FPROUND: return r == x;
+  }
+  return 0;
+}
+
 INLINE _Bool on_host(int operation, int to, int from, int mode, int flags, u64 *result,
                      u64 a, u64 b, u64 c) {
   _Bool is_usual = mode == NEAREST_EVEN && flags & INEXACT, is_safe_if_tiny = 1;
@@ -70,7 +92,9 @@ INLINE _Bool on_host(int operation, int to, int from, int mode, int flags, u64 *
       is_safe_if_tiny = 0;
   }
   u64 exponent = MAGNITUDE(*result, to) >> FRACTION(to), highest = 2 * BIAS(to);
-  if (RARELY(!is_usual)) return 0;
+  if (RARELY(!is_usual))
+    if (STENCILS || mode != NEAREST_EVEN || !is_exact(operation, to, from, *result, a, b, c))
+      return 0;
   if (is_safe_if_tiny) return exponent <= highest;
   if (!RARELY(exponent - 2 > highest - 2)) return 1;
   _Bool has_zero = !MAGNITUDE(a, from) || MULTIPLIES(operation) && !MAGNITUDE(b, from);

@@ -48,10 +48,13 @@ def changed(
 ) -> frozenset[str]:
     """Apply `+name`, `-name` or `name`, or start again from a whole architecture.
 
-    `?name` is `+name` if the description has such a feature, and else nothing.
+    `?name` is `+name` if the description has such a feature, and else nothing. After `?`, an
+    architecture's canonical string likewise adds those of its features that are known.
     """
     for change in changes:
         if change.startswith("?"):
+            for part in change[1:].lower().removeprefix(table.prefix).split("_"):
+                on |= table.implied.get(re.sub(r"\d+p\d+$", "", part), frozenset())
             on |= table.implied.get(change[1:].lower(), frozenset())
             continue
         name = (change[1:] if change.startswith(("+", "-")) else change).lower()
