@@ -123,6 +123,7 @@ class ABI(NamedTuple):
     variadic_registers: tuple[int, ...]
     home_area: int
     returns_result_address: bool
+    needs_soft_float: bool
     has_frame_record: bool
     interrupt_returns: dict[str, Step]
     """By the kind of interrupt."""

@@ -49,6 +49,8 @@ class Passed:
         self.alignment = alignment
         self.size = size
         """Of what a BY_VALUE pointer points to."""
+        self.lanes = 1
+        """For the first scalar of a vector, how many there are."""
         self.locations: list[Location] = []
         """One for each part, in the order of memory."""
         self.is_indirect = False
@@ -76,6 +78,8 @@ class Assigner:
         self._type = 0
         self._facts = 0
         self._part_count = 1
+        self.earlier_parts = 0
+        """Of other values that count as one with the next, when it comes to how wide that is."""
 
     def is_free(self, register: int) -> bool:
         return not self._taken_units & self._registers.unit_sets[register]
@@ -164,7 +168,8 @@ class Assigner:
         """The actions that apply to a whole value, before its first part is placed."""
         kind, value = action.kind, self._value
         if kind == actions.PASS_INDIRECT or (
-            kind == actions.PASS_WIDE_INDIRECT and self._part_count > action.size
+            kind == actions.PASS_WIDE_INDIRECT
+            and self.earlier_parts + self._part_count > action.size
         ):
             value.is_indirect = not value.facts & BY_VALUE  # which is an address already
             self._type, self._part_count = self._registers.pointer, 1

@@ -3,6 +3,7 @@
 from typing import final
 
 from targetsmith.codegen.calls.convention import RESULT_ADDRESS, UNNAMED, VARIADIC, Location, Passed
+from targetsmith.codegen.calls.lanes import group_lanes
 from targetsmith.codegen.calls.outgoing import (
     argument_assigner,
     result_address,
@@ -32,6 +33,8 @@ class Entry:
         self.returns_in_memory = not results_fit(b, results)
         if self.returns_in_memory:
             parameters = [result_address(b, parameters[0].facts if parameters else 0), *parameters]
+        groups = group_lanes(b, parameters, argument_assigner)
+        parameters = [group.whole for group in groups]
         assigner = argument_assigner(b)
         for parameter in parameters:
             assigner.require(parameter)
@@ -46,13 +49,14 @@ class Entry:
         self._link = None if link == NONE else b.read(link, b.registers.pointer)
         self.first_unnamed = self._spill(spare) if spare else assigner.stack_size
         """Where the variadic arguments start, as an offset into INCOMING."""
-        self.values = [self._parameter(each, parts[i]) for i, each in enumerate(parameters)]
+        wholes = [self._parameter(each, parts[i]) for i, each in enumerate(parameters)]
+        self.values = [lane for i, group in enumerate(groups) for lane in group.split(b, wholes[i])]
         self.returned_address: Node | None = None
         """Of a result in memory, where the ABI wants it handed back."""
         if b.rules.target.abi.returns_result_address and (self.returns_in_memory or not results):
             for index, parameter in enumerate(parameters):
                 if parameter.facts & RESULT_ADDRESS:
-                    self.returned_address = self.values[index]
+                    self.returned_address = wholes[index]
         self._result_area = self.values.pop(0) if self.returns_in_memory else None
 
     def _read(self, location: Location) -> Node:

@@ -10,6 +10,7 @@ from targetsmith.codegen.calls.convention import (
     Assigner,
     Passed,
 )
+from targetsmith.codegen.calls.lanes import group_lanes
 from targetsmith.codegen.calls.parts import put_together, take_apart
 from targetsmith.codegen.function import OUTGOING, Block
 from targetsmith.codegen.graph.builder import Builder
@@ -38,6 +39,7 @@ def results_fit(b: Builder, results: list[Passed]) -> bool:
     for result in results:
         if not assigner.assign(result) or result.is_indirect:
             return False
+        assigner.earlier_parts += len(result.locations)
     return assigner.stack_size == 0
 
 
@@ -75,9 +77,11 @@ class Call:
             self._result_area = temporary(b, result_offsets(results)[-1], alignment)
             arguments = [result_address(b, arguments[0].facts if arguments else 0), *arguments]
             values = [self._result_area, *values]
-        self._arguments, self._values = arguments, values
+        groups = group_lanes(b, arguments, argument_assigner)
+        self._arguments = [group.whole for group in groups]
+        self._values = [group.join(b, values) for group in groups]
         assigner = argument_assigner(b)
-        for argument in arguments:
+        for argument in self._arguments:
             assigner.require(argument)
         self._stack_size = assigner.stack_size
 

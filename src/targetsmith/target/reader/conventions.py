@@ -101,6 +101,7 @@ def read_abi(description: Description, record: Record | None, bank: RegisterBank
         variadic_registers=reader.registers(record, "VariadicRegisters"),
         home_area=_amount(record, "HomeArea"),
         returns_result_address=record.get_bool("ReturnsResultAddress"),
+        needs_soft_float=record.get_bool("NeedsSoftFloat"),
         has_frame_record=record.get_bool("HasFrameRecord"),
         interrupt_returns={
             each.get_str("Kind"): description.step(each.get_dag("Instr"), each)

@@ -31,6 +31,7 @@ def O32 : ABI<"o32"> {
   let VariadicRegisters = ArgumentRegisters;
   let HomeArea = 16;
   let ReturnsResultAddress = true;
+  let NeedsSoftFloat = true;
 }
 
 def : ObjectFormat<8> {

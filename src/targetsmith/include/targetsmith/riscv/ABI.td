@@ -33,8 +33,12 @@ class CCFloat<ValueType type, string suffix, int count>
 
 def CC_RISCV_F : CallingConv<[CCFloat<f32, "_F", 8>, CCDelegateTo<CC_RISCV>]>;
 def CC_RISCV_D : CallingConv<[CCFloat<f64, "_D", 8>, CCDelegateTo<CC_RISCV_F>]>;
-def RetCC_RISCV_F : CallingConv<[CCFloat<f32, "_F", 2>, CCDelegateTo<RetCC_RISCV>]>;
-def RetCC_RISCV_D : CallingConv<[CCFloat<f64, "_D", 2>, CCDelegateTo<RetCC_RISCV_F>]>;
+
+// A result of more than two parts is in memory, whatever their kinds.
+def RetCC_RISCV_F
+    : CallingConv<[CCPassWideIndirect<2>, CCFloat<f32, "_F", 2>, CCDelegateTo<RetCC_RISCV>]>;
+def RetCC_RISCV_D
+    : CallingConv<[CCPassWideIndirect<2>, CCFloat<f64, "_D", 2>, CCDelegateTo<RetCC_RISCV_F>]>;
 
 class SavedWithFloats<string name>
     : CalleeSavedRegs<(add CSR_ILP32_LP64, (sequence name, 8, 9), (sequence name, 18, 27))>;
@@ -82,3 +86,6 @@ multiclass ABIs<Predicate width, int wordBytes, list<Predicate> embedded> {
 // A stack that is aligned to 4 bytes is no place for a double.
 defm ILP32 : ABIs<IsRV32, 4, [NoStdExtD]>;
 defm LP64 : ABIs<IsRV64, 8, []>;
+
+def : InterruptReturn<"machine", (MRET)>;
+def : InterruptReturn<"supervisor", (SRET)>;
