@@ -23,6 +23,7 @@ MAY_IMPORT = {
     "export": {"support", "tablegen", "target"},
     "driver": {"support", "ir", "target", "mc", "codegen", "sim"},
 }
+MAY_IMPORT["workbench"] = set(MAY_IMPORT) - {"targets"}
 MAY_IMPORT["cli"] = set(MAY_IMPORT) - {"targets"}
 
 

@@ -19,6 +19,7 @@ COMMANDS: Final = {
     "mc": "assemble and disassemble, with llvm-mc's flags",
     "objdump": "disassemble an ELF file",
     "tblgen": "evaluate TableGen, with llvm-tblgen's flags",
+    "gcc": "export GCC's register tables; explain and check those of a port",
     "new": "start a description of your own CPU, with a C program beside it",
     "targets": "list the registered targets",
 }

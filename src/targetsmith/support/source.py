@@ -44,3 +44,10 @@ class Source:
         line = bisect_right(self._line_starts, offset)
         start, end = self._line_starts[line - 1], self._line_starts[line] - 1
         return Place(self.path, line, offset - start + 1, self.text[start:end])
+
+    def place_at(self, line: int, column: int) -> Place:
+        """A place that another tool has named. It has no excerpt if there is no such line."""
+        self.place(0)
+        if not 0 < line < len(self._line_starts):
+            return Place(self.path, line, column)
+        return self.place(self._line_starts[line - 1])._replace(column=column)

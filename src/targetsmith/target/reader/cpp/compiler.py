@@ -24,7 +24,7 @@ _TOKEN: Final = re.compile(
 _NUMBER: Final = re.compile(
     r"(0x[0-9a-f]{1,32}|0b[01]{1,64}|0[0-7]{0,32}|[1-9]\d{0,32})([ul]{0,3})"
 )
-_PRECEDENCE: Final = {
+PRECEDENCE: Final = {
     "||": 1, "&&": 2, "|": 3, "^": 4, "&": 5, "==": 6, "!=": 6, "<": 7, ">": 7, "<=": 7, ">=": 7,
     "<<": 8, ">>": 8, "+": 9, "-": 9, "*": 10, "/": 10, "%": 10,
 }  # fmt: skip
@@ -251,9 +251,9 @@ class _Compiler:
     def binary(self, lowest: int) -> Term | _Object:
         self.descend()
         left = self.unary()
-        while _PRECEDENCE.get(self.peek(), 0) >= lowest:
+        while PRECEDENCE.get(self.peek(), 0) >= lowest:
             operator = self.take()
-            right = self.binary(_PRECEDENCE[operator] + 1)
+            right = self.binary(PRECEDENCE[operator] + 1)
             left = self.terms.binary(operator, self.integer(left), self.integer(right))
         self.depth -= 1
         return left
@@ -356,7 +356,7 @@ class _Compiler:
                 return self.only_argument()
             while not self.accept(">"):
                 self.accept(",")
-                numbers.append(self.integer(self.binary(_PRECEDENCE["+"])))
+                numbers.append(self.integer(self.binary(PRECEDENCE["+"])))
         values = self.arguments()
         if name == "SDLoc":
             return _Object("location")

@@ -1,0 +1,1 @@
+"""GCC's register tables, from a description. See docs/gcc.md."""

@@ -1,0 +1,1 @@
+"""Tools that help to understand a description, or the tables of another compiler."""
