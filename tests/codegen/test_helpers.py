@@ -5,7 +5,7 @@ from graphlib import TopologicalSorter
 import pytest
 
 import targetsmith
-from targetsmith.driver.runtime import _Library, _Pieces
+from targetsmith.driver.runtime import C_LIBRARY, HELPERS, Runtime
 from targetsmith.mc.elf_reader import read_elf
 from targetsmith.mc.streamer import LOCAL
 from targetsmith.support.source import Source
@@ -31,13 +31,12 @@ def test_a_function_that_calls_itself_would_show(name, march):
 @pytest.mark.parametrize(("name", "march"), CPUS)
 def test_the_calls_between_helpers_have_no_cycle(name, march):
     target = targetsmith.load_target(name, march=march)
-    units = _Library(target).units
-    pending = [name for name, unit in units.items() if unit.startswith("helpers/")]
-    pending += COMPILERS_OWN
+    runtime = Runtime(target, targetsmith.Settings(), [*C_LIBRARY, *HELPERS])
+    pending = [*runtime.folder("helpers").units, *COMPILERS_OWN]
     assert "__udivsi3" in pending
-    pieces, calls = _Pieces(target), {}
+    calls = {}
     for helper in pending:
         if helper not in calls:
-            calls[helper] = referenced(pieces.get(helper))
+            calls[helper] = referenced(runtime.object_for(helper, False))
             pending += calls[helper]
     TopologicalSorter(calls).prepare()

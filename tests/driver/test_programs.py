@@ -91,11 +91,11 @@ def test_a_programs_own_definition_wins(write):
 def test_an_edit_to_a_description_does_not_rebuild_the_library(write, monkeypatch):
     path = write("a.c", "int main() { return EXTRA; }")
     run(write("b.c", "int main() {}"))
-    monkeypatch.setattr(runtime._Library, "_compile", None)
+    monkeypatch.setattr(runtime.Folder, "_compile", None)
     text = 'include "targetsmith/riscv32.td"\ndef : FeatureMacro<FeatureStdExtM, "EXTRA", 5>;'
     target = load_target(write("cpu.td", text))
     assert run(path, target) == (5, "")
-    monkeypatch.setattr(runtime._Pieces, "_compile", None)
+    monkeypatch.setattr(runtime.Runtime, "_compile", None)
     assert run(path, target) == (5, "")
 
 
@@ -109,7 +109,7 @@ def test_a_builtin_is_declared_and_becomes_its_instruction(write):
 def test_without_the_library_nothing_is_added(write):
     path = write("a.c", "int main() {}")
     with pytest.raises(InputError, match="entry point '_start'"):
-        targetsmith.build(path, None, Settings(library=False))
+        targetsmith.build(path, None, Settings(start_files=False, library=False))
 
 
 def test_a_mistake_in_preprocessed_assembly_keeps_its_line(write):

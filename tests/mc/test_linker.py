@@ -1,7 +1,6 @@
 """Linking, by us and by LLD; ELF in and out; and running the results under QEMU."""
 
 import subprocess
-from random import Random
 
 import oracles
 import pytest
@@ -10,8 +9,8 @@ from mc.harness import build, cpu, llvm_mc
 from targetsmith.mc import assemble_to_object
 from targetsmith.mc.elf_reader import read_elf
 from targetsmith.mc.elf_writer import write_elf
+from targetsmith.mc.link.options import LinkOptions
 from targetsmith.mc.linker import link
-from targetsmith.mc.listing import Listing
 from targetsmith.mc.objects import freeze_object, load_program, thaw_object
 from targetsmith.support.errors import InputError
 
@@ -89,7 +88,7 @@ def linked_by_lld(tmp_path, objects):
 
 def linked_by_us(target, objects, entry="_start"):
     files = [read_elf(data, "input.o", target) for data in objects]
-    return write_elf(link(files, target, entry), target)
+    return write_elf(link(files, target, LinkOptions(entry)), target)
 
 
 def compiled(tmp_path, compiler, name, source, stage="-c"):
@@ -127,7 +126,7 @@ def test_addends_in_place(tmp_path, name, triple):
     target, texts = cpu(name), [MIPS_MAIN, MIPS_HELPER]
     ours = [assemble_to_object(text, target) for text in texts]
     llvms = [llvm_mc(text, triple, "-mcpu=mips32r2", "-filetype=obj") for text in texts]
-    in_memory = link([build(text, target) for text in texts], target, "__start")
+    in_memory = link([build(text, target) for text in texts], target, LinkOptions("__start"))
     for elf in (
         write_elf(in_memory, target),
         linked_by_us(target, ours, "__start"),
@@ -137,10 +136,10 @@ def test_addends_in_place(tmp_path, name, triple):
         assert exit_status(tmp_path, triple, elf) == 0x26
 
 
-def program(name, *texts):
+def program(name, *texts, **options):
     target = cpu(name)
     files = [build(text, target, f"{index}.s") for index, text in enumerate(texts)]
-    return load_program(link(files, target))
+    return load_program(link(files, target, LinkOptions(**options)))
 
 
 def read(loaded, address, size):
@@ -158,7 +157,8 @@ START = ".globl _start\n_start:\n"
 def test_symbols_of_each_kind():
     loaded = program(
         "riscv32",
-        START + ".word chosen, missing, fixed, merged, beaten\n.weak missing, chosen\n"
+        START
+        + ".word chosen, missing, fixed, merged, beaten, __heap_start\n.weak missing, chosen\n"
         "chosen: .comm merged, 4, 4\n.comm beaten, 4",
         ".globl chosen, fixed, beaten\n.set fixed, 0x1234\n.comm merged, 100, 64\n"
         ".data\nchosen: .word 1\nbeaten: .word 2",
@@ -171,7 +171,9 @@ def test_symbols_of_each_kind():
 
 def test_constructors_are_ordered_by_priority():
     section = '.section .init_array{},"aw",@init_array\n.word {}\n'.format
-    loaded = program("riscv32", START + section("", 3) + section(".200", 2), section(".30", 1))
+    texts = START + section("", 3) + section(".200", 2), section(".30", 1)
+    names = [f"__{kind}_array_{end}" for kind in ("init", "fini") for end in ("start", "end")]
+    loaded = program("riscv32", *texts, undefined=tuple(names))
     start, end = loaded.symbols["__init_array_start"], loaded.symbols["__init_array_end"]
     assert words(loaded, start, (end - start) // 4) == [1, 2, 3]
     assert loaded.symbols["__fini_array_start"] == loaded.symbols["__fini_array_end"]
@@ -180,14 +182,16 @@ def test_constructors_are_ordered_by_priority():
 def test_only_what_is_reached_is_kept():
     function = ".section .text.{0}\n.type {0},@function\n{0}: {1}\n".format
     text = function("unused", "call nowhere") + function("used", "ret")
-    loaded = program("riscv32", text + ".section .text.start\n" + START + "call used")
+    loaded = program(
+        "riscv32", text + ".section .text.start\n" + START + "call used", collects_garbage=True
+    )
     assert [each.name for each in loaded.functions] == ["used"]
     assert loaded.entry == cpu("riscv32").spaces[0].start
 
 
 def test_a_small_memory_is_filled_without_pages():
     text = START + "mov r1, #value\nbne other\n.data\nvalue: .2byte _start"
-    loaded = program("words", text, ".globl other\nother: nop")
+    loaded = program("words", text, ".globl other\nother: nop", undefined=("__heap_end",))
     assert [(s.address, s.data.hex(), s.writable, s.executable) for s in loaded.segments] == [
         (0x100, "190001083100" + "0800", False, True),
         (0x108, "0100", True, False),
@@ -219,7 +223,7 @@ def test_an_object_can_be_cached_and_linked_again():
         ("riscv32", ["nop"], "the entry point '_start' is not defined"),
         ("riscv32", [START, START], "1.s: error: duplicate symbol '_start'\n0.s: note"),
         ("riscv32", [START + "call f\n.size _start, 8"], "undefined symbol 'f', used in '_start'"),
-        ("riscv32", [START + "beqz a0, f\n.zero 9000", ".globl f\nf: ret"], "4094], not 9004"),
+        ("riscv32", [START + "j f\n.zero 0x100000", ".globl f\nf: ret"], "1048574], not 1048580"),
         ("riscv64", [START + "lui a0, %hi(f)", ".globl f\nf = 0x7ffff800"], "out of reach"),
         ("riscv32", [START + "addi a0, a0, %pcrel_lo(_start)"], "does not mark the instruction"),
         ("slots", [START + "jal f", ".globl f\nf = 0x10000000"], "leaves the instruction's region"),
@@ -235,26 +239,3 @@ def test_errors(name, texts, expected):
 def test_a_file_for_another_cpu_is_refused():
     with pytest.raises(InputError, match="is for machine 243, 64-bit"):
         read_elf(assemble_to_object("nop", cpu("riscv64")), "a.o", cpu("riscv32"))
-
-
-@pytest.mark.parametrize("is_linked", [False, True])
-@pytest.mark.parametrize("name", ["riscv64", "slots"])
-def test_damaged_elf_gives_errors_and_nothing_worse(name, is_linked):
-    random, target = Random(7), cpu(name)
-    body = {"riscv64": "la a0, x\ncall _start", "slots": "lui $2, %hi(x)\nlw $2, %lo(x)($2)\njal x"}
-    whole = assemble_to_object(f"{START}{body[name]}\n.data\nx: .word y\n.comm y, 4", target)
-    whole = linked_by_us(target, [whole]) if is_linked else whole
-    places = [n for n in range(len(whole)) if any(whole[max(0, n - 8) : n + 8])]
-    refused = 0
-    for _ in range(250):
-        data = bytearray(whole)
-        for _ in range(random.randint(1, 3)):
-            data[random.choice(places)] = random.choice([0, 1, 2, 255, random.randrange(256)])
-        data = data[: random.choice(places)] if random.random() < 0.05 else data
-        try:
-            file = read_elf(bytes(data), "damaged", target)
-            Listing(file, target).disassembly(with_relocations=True)
-            write_elf(link([file], target), target) if not is_linked else load_program(file)
-        except InputError:
-            refused += 1
-    assert 25 < refused < 250

@@ -8,18 +8,19 @@ from oracles import ROOT, ZIG, call, tool
 
 RUNTIME = ROOT / "src" / "targetsmith" / "runtime"
 PROGRAMS = Path(__file__).parent / "programs"
-SOURCES = sorted(RUNTIME.glob("*/*.c"))
+SOURCES = sorted(path for path in RUNTIME.glob("*/*.c") if path.parent.name != "picolibc")
 FLAGS = [
     f"@{RUNTIME / 'compile_flags.txt'}",
     *["-nostdinc", "-isystem", RUNTIME / "include", "-isystem", ZIG.parent / "lib" / "include"],
-    *["-D__JMP_BUF_SIZE=128", "-Wall", "-Wextra", "-Wno-unused-parameter", "-Werror"],
+    *["-D__JMP_BUF_SIZE=128", "-D__MODULE_OFFSET=0"],
+    *["-Wall", "-Wextra", "-Wno-unused-parameter", "-Werror"],
 ]
-RISCV_CALLS = "-D__HOST_READ=63 -D__HOST_WRITE=64 -D__HOST_EXIT=93"
+RISCV_CALLS = "-D__HOST_READ=63 -D__HOST_WRITE=64 -D__HOST_EXIT=93 -D__HOST_CLOCK=113"
 MACHINES = {
     "riscv32": f"--target=riscv32 -march=rv32i {RISCV_CALLS}",
     "riscv64": f"--target=riscv64 -march=rv64im {RISCV_CALLS}",
     "mips": "--target=mips-unknown-elf -march=mips32r2 -msoft-float -mno-abicalls -mno-gpopt "
-    "-D__HOST_READ=4003 -D__HOST_WRITE=4004 -D__HOST_EXIT=4001",
+    "-D__HOST_READ=4003 -D__HOST_WRITE=4004 -D__HOST_EXIT=4001 -D__HOST_CLOCK=4403",
 }
 
 

@@ -87,7 +87,7 @@ def test_memory_functions_call_nothing(modules):
 
 def test_every_symbol_is_defined_once(modules):
     symbols = [symbol for module in modules.values() for symbol in module.symbols.values()]
-    defined = [s.name for s in symbols if s.is_definition and s.linkage == "external"]
+    defined = [s.name for s in symbols if s.is_definition and s.linkage in ("external", "weak")]
     needed = {s.name for s in symbols if not s.is_definition and not s.name.startswith("llvm.")}
     assert len(defined) == len(set(defined))
     assert needed - set(defined) == FROM_THE_DRIVER

@@ -25,6 +25,7 @@ def chosen_target(
     name: str = "",
     triple: str = "",
     march: str = "",
+    abi: str = "",
     features: Sequence[str] = (),
     module: ModuleSettings | None = None,
 ) -> Target:
@@ -35,7 +36,7 @@ def chosen_target(
         march=march,
         cpu=parsed.last("-mcpu"),
         features=(*features, *parsed.all("-mattr")),
-        abi=parsed.last("-mabi") or parsed.last("-target-abi"),
+        abi=parsed.last("-mabi") or parsed.last("-target-abi") or abi,
         include_dirs=parsed.all("--target-include"),
         defines=parsed.all("--target-define"),
         module=module,

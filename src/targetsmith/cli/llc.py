@@ -7,8 +7,8 @@ from targetsmith.cli.compiling import PASS_OPTIONS, code_model, pass_settings
 from targetsmith.cli.options import Command, Option, Parsed, unsupported
 from targetsmith.driver.modules import compile_ir, module_settings
 from targetsmith.driver.settings import Settings
+from targetsmith.ir.bitcode import read_ir
 from targetsmith.support.files import write_bytes
-from targetsmith.support.source import Source
 
 COMMAND: Final = Command(
     "llc",
@@ -42,12 +42,12 @@ def main(arguments: list[str]) -> int:
         COMMAND.fail("there can be only one input file")
     filetype = parsed.choice("-filetype", ("asm", "obj", "null"))
     settings = _settings(parsed)
-    stem = path.removesuffix(".ll")
+    stem = path.removesuffix(".ll").removesuffix(".bc")
     output = parsed.last(
         "-o", path if path == "-" else stem + (".s" if filetype == "asm" else ".o")
     )
     check_output(output, [path])
-    source = Source.read(path)
+    source = read_ir(path)
     triple = parsed.last("-march") or parsed.last("-mtriple")
     target = chosen_target(parsed, triple=triple, module=module_settings(source))
     data = compile_ir(

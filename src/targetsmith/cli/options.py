@@ -2,13 +2,21 @@
 
 An option of several letters may have one dash or two, and its value after `=` or as the next
 argument. One that is written with its value attached, as `-Ifolder`, matches by its prefix.
+`@FILE` stands for the arguments in that file.
 """
 
+import os
+import re
 import sys
 from collections.abc import Sequence
-from typing import NamedTuple, NoReturn
+from typing import Final, NamedTuple, NoReturn
 
 from targetsmith.support.errors import InputError
+from targetsmith.support.source import Source
+
+MOST_RESPONSE_FILES: Final = 1000
+_WORD: Final = r"""(?s)(?:[^\s'"\\]|\\.?|'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?)++"""
+_PART: Final = r"""(?s)\\(.)|'((?:[^'\\]|\\.)*+)'?|"((?:[^"\\]|\\.)*+)"?"""
 
 
 class Option(NamedTuple):
@@ -59,11 +67,20 @@ class Parsed:
         self.options: list[tuple[str, str]] = []
         """Names and values, in order. In a family, the value is what follows the name."""
         self.files: list[str] = []
+        self.in_order: list[tuple[str, str]] = []
+        """The options with the files among them, whose name is empty."""
         self.after_dashes: list[str] = []
         self._exact = {o.name.lstrip("-"): o for o in command.options if not o.is_family}
         pending = list(reversed(arguments))
+        expansions = 0
         while pending:
             argument = pending.pop()
+            if argument.startswith("@") and os.path.isfile(argument[1:]):
+                expansions += 1
+                if expansions > MOST_RESPONSE_FILES:
+                    command.fail(f"more than {MOST_RESPONSE_FILES} response files are read")
+                pending += reversed(_response_file(argument[1:]))
+                continue
             if argument == "--":
                 self.after_dashes = pending[::-1]
                 break
@@ -72,8 +89,10 @@ class Parsed:
                 raise SystemExit(0)
             if argument == "-" or not argument.startswith("-"):
                 self.files.append(argument)
+                self.in_order.append(("", argument))
             else:
                 self.options.append(self._option(argument, pending))
+                self.in_order.append(self.options[-1])
 
     def _option(self, argument: str, pending: list[str]) -> tuple[str, str]:
         command = self.command
@@ -120,6 +139,16 @@ class Parsed:
         if value not in choices:
             self.command.fail(f"{name} takes {', '.join(choices)}, but not '{value}'")
         return value
+
+
+def _response_file(path: str) -> list[str]:
+    """As gcc reads it: quotes keep spaces, and a backslash takes the next character as it is."""
+
+    def plain(part: re.Match[str]) -> str:
+        return part[1] or re.sub(r"(?s)\\(.)", r"\1", part[2] or part[3] or "")
+
+    words = re.findall(_WORD, Source.read(path).text.replace("\0", " "))
+    return [re.sub(_PART, plain, word) for word in words]
 
 
 def unsupported(what: str, reason: str) -> InputError:

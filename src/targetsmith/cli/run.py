@@ -3,7 +3,7 @@
 import sys
 from typing import Final
 
-from targetsmith.cli.compiling import C_OPTIONS, c_settings, c_target
+from targetsmith.cli.gcc_flags import C_OPTIONS, c_inputs, c_settings, c_target
 from targetsmith.cli.options import Command, Option, Parsed
 from targetsmith.driver.commands import run
 from targetsmith.sim.result import format_stats
@@ -12,8 +12,8 @@ from targetsmith.support.errors import Place, diagnostic
 COMMAND: Final = Command(
     "run",
     "[OPTION...] FILE... [-- ARGUMENT...]",
-    "Build C, LLVM IR, assembly and objects, or take an ELF executable, and simulate it.\n"
-    "The program's standard streams and exit status are this command's.",
+    "Build C, LLVM IR, assembly, objects and archives, or take an ELF executable,\n"
+    "and simulate it. The program's standard streams and exit status are this command's.",
     (
         Option("--stats", "report instructions and cycles on standard error"),
         Option("--trace", "write a line for each instruction to standard error"),
@@ -29,8 +29,8 @@ def main(arguments: list[str]) -> int:
     if not (steps.isascii() and steps.isdigit() and len(steps) < 20):
         COMMAND.fail(f"--max-steps takes a count, not '{steps}'")
     result = run(
-        parsed.files,
-        c_target(parsed, settings),
+        c_inputs(parsed),
+        c_target(parsed),
         settings,
         arguments=parsed.after_dashes,
         max_steps=int(steps) if parsed.has("--max-steps") else None,
@@ -38,7 +38,10 @@ def main(arguments: list[str]) -> int:
     )
     sys.stdout.flush()
     if result.fault:
-        print(diagnostic("error", result.fault, Place(parsed.files[0])), file=sys.stderr)
+        print(
+            diagnostic("error", result.fault, Place(parsed.files[0]) if parsed.files else None),
+            file=sys.stderr,
+        )
     if parsed.has("--stats"):
         sys.stderr.write(format_stats(result))
     return result.exit_status

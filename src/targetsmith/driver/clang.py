@@ -8,6 +8,7 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Final
 
+from targetsmith.driver.sysroot import include_folder
 from targetsmith.support.cache import PACKAGE_FOLDER
 from targetsmith.support.errors import InputError, Note
 from targetsmith.support.source import decode, encode
@@ -19,8 +20,8 @@ HEADER_PATH: Final = "/dev/stdin"
 """The declarations of builtins reach clang through its input, and so need no file."""
 
 
-class ClangError(InputError):
-    """Clang refused the input. The message is its own diagnostics."""
+class ToolError(InputError):
+    """Clang or LLD refused the input. The message is its own diagnostics."""
 
     def __str__(self) -> str:
         return self.message
@@ -40,7 +41,13 @@ def identity() -> str:
     return f"{zig_path()} {os.path.getsize(zig_path())}"
 
 
-def run_clang(front_end: FrontEnd, flags: Sequence[str], path: str, text: bytes = b"") -> bytes:
+def own_headers() -> str:
+    return os.path.join(os.path.dirname(zig_path()), "lib", "include")
+
+
+def run_clang(
+    front_end: FrontEnd, flags: Sequence[str], path: str, text: bytes = b"", sysroot: str = ""
+) -> bytes:
     """What clang writes for a file, or for `text` if the path is `-`. Warnings are passed on."""
     command = [zig_path(), "clang", f"--target={front_end.triple}", *front_end.flags]
     command += ["-Qunused-arguments", "-fno-crash-diagnostics", "-nostdinc"]
@@ -54,16 +61,22 @@ def run_clang(front_end: FrontEnd, flags: Sequence[str], path: str, text: bytes 
         text = header
     command += flags
     if "-nostdinc" not in flags:
-        own_headers = os.path.join(os.path.dirname(zig_path()), "lib", "include")
-        command += ["-isystem", os.path.join(RUNTIME_FOLDER, "include"), "-isystem", own_headers]
+        folders = [os.path.join(RUNTIME_FOLDER, "include"), own_headers()]
+        for folder in [own_headers(), include_folder(sysroot)] if sysroot else folders:
+            command += ["-isystem", folder]
     looks_like_flag = path != "-" and path.startswith(("-", "@"))
     command += ["-o", "-", os.path.join(".", path) if looks_like_flag else path]
+    return run_tool(command, text)
+
+
+def run_tool(command: Sequence[str], text: bytes = b"") -> bytes:
+    """The output of zig with the name of a tool and its arguments."""
     try:
         done = subprocess.run(command, input=text, capture_output=True)
     except OSError as error:
-        raise InputError(f"cannot run clang: {error.strerror}") from None
+        raise InputError(f"cannot run {command[1]}: {error.strerror}") from None
     if done.returncode:
-        fallback = f"targetsmith: error: clang ended with status {done.returncode}"
-        raise ClangError(done.stderr.decode(errors="replace").rstrip() or fallback)
+        fallback = f"targetsmith: error: {command[1]} ended with status {done.returncode}"
+        raise ToolError(done.stderr.decode(errors="replace").rstrip() or fallback)
     sys.stderr.write(decode(done.stderr))
     return done.stdout

@@ -1,27 +1,31 @@
 """What `targetsmith cc` and `targetsmith run` do, as Python calls.
 
 A file's suffix says what it is, and so at which stage it joins: C becomes IR, IR and assembly
-become objects, and objects are linked with the runtime. Nothing in between touches the disk.
+become objects, and objects are linked with the runtime. Only LLD needs anything on the disk.
 """
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, BinaryIO, Final, Literal, TextIO
 
-from targetsmith.codegen.startup import jump_buffer_size
-from targetsmith.driver.clang import TO_IR, run_clang
+from targetsmith.driver.clang import TO_IR
+from targetsmith.driver.inputs import (
+    C_FAMILY,
+    LINKED,
+    PREPROCESSED,
+    errors_in_c,
+    language_of,
+    source_of,
+    through_clang,
+)
 from targetsmith.driver.modules import compile_ir, generate, read_for
-from targetsmith.driver.runtime import ENTRY, runtime_objects
 from targetsmith.driver.settings import DEFAULT_SETTINGS, Settings
 from targetsmith.mc.elf import is_elf
-from targetsmith.mc.linker import link
 from targetsmith.mc.object_streamer import ObjectStreamer
 from targetsmith.mc.objects import ObjectFile, load_program
-from targetsmith.support.errors import InputError, Note, Place
+from targetsmith.support.errors import InputError, Place
 from targetsmith.support.files import read_bytes
-from targetsmith.support.source import Source, decode
 from targetsmith.target.registry import load_target
 from targetsmith.target.target import Target
 
@@ -29,27 +33,14 @@ if TYPE_CHECKING:
     from targetsmith.sim.result import Result
 
 FilePath = str | os.PathLike[str]
+Inputs = FilePath | Sequence[FilePath | tuple[FilePath, str]]
+"""A pair is a file and its language, as -x has it."""
 Output = Literal["preprocessed", "ir", "assembly", "object"]
 
-_LANGUAGES: Final = {
-    ".c": "c", ".i": "c", ".h": "c", ".ll": "ir", ".s": "assembler",
-    ".S": "assembler-with-cpp", ".sx": "assembler-with-cpp",
-}  # fmt: skip
 _FLOATS: Final = re.compile(r"\b(?:float|double|fp128)\b|%[-+#0-9.*lL]*[aefgAEFG]")
-
-
-def language_of(path: str, settings: Settings) -> str:
-    """Clang's name for it, or `elf`. Standard input is C, unless the settings say otherwise."""
-    if settings.language and not path.endswith(".o"):
-        if settings.language not in _LANGUAGES.values():
-            note = Note(f"the languages are: {', '.join(sorted(set(_LANGUAGES.values())))}")
-            raise InputError(f"the language '{settings.language}' is not supported", None, [note])
-        return settings.language
-    language = "c" if path == "-" else _LANGUAGES.get(os.path.splitext(path)[1])
-    if language is None and not is_elf(read_bytes(path)):
-        note = Note("an input is C (.c), LLVM IR (.ll), assembly (.s, .S) or an ELF file")
-        raise InputError("this kind of file is not supported", Place(path), [note])
-    return language or "elf"
+_PHRASES: Final = {
+    "preprocessed": "preprocessed text", "ir": "IR", "assembly": "assembly", "object": "an object",
+}  # fmt: skip
 
 
 def compile_file(
@@ -62,39 +53,33 @@ def compile_file(
     """What `targetsmith cc` writes for one file with -E, -S -emit-llvm, -S or -c."""
     name, target = os.fspath(path), target or load_target()
     language = language_of(name, settings)
-    if output == "preprocessed" and language in ("c", "assembler-with-cpp"):
-        return _clang(name, target, settings, ["-E"])
-    if output == "ir" and language == "c":
-        return _clang(name, target, settings, TO_IR)
-    if (output == "assembly" or output == "object") and language in ("c", "ir"):
-        with _errors_in_c(name, target, settings):
-            return compile_ir(_source(name, target, settings), target, settings, output=output)
+    if output == "preprocessed" and language in PREPROCESSED:
+        return through_clang(name, target, settings, ["-E"])
+    if output == "ir" and language in C_FAMILY:
+        return through_clang(name, target, settings, TO_IR)
+    if (output == "assembly" or output == "object") and language in (*C_FAMILY, "ir"):
+        with errors_in_c(name, target, settings):
+            return compile_ir(source_of(name, target, settings), target, settings, output=output)
     if output == "assembly" and language == "assembler-with-cpp":
-        return _clang(name, target, settings, ["-E", "-P"])
-    if output == "object" and language != "elf":
-        return _assembled(_source(name, target, settings), target).finish()
+        return through_clang(name, target, settings, ["-E", "-P"])
+    if output == "object" and language != LINKED:
+        return _assembled(name, target, settings).finish()
     raise InputError(f"this file cannot be turned into {_PHRASES[output]}", Place(name))
 
 
-_PHRASES: Final = {
-    "preprocessed": "preprocessed text", "ir": "IR", "assembly": "assembly", "object": "an object",
-}  # fmt: skip
-
-
 def build(
-    paths: FilePath | Sequence[FilePath],
-    target: Target | None = None,
-    settings: Settings = DEFAULT_SETTINGS,
+    paths: Inputs, target: Target | None = None, settings: Settings = DEFAULT_SETTINGS
 ) -> bytes:
-    """The ELF executable that `targetsmith cc` links from C, IR, assembly and objects."""
+    """The ELF file that `targetsmith cc` links from C, IR, assembly, objects and archives."""
     from targetsmith.mc.elf_writer import write_elf
 
     target = target or load_target()
-    return write_elf(_link(_objects(_names(paths), target, settings), target, settings), target)
+    linked = _link(_inputs(paths, settings), target, settings)
+    return linked if isinstance(linked, bytes) else write_elf(linked, target)
 
 
 def run(
-    paths: FilePath | Sequence[FilePath],
+    paths: Inputs,
     target: Target | None = None,
     settings: Settings = DEFAULT_SETTINGS,
     *,
@@ -106,17 +91,20 @@ def run(
     trace: TextIO | None = None,
 ) -> "Result":
     """Build a program, or take an executable, and simulate it, as `targetsmith run` does."""
+    from targetsmith.mc.elf_reader import read_elf
     from targetsmith.sim.simulator import simulate
 
-    names, target = _names(paths), target or load_target()
-    objects = _objects(names, target, settings)
-    executable = objects[0][0]
-    if len(objects) > 1 or not executable.is_executable:
-        executable = _link(objects, target, settings)
+    inputs, target = _inputs(paths, settings), target or load_target()
+    name, program = inputs[0][0] if inputs else "a.out", None
+    if len(inputs) == 1 and language_of(*inputs[0]) == LINKED and is_elf(data := read_bytes(name)):
+        program = read_elf(data, name, target)
+    if program is None or not program.is_executable:
+        linked = _link(inputs, target, settings._replace(link_flags=("-S", *settings.link_flags)))
+        program = read_elf(linked, name, target) if isinstance(linked, bytes) else linked
     return simulate(
-        load_program(executable),
+        load_program(program),
         target,
-        [os.path.splitext(os.path.basename(names[0]))[0], *arguments],
+        [os.path.splitext(os.path.basename(name))[0], *arguments],
         stdin=stdin,
         stdout=stdout,
         stderr=stderr,
@@ -125,118 +113,50 @@ def run(
     )
 
 
-def _names(paths: FilePath | Sequence[FilePath]) -> list[str]:
-    names = [
-        os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)
+def _inputs(paths: Inputs, settings: Settings) -> list[tuple[str, Settings]]:
+    inputs = [
+        (os.fspath(each[0]), settings._replace(language=each[1]))
+        if isinstance(each, tuple)
+        else (os.fspath(each), settings)
+        for each in ([paths] if isinstance(paths, str | os.PathLike) else paths)
     ]
-    if not names:
+    if not inputs and not settings.link_flags:
         raise InputError("there is no input file")
-    return names
+    return inputs
 
 
-def _clang(path: str, target: Target, settings: Settings, stage: Sequence[str]) -> bytes:
-    text = read_bytes(path)  # also gives our own error for a file that cannot be read
-    is_stream = path == "-" or not os.path.isfile(path)
-    language, front_end = language_of(path, settings), target.front_end
-    if language != "c":
-        front_end = front_end._replace(header="")
-    flags = [f"-O{settings.level}", f"-D__JMP_BUF_SIZE={jump_buffer_size(target)}"]
-    flags += [*settings.flags, *stage, "-x", language]
-    return (
-        run_clang(front_end, flags, "-", text) if is_stream else run_clang(front_end, flags, path)
-    )
+def _assembled(path: str, target: Target, settings: Settings) -> ObjectStreamer:
+    from targetsmith.driver.assembler_flags import assemble_with_flags
 
-
-def _source(path: str, target: Target, settings: Settings) -> Source:
-    """The IR or the assembly that a file is, or that clang makes of it."""
-    language = language_of(path, settings)
-    if language == "c":
-        return Source(_ir_name(path), decode(_clang(path, target, settings, TO_IR)))
-    if language == "assembler-with-cpp":
-        text = decode(_clang(path, target, settings, ["-E"]))
-        return Source(path, _in_own_lines(text))
-    return Source.read(path)
-
-
-def _ir_name(path: str) -> str:
-    return f"<IR of {path}>"
-
-
-@contextmanager
-def _errors_in_c(path: str, target: Target, settings: Settings) -> Iterator[None]:
-    """An error in the IR of a C file is found again with line tables, to say where in the C."""
-    try:
-        yield
-    except InputError as error:
-        places = [error.place, *(note.place for note in error.notes)]
-        if os.path.isfile(path) and any(each and each.path == _ir_name(path) for each in places):
-            from targetsmith.driver.c_places import in_c
-
-            flags = (*settings.flags, "-w", "-gline-tables-only", "-fdebug-compilation-dir=.")
-            again = settings._replace(flags=flags, print_after=())
-            source = _source(path, target, again)
-            try:
-                compile_ir(source, target, again)
-            except InputError as found:
-                raise in_c(found, source) from None
-        raise
-
-
-_LINE_MARKER: Final = re.compile(r'# (\d+) (".*")[ \d]*')
-
-
-def _in_own_lines(text: str) -> str:
-    """Preprocessed text without its line markers. Lines keep their numbers wherever they can."""
-    lines: list[str] = []
-    main_file = ""
-    for line in text.split("\n"):
-        marker = _LINE_MARKER.fullmatch(line)
-        if marker is None:
-            lines.append(line)
-            continue
-        main_file = main_file or marker[2]
-        if marker[2] == main_file:
-            while lines and not lines[-1].strip():
-                lines.pop()
-            lines += [""] * min(int(marker[1]) - 1 - len(lines), len(text) + (1 << 20))
-    return "\n".join(lines)
-
-
-def _assembled(source: Source, target: Target) -> ObjectStreamer:
-    from targetsmith.mc.assembler import assemble
-
-    streamer = ObjectStreamer(target, source.path)
-    assemble(source, target, streamer)
+    streamer = ObjectStreamer(target, path)
+    assemble_with_flags(source_of(path, target, settings), target, streamer, settings)
     return streamer
 
 
-def _objects(paths: list[str], target: Target, settings: Settings) -> list[tuple[ObjectFile, bool]]:
-    """Each with whether it may have floats to print or to scan."""
-    objects: list[tuple[ObjectFile, bool]] = []
-    for path in paths:
-        language = language_of(path, settings)
-        if language == "elf":
-            from targetsmith.mc.elf_reader import read_elf
+def _link(
+    inputs: list[tuple[str, Settings]], target: Target, settings: Settings
+) -> ObjectFile | bytes:
+    """Our linker gives an executable in memory, and LLD a file's bytes."""
+    from targetsmith.driver.linking import link_here, prepare_link
 
-            objects.append((read_elf(read_bytes(path), path, target), True))
-            continue
-        source = _source(path, target, settings)
-        if language in ("c", "ir"):
-            streamer = ObjectStreamer(target, path)
-            with _errors_in_c(path, target, settings):
-                generate(read_for(source, target), target, streamer, settings)
-            objects.append((streamer.finish_object(), _FLOATS.search(source.text) is not None))
+    objects: list[ObjectFile | str] = []
+    has_floats = False
+    for path, own in inputs:
+        language = language_of(path, own)
+        if language == LINKED:
+            objects.append(path)
+        elif language in (*C_FAMILY, "ir"):
+            source, streamer = source_of(path, target, own), ObjectStreamer(target, path)
+            with errors_in_c(path, target, own):
+                generate(read_for(source, target), target, streamer, own)
+            objects.append(streamer.finish_object())
+            has_floats |= _FLOATS.search(source.text) is not None
         else:
-            objects.append((_assembled(source, target).finish_object(), True))
-    return objects
+            objects.append(_assembled(path, target, own).finish_object())
+            has_floats = True
+    job = prepare_link(objects, has_floats, target, settings)
+    if not settings.linker:
+        return link_here(job, target)
+    from targetsmith.driver.lld import link_with_lld
 
-
-def _link(objects: list[tuple[ObjectFile, bool]], target: Target, settings: Settings) -> ObjectFile:
-    files = [file for file, _ in objects]
-    is_whole = any(ENTRY in file.defined_names() for file in files) and not (
-        {name for file in files for name in file.undefined_names()}
-        - {name for file in files for name in file.defined_names()}
-    )
-    if settings.library and not is_whole:  # a whole program needs no C compiler for its CPU
-        files += runtime_objects(files, target, any(has_floats for _, has_floats in objects))
-    return link(files, target, ENTRY)
+    return link_with_lld(objects, job, target)

@@ -12,9 +12,19 @@ class Settings(NamedTuple):
     flags: tuple[str, ...] = ()
     """For the C front end, such as -I, -D and -std=."""
     language: str = ""
-    """As -x has it, for all inputs but `.o` files. If empty, suffixes decide."""
+    """As -x has it, for all inputs but `.o` and `.a` files. If empty, suffixes decide."""
+    assembler_flags: tuple[str, ...] = ()
+    """As -Wa, passes them on."""
+    link_flags: tuple[str, ...] = ()
+    """As -Wl, passes them on, such as -L, -l and --gc-sections."""
+    linker: str = ""
+    """`lld`, or empty for our own."""
+    sysroot: str = ""
+    """The folder of a C library to take in place of our runtime."""
+    start_files: bool = True
+    """Whether to link the start-up code."""
     library: bool = True
-    """Whether to link the start-up code, the C library and the helpers."""
+    """Whether to link the C library and the helpers."""
     position_independent: bool | None = None
     """If None, the module's flags decide."""
     code_model: str = ""

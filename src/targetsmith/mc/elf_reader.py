@@ -29,7 +29,11 @@ from targetsmith.target.target import Target
 _UNIQUE_BINDING: Final = 10
 _SHARED: Final = 3
 _INTERPRETER: Final = 3
-_TABLES: Final = (0, elf.SYMBOL_TABLE, elf.STRING_TABLE, elf.RELA, elf.REL)
+_TABLES: Final = (0, elf.SYMBOL_TABLE, elf.STRING_TABLE, elf.RELA, elf.REL, elf.GROUP)
+_COMPRESSED: Final = 0x800
+_ZLIB: Final = 1
+_MOST_EXPANSION: Final = 16
+"""All sections together hold at most so many times the file's bytes, and a megabyte more."""
 
 
 class Identity(NamedTuple):
@@ -84,6 +88,7 @@ class _Reader:
         self.headers: list[Any] = []
         self.sections: dict[int, Section] = {}
         self.symbols: list[Symbol] = []
+        self.allowance = _MOST_EXPANSION * len(data) + (1 << 20)
 
     def read(self, is_static: bool) -> ObjectFile:
         header, segments = self._parse_headers()
@@ -96,7 +101,7 @@ class _Reader:
             message = f"{elf.FIRST_RESERVED_INDEX} or more sections are not supported"
             raise InputError(message, Place(self.file.path))
         self.file.is_executable = kind != elf.RELOCATABLE
-        self.file.entry = header["e_entry"]
+        self.file.entry, self.file.flags = header["e_entry"], header["e_flags"]
         self.file.segments = [self._segment(s) for s in segments if s["p_type"] == elf.LOAD]
         names = self._contents(header["e_shstrndx"]) if self.headers else b""
         for index, row in enumerate(self.headers):
@@ -108,6 +113,8 @@ class _Reader:
         for index, row in enumerate(self.headers):
             if row["sh_type"] in (elf.RELA, elf.REL) and not self.file.is_executable:
                 self._read_relocations(index)
+            elif row["sh_type"] == elf.GROUP:
+                self._read_group(index)
         return self.file
 
     def _parse_headers(self) -> tuple[Any, list[Any]]:
@@ -147,6 +154,7 @@ class _Reader:
     def _bytes(self, offset: int, size: int, what: str) -> bytes:
         if size and offset + size > len(self.data):
             raise self._damaged(f"{what} lies outside the file")
+        self._charge(size)
         return self.data[offset : offset + size]
 
     def _contents(self, index: int) -> bytes:
@@ -165,6 +173,7 @@ class _Reader:
         end = table.find(b"\0", offset)
         if end < 0:
             raise self._damaged("a name lies outside its string table")
+        self._charge(end - offset)
         return table[offset:end].decode("utf-8", "surrogateescape")
 
     def _alignment(self, alignment: int) -> int:
@@ -188,8 +197,39 @@ class _Reader:
             section.zeros = row["sh_size"]
         else:
             section.data = self._contents(index)
+        if section.flags & _COMPRESSED:
+            self._expand(section)
         self.sections[index] = section
         self.file.sections.append(section)
+
+    def _expand(self, section: Section) -> None:
+        import zlib
+
+        if _integer(section.data, 0, 4, self.target.big_endian) != _ZLIB:
+            message = f"the compression of {section.name} is not supported: only zlib's is"
+            raise InputError(message, Place(self.file.path))
+        try:
+            section.data = zlib.decompressobj().decompress(
+                section.data[3 * self.bits // 8 :], self.allowance + 1
+            )
+        except zlib.error:
+            raise self._damaged(f"{section.name} cannot be decompressed") from None
+        section.flags, section.alignment = section.flags & ~_COMPRESSED, 1
+        self._charge(len(section.data))
+
+    def _charge(self, size: int) -> None:
+        """Sections and names may overlap, so a small file could otherwise fill the memory."""
+        self.allowance -= size
+        if self.allowance < 0:
+            raise self._damaged("its contents are far larger than itself")
+
+    def _read_group(self, index: int) -> None:
+        words, signature = self._rows(index, "I"), self.headers[index]["sh_info"]
+        if not words or signature >= len(self.symbols):
+            raise self._damaged(f"the group of section {index} has no signature")
+        for row in words[1:] if words[0][0] & elf.COMDAT else []:
+            if row[0] in self.sections:
+                self.sections[row[0]].group = self.symbols[signature].name
 
     def _read_symbols(self, index: int) -> None:
         names = self._contents(self.headers[index]["sh_link"])
@@ -200,7 +240,7 @@ class _Reader:
                 name, value, size, info, other, home = row
             symbol = Symbol(self._string(names, name))
             symbol.binding = streamer.WEAK if info >> 4 == _UNIQUE_BINDING else info >> 4
-            symbol.type, symbol.visibility = info & 15, other & 3
+            symbol.type, symbol.visibility, symbol.flags = info & 15, other & 3, other & ~3
             symbol.value, symbol.size = value, size
             self._place_symbol(symbol, home if self.symbols else elf.ABSOLUTE_INDEX)
             if symbol.type == elf.FILE_SYMBOL:

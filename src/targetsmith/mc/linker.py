@@ -1,268 +1,142 @@
-"""The static linker.
-
-It resolves each global name to one definition, keeps the sections that the entry point and the
-init and fini arrays reach, has `layout` place them, and applies the relocations that the
+"""The static linker. It runs the stages of `mc.link`, and applies the relocations that the
 description declares. Linear in the size of the objects, which it does not change.
 """
 
 from collections.abc import Sequence
-from typing import Final, final
 
 from targetsmith.mc import streamer
-from targetsmith.mc.fields import encoded_width, immediate_of
-from targetsmith.mc.layout import BOUNDARY_SYMBOLS, Layout, output_name
-from targetsmith.mc.objects import (
-    ABSOLUTE,
-    COMMON,
-    IN_SECTION,
-    MAX_DATA_BYTES,
-    UNDEFINED,
-    ObjectFile,
-    Relocation,
-    Section,
-    Symbol,
-)
-from targetsmith.mc.patching import Patcher
-from targetsmith.support.errors import InputError, Note, Place
-from targetsmith.target.assembly import RelocationType
+from targetsmith.mc.fields import ByteOrder
+from targetsmith.mc.link.archives import Library
+from targetsmith.mc.link.headers import attributes_of_program, merged_flags
+from targetsmith.mc.link.layout import Layout, provided_names
+from targetsmith.mc.link.liveness import live_parts
+from targetsmith.mc.link.options import DEFAULT_OPTIONS, LinkOptions
+from targetsmith.mc.link.parts import Part
+from targetsmith.mc.link.relocating import DESCRIPTOR_FUNCTION, Relocator, uses_descriptors
+from targetsmith.mc.link.shrinking import Shrinker, align_for_padding
+from targetsmith.mc.link.symbols import SymbolTable, placed
+from targetsmith.mc.objects import ABSOLUTE, ObjectFile, Section, Symbol
+from targetsmith.support.errors import InputError
 from targetsmith.target.target import Target
-from targetsmith.target.types import signed
-
-_ALWAYS_KEPT: Final = (streamer.INIT_ARRAY, streamer.FINI_ARRAY, streamer.PREINIT_ARRAY)
-_MAX_REPORTED: Final = 20
+from targetsmith.target.types import unsigned
 
 
-def link(objects: Sequence[ObjectFile], target: Target, entry: str = "_start") -> ObjectFile:
+def link(
+    objects: Sequence[ObjectFile],
+    target: Target,
+    options: LinkOptions = DEFAULT_OPTIONS,
+    libraries: Sequence[Library] = (),
+) -> ObjectFile:
     """An executable, for `write_elf` or `load_program`."""
-    definitions = _resolve_names(objects)
-    start = definitions.get(entry)
-    if start is None:
-        raise InputError(f"the entry point '{entry}' is not defined as a global symbol")
-    files = [*objects, _allocate_commons(definitions)]
-    start = definitions[entry]
-    live = _live_sections(files, definitions, start)
-    sections = [section for file in files for section in file.sections if section in live]
-    sections.sort(key=lambda section: section is not start.section)
-    linker = _Linker(target, files, definitions, Layout(target, sections))
-    return linker.executable(start)
+    table = load_objects(objects, target, options, libraries)
+    result = ObjectFile("a.out")
+    result.is_executable, result.flags = True, merged_flags(table.files, target)
+    target = _able_to_run(result.flags, target)
+    if options.entry not in table.definitions:
+        raise InputError(f"the entry point '{options.entry}' is not defined as a global symbol")
+    table.allocate_commons()
+    start = table.definitions[options.entry]
+    order = ByteOrder(target.big_endian, target.assembly.word_order)
+    roots = [*_roots(options), DESCRIPTOR_FUNCTION]
+    parts = live_parts(table, roots, provided_names(target), options, order)
+    for part in parts.values():
+        if part.section.flags & streamer.EXECUTE:
+            align_for_padding(part, target)
+    relocator = Relocator(target, table, parts)
+    undefined = [name for name in table.wanted if name not in table.definitions]
+    ordered = sorted(parts.values(), key=lambda part: part.section is not start.section)
+    layout = Layout(target, ordered, dict(options.section_starts), set(undefined))
+    Shrinker(target, table, options.shortens).shrink(layout)
+    layout.finish()
+    own_symbols = _define_own_symbols(table, undefined, layout, relocator, options)
+    relocator.fill(layout)
+    result.entry = unsigned(relocator.address(start) or 0, target.pointer_bits)
+    result.sections = [output.section for output in layout.outputs if output.size]
+    result.sections += attributes_of_program(table.files, target)
+    result.segments = layout.segments()
+    if options.keeps_symbols:
+        result.symbols = _symbols(table, layout, target) + own_symbols
+    return result
 
 
-def _strength(symbol: Symbol) -> int:
-    if symbol.state == COMMON:
-        return 1
-    return 0 if symbol.binding == streamer.WEAK else 2
+def load_objects(
+    objects: Sequence[ObjectFile],
+    target: Target,
+    options: LinkOptions,
+    libraries: Sequence[Library],
+) -> SymbolTable:
+    """The first stage alone, which finds what a program needs of its libraries."""
+    table = SymbolTable(libraries, options, provided_names(target))
+    table.load(objects, _roots(options))
+    if uses_descriptors(table.files, target):
+        table.load([], [DESCRIPTOR_FUNCTION])
+    return table
 
 
-def _resolve_names(objects: Sequence[ObjectFile]) -> dict[str, Symbol]:
-    """A plain definition wins over a common one, and that over a weak one."""
-    definitions: dict[str, Symbol] = {}
-    paths: dict[str, str] = {}
-    for file in objects:
-        if file.is_executable:
-            raise InputError("an executable cannot be linked again", Place(file.path))
+def _able_to_run(flags: int, target: Target) -> Target:
+    """With the features that the objects' flags add, for their padding and relocations."""
+    added = flags & ~target.assembly.object_format.flags_of(target.abi_name)
+    needed = target.assembly.object_format.feature_flags
+    return target.with_features([f"+{feature}" for bits, feature in needed if bits & added])
+
+
+def _roots(options: LinkOptions) -> list[str]:
+    bases = [definition.base for definition in options.definitions if definition.base]
+    return [name for name in [options.entry, *options.undefined, *bases] if name]
+
+
+def _define_own_symbols(
+    table: SymbolTable,
+    undefined: list[str],
+    layout: Layout,
+    relocator: Relocator,
+    options: LinkOptions,
+) -> list[Symbol]:
+    """Those of the layout, and then those of the options."""
+    symbols: dict[str, Symbol] = {}
+    for name in undefined:
+        value = layout.value_of(name)
+        if value is not None:
+            symbols[name] = table.define(name)
+            symbols[name].value = value
+    waiting = {definition.name for definition in options.definitions}
+    for name, base, offset in options.definitions:
+        if base and (base in waiting or base not in table.definitions):
+            raise InputError(f"--defsym defines '{name}' by '{base}', which is not defined before")
+        symbols[name] = table.definitions[name]
+        symbols[name].value = (
+            relocator.address(table.definitions[base], offset) or 0 if base else offset
+        )
+        waiting.discard(name)
+    return list(symbols.values())
+
+
+def _symbols(table: SymbolTable, layout: Layout, target: Target) -> list[Symbol]:
+    homes: dict[Section | None, tuple[Part, Section | None]] = {
+        part.section: (part, output.section if output.size else None)
+        for output in layout.outputs
+        for part in output.parts
+    }
+    prefix = target.assembly.syntax.private_prefix
+    symbols = []
+    for file in table.files:
         for symbol in file.symbols:
-            if symbol.binding == streamer.LOCAL or symbol.state == UNDEFINED:
-                continue
-            name = symbol.name
-            earlier = definitions.get(name)
-            if earlier is None or _strength(symbol) > _strength(earlier):
-                definitions[name], paths[name] = symbol, file.path
-            elif _strength(symbol) == 2:
-                note = Note("it is also defined here", Place(paths[name]))
-                raise InputError(f"duplicate symbol '{name}'", Place(file.path), [note])
-            elif symbol.state == COMMON and earlier.state == COMMON:
-                merged = definitions[name] = _moved(symbol, None, max(symbol.value, earlier.value))
-                merged.state, merged.size = COMMON, max(symbol.size, earlier.size)
-    return definitions
-
-
-def _moved(symbol: Symbol, section: Section | None, value: int) -> Symbol:
-    copy = Symbol(symbol.name)
-    copy.state = ABSOLUTE if section is None else IN_SECTION
-    copy.section, copy.value, copy.size = section, value, symbol.size
-    copy.binding, copy.visibility = symbol.binding, symbol.visibility
-    copy.type = streamer.OBJECT if symbol.type == streamer.THREAD_OBJECT else symbol.type
-    return copy
-
-
-def _allocate_commons(definitions: dict[str, Symbol]) -> ObjectFile:
-    file = ObjectFile("")
-    for name, symbol in list(definitions.items()):
-        if symbol.state == COMMON:
-            section = Section(streamer.section_named(".bss"))
-            section.zeros, section.alignment = symbol.size, symbol.value
-            definitions[name] = _moved(symbol, section, 0)
-            file.sections.append(section)
-            file.symbols.append(definitions[name])
-    return file
-
-
-def _definition(symbol: Symbol, definitions: dict[str, Symbol]) -> Symbol:
-    return symbol if symbol.binding == streamer.LOCAL else definitions.get(symbol.name, symbol)
-
-
-def _live_sections(
-    files: list[ObjectFile], definitions: dict[str, Symbol], start: Symbol
-) -> set[Section]:
-    pending = [
-        section
-        for file in files
-        for section in file.sections
-        if section.type in _ALWAYS_KEPT
-        or section.flags & streamer.RETAIN
-        or section is start.section
-    ]
-    live = set(pending)
-    missing: dict[str, tuple[Section, int]] = {}
-    for section in pending:
-        for relocation in section.relocations:
-            symbol = _definition(relocation.symbol, definitions)
-            home = symbol.section
-            if home is not None and home not in live:
-                live.add(home)
-                pending.append(home)
-            elif symbol.state in (UNDEFINED, COMMON) and symbol.binding != streamer.WEAK:
-                if symbol.name not in BOUNDARY_SYMBOLS:
-                    missing.setdefault(symbol.name, (section, relocation.offset))
-    if missing:
-        notes = [
-            _note(files, section, offset, f"undefined symbol '{name}'")
-            for name, (section, offset) in list(missing.items())[:_MAX_REPORTED]
-        ]
-        raise InputError(notes[0].message, notes[0].place, notes[1:])
-    return live
-
-
-def _note(files: list[ObjectFile], section: Section, offset: int, message: str) -> Note:
-    """A message that names the file, and the function or object, that holds this offset."""
-    file = next(file for file in files if section in file.sections)
-    where = f"{section.name}+{offset:#x}"
-    for symbol in file.symbols:
-        if symbol.section is section and 0 <= offset - symbol.value < symbol.size:
-            where = f"'{symbol.name}'"
-    return Note(f"{message}, used in {where}", Place(file.path) if file.path else None)
-
-
-@final
-class _Linker:
-    def __init__(
-        self,
-        target: Target,
-        files: list[ObjectFile],
-        definitions: dict[str, Symbol],
-        layout: Layout,
-    ) -> None:
-        self.target = target
-        self.files = files
-        self.definitions = definitions
-        self.layout = layout
-        self.kinds = target.assembly.relocations
-        self.patcher = Patcher(target)
-        self.anchors: dict[Section, dict[tuple[int, int], Relocation]] = {}
-
-    def executable(self, start: Symbol) -> ObjectFile:
-        result = ObjectFile("a.out")
-        result.is_executable = True
-        result.entry = self._address(start)
-        for name, output in self.layout.outputs.items():
-            if output.type == streamer.NOBITS:
-                output.zeros = self.layout.sizes[name]
-            else:
-                output.data = self._contents(output)
-            if output.size():
-                result.sections.append(output)
-        result.segments = self.layout.segments()
-        result.symbols = self._symbols()
-        return result
-
-    def _contents(self, output: Section) -> bytes:
-        if self.layout.sizes[output.name] > MAX_DATA_BYTES:
-            raise InputError(f"the section {output.name} would exceed {MAX_DATA_BYTES} bytes")
-        buffer = bytearray(self.layout.sizes[output.name])
-        for section in self.layout.members[output.name]:
-            start = self.layout.addresses[section] - output.address
-            buffer[start : start + len(section.data)] = section.data
-            for relocation in section.relocations:
-                try:
-                    self._apply(buffer, start, section, relocation)
-                except InputError as error:
-                    message = f"the reference to '{relocation.symbol.name}' {error.message}"
-                    note = _note(self.files, section, relocation.offset, message)
-                    raise InputError(note.message, note.place) from None
-        return bytes(buffer)
-
-    def _apply(
-        self, buffer: bytearray, start: int, section: Section, relocation: Relocation
-    ) -> None:
-        kind = self.kinds.get(relocation.number)
-        if kind is None:
-            if relocation.number:
-                raise InputError(f"has the undeclared relocation type {relocation.number}")
-            return
-        if kind.anchors:
-            value = self._anchored_value(relocation, kind)
-        else:
-            value = self._value(section, relocation, kind)
-        if kind.in_region:
-            hole = kind.holes[0]
-            bits = encoded_width(hole.operand.fields) + immediate_of(hole.operand).shift
-            following = self.layout.addresses[section] + relocation.offset + hole.size
-            if value >> bits != following >> bits:
-                raise InputError(f"leaves the instruction's region of {1 << bits} bytes")
-            value &= (1 << bits) - 1
-        self.patcher.apply(buffer, start + relocation.offset, kind, value)
-
-    def _value(self, section: Section, relocation: Relocation, kind: RelocationType) -> int:
-        value = self._address(relocation.symbol) + relocation.addend
-        symbol = _definition(relocation.symbol, self.definitions)
-        is_thread_local = symbol.type == streamer.THREAD_OBJECT
-        if kind.thread_relative or (kind.relative_if_thread_local and is_thread_local):
-            offset = self.target.assembly.object_format.thread_pointer_offset
-            return value - self.layout.boundary("__tls_start") - offset
-        if kind.pc_relative:
-            value -= self.layout.addresses[section] + relocation.offset
-            return signed(value, self.target.pointer_bits)
-        return value
-
-    def _anchored_value(self, relocation: Relocation, kind: RelocationType) -> int:
-        label = _definition(relocation.symbol, self.definitions)
-        home = label.section
-        if home is not None:
-            if home not in self.anchors:
-                self.anchors[home] = {(r.offset, r.number): r for r in home.relocations}
-            for number in kind.anchors:
-                anchor = self.anchors[home].get((label.value + relocation.addend, number))
-                if anchor is not None and number in self.kinds:
-                    return self._value(home, anchor, self.kinds[number])
-        raise InputError(f"does not mark the instruction that {kind.name} takes its value from")
-
-    def _address(self, reference: Symbol) -> int:
-        symbol = _definition(reference, self.definitions)
-        if symbol.section is not None:
-            return self.layout.addresses[symbol.section] + symbol.value
-        if symbol.state != UNDEFINED:
-            return symbol.value
-        return self.layout.boundary(symbol.name) if symbol.name in BOUNDARY_SYMBOLS else 0
-
-    def _symbols(self) -> list[Symbol]:
-        prefix = self.target.assembly.syntax.private_prefix
-        symbols = []
-        for file in self.files:
-            for symbol in file.symbols:
-                if symbol.binding != streamer.LOCAL:
-                    if self.definitions.get(symbol.name) is not symbol:
-                        continue
-                elif symbol.type == streamer.SECTION or symbol.name.startswith(prefix):
+            if symbol.binding != streamer.LOCAL:
+                if table.definitions.get(symbol.name) is not symbol:
                     continue
-                if symbol.section is not None and symbol.section in self.layout.addresses:
-                    output = self.layout.outputs[output_name(symbol.section)]
-                    home = output if output.size() else None
-                    offset = self._address(symbol) - (output.address if home else 0)
-                    symbols.append(_moved(symbol, home, offset))
-                elif symbol.state == ABSOLUTE and symbol.name:
-                    symbols.append(_moved(symbol, None, symbol.value))
-        for name in BOUNDARY_SYMBOLS:
-            if name not in self.definitions:
-                symbols.append(_moved(Symbol(name), None, self.layout.boundary(name)))
-                symbols[-1].binding = streamer.GLOBAL
-        return symbols
+            elif symbol.type == streamer.SECTION or symbol.name.startswith(prefix):
+                continue
+            if symbol.section in homes:
+                symbols.append(_in_output(symbol, *homes[symbol.section]))
+            elif symbol.state == ABSOLUTE and symbol.name:
+                symbols.append(symbol)
+    return symbols
+
+
+def _in_output(symbol: Symbol, part: Part, home: Section | None) -> Symbol:
+    offset = part.moved(symbol.value)
+    copy = placed(symbol, home, part.address + offset - (0 if home is None else home.address))
+    copy.size = part.moved(symbol.value + symbol.size) - offset
+    if copy.type == streamer.THREAD_OBJECT:
+        copy.type = streamer.OBJECT
+    return copy

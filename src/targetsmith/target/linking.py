@@ -36,6 +36,8 @@ class LibraryFolders(NamedTuple):
 
 
 class Linking(NamedTuple):
+    abis: tuple[str, ...]
+    """Those that this variant can have."""
     agreed_flags: tuple[FlagField, ...]
     merged_flags: int
     symbols: dict[str, tuple[str, int]]

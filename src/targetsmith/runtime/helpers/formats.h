@@ -1,7 +1,7 @@
 /* The IEEE 754 formats by libgcc's mode names: hf, sf, df and tf.
 
    For a FORMAT, F(bits) is the integer that holds it and F(real) the type in which helpers pass it.
-   That is an integer for hf and tf, and for df where C has no such type. */
+   That is an integer for tf, and for hf and df where C has no such type. */
 #pragma once
 #include "names.h"
 
@@ -24,11 +24,17 @@
 #define GUARD (POINT - FRACTION)
 
 enum { hf_fraction = 10, sf_fraction = 23, df_fraction = 52, tf_fraction = 112 };
-typedef uint16_t hf_bits, hf_real;
+typedef uint16_t hf_bits;
 typedef uint32_t sf_bits;
 typedef uint64_t df_bits;
 typedef ti_bits tf_bits, tf_real;
 typedef float sf_real;
+
+#ifdef __FLT16_MANT_DIG__
+typedef _Float16 hf_real;
+#else
+typedef hf_bits hf_real;
+#endif
 
 #if __DBL_MANT_DIG__ == 53
 typedef double df_real;

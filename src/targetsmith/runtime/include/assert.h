@@ -1,4 +1,5 @@
 /* Each inclusion defines `assert` anew, by the current state of NDEBUG. */
+#include <sys/cdefs.h>
 #undef assert
 
 #ifdef NDEBUG
@@ -12,5 +13,7 @@
 #define static_assert _Static_assert
 #endif
 
+__BEGIN_DECLS
 __attribute__((__noreturn__)) void __assert_fail(const char *, const char *, unsigned,
                                                  const char *);
+__END_DECLS

@@ -1,4 +1,7 @@
 #pragma once
+#include <sys/cdefs.h>
+
+__BEGIN_DECLS
 
 int isalnum(int);
 int isalpha(int);
@@ -16,3 +19,5 @@ int isxdigit(int);
 int toascii(int);
 int tolower(int);
 int toupper(int);
+
+__END_DECLS

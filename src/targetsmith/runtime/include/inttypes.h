@@ -1,5 +1,8 @@
 #pragma once
 #include <stdint.h>
+#include <sys/cdefs.h>
+
+__BEGIN_DECLS
 
 typedef struct {
   intmax_t quot, rem;
@@ -177,3 +180,5 @@ uintmax_t strtoumax(const char *__restrict, char **__restrict, int);
 #define SCNoPTR __UINTPTR_FMTo__
 #define SCNuPTR __UINTPTR_FMTu__
 #define SCNxPTR __UINTPTR_FMTx__
+
+__END_DECLS

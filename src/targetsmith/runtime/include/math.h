@@ -1,4 +1,7 @@
 #pragma once
+#include <sys/cdefs.h>
+
+__BEGIN_DECLS
 
 typedef float float_t;
 typedef double double_t;
@@ -58,7 +61,10 @@ typedef double double_t;
   T log##s(T), log2##s(T), log10##s(T), log1p##s(T), sin##s(T);                 \
   T cos##s(T), tan##s(T), asin##s(T), acos##s(T), atan##s(T);                   \
   T sinh##s(T), cosh##s(T), tanh##s(T), asinh##s(T), acosh##s(T);               \
-  T atanh##s(T);                                                                \
+  T atanh##s(T), erf##s(T), erfc##s(T), tgamma##s(T), lgamma##s(T);             \
+  T lgamma##s##_r(T, int *), remquo##s(T, T, int *);                            \
+  T nexttoward##s(T, long double);                                              \
+  void sincos##s(T, T *, T *);                                                  \
   T copysign##s(T, T), fmin##s(T, T), fmax##s(T, T), fdim##s(T, T);             \
   T fmod##s(T, T), remainder##s(T, T), nextafter##s(T, T), pow##s(T, T);        \
   T atan2##s(T, T), hypot##s(T, T);                                             \
@@ -68,7 +74,11 @@ typedef double double_t;
   long lround##s(T), lrint##s(T);                                               \
   long long llround##s(T), llrint##s(T);
 
+extern int signgam;
+
 __DECLARE_MATH(float, f)
 __DECLARE_MATH(double, )
 __DECLARE_MATH(long double, l)
 #undef __DECLARE_MATH
+
+__END_DECLS

@@ -1,4 +1,7 @@
 #pragma once
+#include <sys/cdefs.h>
+
+__BEGIN_DECLS
 
 /* The functions and __JMP_BUF_SIZE come from the CPU's description. */
 typedef struct {
@@ -11,3 +14,5 @@ __attribute__((__noreturn__)) void longjmp(jmp_buf, int);
 #define setjmp setjmp
 #define _setjmp setjmp
 #define _longjmp longjmp
+
+__END_DECLS

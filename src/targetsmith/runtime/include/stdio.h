@@ -1,6 +1,9 @@
 #pragma once
 #include <stdarg.h>
 #include <stddef.h>
+#include <sys/cdefs.h>
+
+__BEGIN_DECLS
 
 typedef struct __stream FILE;
 typedef long fpos_t;
@@ -9,6 +12,8 @@ typedef long fpos_t;
 #define BUFSIZ (__SIZEOF_POINTER__ > 2 ? 1024 : 64)
 #define FILENAME_MAX 256
 #define FOPEN_MAX 3
+#define L_tmpnam 20
+#define TMP_MAX 25
 #define SEEK_SET 0
 #define SEEK_CUR 1
 #define SEEK_END 2
@@ -70,3 +75,18 @@ int rename(const char *, const char *);
 int fseek(FILE *, long, int);
 long ftell(FILE *);
 void rewind(FILE *);
+int fgetpos(FILE *__restrict, fpos_t *__restrict);
+int fsetpos(FILE *, const fpos_t *);
+char *tmpnam(char *);
+
+#if __HAS_POSIX
+FILE *fdopen(int, const char *);
+__PTRDIFF_TYPE__ getline(char **__restrict, size_t *__restrict, FILE *__restrict);
+__PTRDIFF_TYPE__ getdelim(char **__restrict, size_t *__restrict, int, FILE *__restrict);
+int dprintf(int, const char *__restrict, ...);
+int vdprintf(int, const char *__restrict, va_list);
+int asprintf(char **__restrict, const char *__restrict, ...);
+int vasprintf(char **__restrict, const char *__restrict, va_list);
+#endif
+
+__END_DECLS

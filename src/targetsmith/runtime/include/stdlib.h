@@ -1,6 +1,9 @@
 #pragma once
 #include <alloca.h>
 #include <stddef.h>
+#include <sys/cdefs.h>
+
+__BEGIN_DECLS
 
 #define EXIT_SUCCESS 0
 #define EXIT_FAILURE 1
@@ -28,7 +31,16 @@ __attribute__((__noreturn__)) void abort(void);
 __attribute__((__noreturn__)) void exit(int);
 __attribute__((__noreturn__)) void _Exit(int);
 int atexit(void (*)(void));
+__attribute__((__noreturn__)) void quick_exit(int);
+int at_quick_exit(void (*)(void));
 char *getenv(const char *);
+int system(const char *);
+
+int mblen(const char *, size_t);
+int mbtowc(wchar_t *__restrict, const char *__restrict, size_t);
+int wctomb(char *, wchar_t);
+size_t mbstowcs(wchar_t *__restrict, const char *__restrict, size_t);
+size_t wcstombs(char *__restrict, const wchar_t *__restrict, size_t);
 
 double atof(const char *);
 int atoi(const char *);
@@ -53,3 +65,17 @@ int rand(void);
 void srand(unsigned);
 void *bsearch(const void *, const void *, size_t, size_t, int (*)(const void *, const void *));
 void qsort(void *, size_t, size_t, int (*)(const void *, const void *));
+
+#if __HAS_POSIX
+void *memalign(size_t, size_t);
+void *reallocarray(void *, size_t, size_t);
+int putenv(char *);
+int setenv(const char *, const char *, int);
+int unsetenv(const char *);
+int rand_r(unsigned *);
+long random(void), lrand48(void), mrand48(void);
+double drand48(void);
+void srandom(unsigned), srand48(long);
+#endif
+
+__END_DECLS

@@ -1,6 +1,9 @@
 #pragma once
 #include <stddef.h>
 #include <strings.h>
+#include <sys/cdefs.h>
+
+__BEGIN_DECLS
 
 void *memccpy(void *__restrict, const void *__restrict, int, size_t);
 void *memchr(const void *, int, size_t);
@@ -33,3 +36,12 @@ char *strstr(const char *, const char *);
 char *strtok(char *__restrict, const char *__restrict);
 char *strtok_r(char *__restrict, const char *__restrict, char **__restrict);
 size_t strxfrm(char *__restrict, const char *__restrict, size_t);
+void *memmem(const void *, size_t, const void *, size_t);
+void *memrchr(const void *, int, size_t);
+char *strcasestr(const char *, const char *);
+char *strchrnul(const char *, int);
+int strerror_r(int, char *, size_t);
+size_t strlcat(char *__restrict, const char *__restrict, size_t);
+size_t strlcpy(char *__restrict, const char *__restrict, size_t);
+
+__END_DECLS

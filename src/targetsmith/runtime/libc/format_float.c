@@ -141,7 +141,7 @@ FORMATTER(format_double, double, DBL)
 FORMATTER(format_long_double, long double, LDBL)
 
 void __format_float(Conversion *conversion, va_list *arguments) {
-  if (conversion->is_long_double && LDBL_MANT_DIG > DBL_MANT_DIG)
+  if (conversion->modifier == 'L' && LDBL_MANT_DIG > DBL_MANT_DIG)
     format_long_double(conversion, arguments);
   else
     format_double(conversion, arguments);

@@ -1,16 +1,28 @@
 /* What the parts of the C library share. Programs may define any standard name that they do not
    take from us, so the library calls itself only by standard C's names and reserved ones. */
 #pragma once
+#include <errno.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/types.h>
 
 intptr_t __host_call(intptr_t number, intptr_t first, intptr_t second, intptr_t third);
 
 /* Set by the first buffered output, so that a program without any links none of stdio. */
 extern void (*__flush_at_exit)(void);
 
+/* Set by `signal`. */
+extern void (*__before_abort)(void);
+
+/* A signal ends a program with this status plus its number, as a shell would report it. */
+enum { SIGNAL_STATUS = 128 };
 enum { NO_DESCRIPTOR = -1 };
+
+static inline int fail(int error) {
+  errno = error;
+  return -1;
+}
 
 /* A standard stream, or else a string that sprintf fills or sscanf reads. */
 struct __stream {
@@ -36,8 +48,8 @@ typedef struct {
   FILE *stream;
   int written;
   int width, precision; /* the precision is negative if there is none */
-  bool left, zeros, alternate, is_long_double;
-  char sign, letter;
+  bool left, zeros, alternate;
+  char sign, modifier, letter;
   char prefix[4]; /* the sign and 0x */
 } Conversion;
 

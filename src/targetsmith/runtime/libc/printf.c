@@ -45,6 +45,17 @@ static void format_string(Conversion *conversion, const char *text) {
   emit_field(conversion, 0, text, length);
 }
 
+/* What is not ASCII prints as a question mark. */
+static void format_wide_string(Conversion *conversion, const wchar_t *text) {
+  int length = 0;
+  while (length != conversion->precision && text[length])
+    length++;
+  int padding = __begin_field(conversion, length);
+  for (; length--; text++)
+    __emit_repeated(conversion, *text & ~127 ? '?' : *text, 1);
+  __emit_repeated(conversion, ' ', padding);
+}
+
 /* Divides in place, a byte at a time where the value is wide, and returns the remainder. */
 static inline unsigned take_digit(unsigned long long *value, unsigned base) {
   size_t rest = *value;
@@ -142,6 +153,8 @@ static void convert(Conversion *conversion, size_t size, va_list *arguments) {
     void *pointer = va_arg(*arguments, void *);
     if (letter == 'n') {
       __store_integer(pointer, size, conversion->written);
+    } else if (letter == 's' && pointer && conversion->modifier == 'l') {
+      format_wide_string(conversion, pointer);
     } else if (letter == 's' || !pointer) {
       format_string(conversion, letter == 's' ? pointer : "(nil)");
     } else {
@@ -209,7 +222,7 @@ int vfprintf(FILE *stream, const char *format, va_list arguments) {
     if (!*format)
       break;
     const char *cursor = read_options(&conversion, format + 1, &rest);
-    conversion.is_long_double = *cursor == 'L';
+    conversion.modifier = *cursor;
     size_t size = __integer_size(&cursor);
     conversion.letter = *cursor;
     if (!conversion.letter)

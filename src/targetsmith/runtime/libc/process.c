@@ -2,6 +2,7 @@
 #include "internal.h"
 #include <assert.h>
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -14,14 +15,17 @@ extern char __tls_start[];
 void __set_thread_pointer(void *);
 int main(int, char **, char **);
 
-enum { ABORT_STATUS = 134, HANDLER_LIMIT = 32 };
+enum { HANDLER_LIMIT = __SIZEOF_POINTER__ > 2 ? 1024 : 32 };
 
 int errno;
 char **environ;
-Handler *__flush_at_exit;
+Handler *__flush_at_exit, *__before_abort;
 static Handler *run_handlers_at_exit;
-static Handler *handlers[HANDLER_LIMIT];
-static unsigned char handler_count;
+static struct {
+  void (*function)(void *);
+  void *argument;
+} handlers[HANDLER_LIMIT];
+static unsigned handler_count;
 
 /* The stack holds argc, then the arguments and the environment, each ended by a null pointer. */
 void __start(intptr_t *stack) {
@@ -40,7 +44,12 @@ void _Exit(int status) {
 }
 
 void _exit(int status) { _Exit(status); }
-void abort(void) { _Exit(ABORT_STATUS); }
+
+void abort(void) {
+  if (__before_abort)
+    __before_abort();
+  _Exit(SIGNAL_STATUS + SIGABRT);
+}
 
 void exit(int status) {
   if (run_handlers_at_exit)
@@ -53,17 +62,23 @@ void exit(int status) {
 }
 
 static void run_handlers(void) {
-  while (handler_count)
-    handlers[--handler_count]();
+  while (handler_count) {
+    handler_count--;
+    handlers[handler_count].function(handlers[handler_count].argument);
+  }
 }
 
-int atexit(Handler *handler) {
+int __cxa_atexit(void (*function)(void *), void *argument, void *module) {
   if (handler_count == HANDLER_LIMIT)
     return -1;
-  handlers[handler_count++] = handler;
+  handlers[handler_count].function = function;
+  handlers[handler_count++].argument = argument;
   run_handlers_at_exit = run_handlers;
   return 0;
 }
+
+static void call(void *handler) { ((Handler *)handler)(); }
+int atexit(Handler *handler) { return __cxa_atexit(call, (void *)handler, NULL); }
 
 void __assert_fail(const char *condition, const char *file, unsigned line, const char *function) {
   char digits[3 * sizeof line + 1], *first = digits + sizeof digits;
@@ -86,12 +101,7 @@ char *getenv(const char *name) {
   return NULL;
 }
 
-static ssize_t count_or_error(intptr_t result) {
-  if (result >= 0)
-    return result;
-  errno = -result;
-  return -1;
-}
+static ssize_t count_or_error(intptr_t result) { return result >= 0 ? result : fail(-result); }
 
 ssize_t read(int descriptor, void *data, size_t size) {
   return count_or_error(__host_call(__HOST_READ, descriptor, (intptr_t)data, size));

@@ -162,11 +162,6 @@ int setvbuf(FILE *stream, char *buffer, int mode, size_t size) {
 
 void setbuf(FILE *stream, char *buffer) { setvbuf(stream, buffer, buffer ? _IOFBF : _IONBF, 0); }
 
-static int fail(int error) {
-  errno = error;
-  return -1;
-}
-
 FILE *fopen(const char *path, const char *mode) {
   fail(ENOENT);
   return NULL;

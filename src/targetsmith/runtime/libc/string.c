@@ -246,14 +246,21 @@ char *strerror(int error) {
     char *text;
   } messages[] = {
       {0, "Success"},
+      {EPERM, "Operation not permitted"},
       {ENOENT, "No such file or directory"},
+      {EINTR, "Interrupted system call"},
       {EIO, "Input/output error"},
       {EBADF, "Bad file descriptor"},
+      {EAGAIN, "Resource temporarily unavailable"},
       {ENOMEM, "Cannot allocate memory"},
+      {EACCES, "Permission denied"},
+      {EEXIST, "File exists"},
       {EINVAL, "Invalid argument"},
       {ESPIPE, "Illegal seek"},
       {EDOM, "Numerical argument out of domain"},
       {ERANGE, "Numerical result out of range"},
+      {ENOSYS, "Function not implemented"},
+      {EILSEQ, "Invalid or incomplete multibyte or wide character"},
   };
   for (size_t index = 0; index < sizeof messages / sizeof *messages; index++)
     if (messages[index].error == error)

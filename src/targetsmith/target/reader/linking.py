@@ -30,6 +30,7 @@ def read_linking(description: Description, abi: str) -> Linking:
             shortenings[number] = (*shortenings.get(number, ()), shortening)
     folders = description.last("LibraryFolders")
     return Linking(
+        abis=tuple([each.get_str("Name") for each in description.active("ABI")]),
         agreed_flags=tuple(
             [
                 FlagField(_mask(record), tuple(record.get_strs("Names")))

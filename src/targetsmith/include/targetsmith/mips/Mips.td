@@ -42,6 +42,7 @@ def : HostCalls<(SYSCALL 0), V0, [A0, A1, A2], V0> {
   let Exit = 4001;
   let Read = 4003;
   let Write = 4004;
+  let Clock = 4403;
   let SetThreadPointer = 4283;
   let ErrorFlag = A3;
 }

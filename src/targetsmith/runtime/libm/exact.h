@@ -32,8 +32,8 @@ Float M(trunc)(Float x) { return FLOAT(M(round_bits)(BITS(x), TOWARD_ZERO)); }
 Float M(floor)(Float x) { return FLOAT(M(round_bits)(BITS(x), DOWN)); }
 Float M(ceil)(Float x) { return FLOAT(M(round_bits)(BITS(x), UP)); }
 Float M(round)(Float x) { return FLOAT(M(round_bits)(BITS(x), TIES_AWAY)); }
-Float M(rint)(Float x) { return FLOAT(M(round_bits)(BITS(x), TIES_TO_EVEN)); }
-Float M(roundeven)(Float x) { return M(rint)(x); }
+Float M(roundeven)(Float x) { return FLOAT(M(round_bits)(BITS(x), TIES_TO_EVEN)); }
+Float M(rint)(Float x) { return FLOAT(M(round_bits)(BITS(x), current_rounding())); }
 Float M(nearbyint)(Float x) { return M(rint)(x); }
 long M(lround)(Float x) { return M(round)(x); }
 long M(lrint)(Float x) { return M(rint)(x); }
@@ -67,6 +67,10 @@ Float M(nextafter)(Float x, Float y) {
   if (!F(magnitude)(from))
     return FLOAT((to & SIGN) | 1);
   return FLOAT(M(is_below)(from, to) == !(from & SIGN) ? from + 1 : from - 1);
+}
+
+Float M(nexttoward)(Float x, long double y) {
+  return x == y || isnan(y) ? y : M(nextafter)(x, x < y ? HUGE_VAL : -HUGE_VAL);
 }
 
 Float M(frexp)(Float x, int *exponent) {
@@ -105,8 +109,10 @@ Float M(logb)(Float x) {
   return F(magnitude)(BITS(x)) ? M(fabs)(x) : FLOAT(SIGN | INFINITE);
 }
 
-/* The remainder of x / y, with the quotient rounded toward zero or to the nearest integer. */
-static Bits M(remainder_bits)(Bits x, Bits y, bool to_nearest) {
+/* The remainder of x / y, with the quotient rounded toward zero or to the nearest integer. The
+   lowest bits of its magnitude are left in `quotient`. */
+static Bits M(remainder_bits)(Bits x, Bits y, bool to_nearest, unsigned *quotient) {
+  *quotient = 0;
   if (F(magnitude)(x) >= INFINITE || F(is_nan)(y) || !F(magnitude)(y))
     return DEFAULT_NAN;
   if (F(is_special)(x) || F(is_special)(y))
@@ -120,6 +126,7 @@ static Bits M(remainder_bits)(Bits x, Bits y, bool to_nearest) {
     rest >>= 1;
   for (; exponent >= divisor_exponent; exponent--) {
     is_odd = rest >= divisor;
+    *quotient = *quotient << 1 | is_odd;
     if (is_odd)
       rest -= divisor;
     if (exponent > divisor_exponent)
@@ -127,6 +134,7 @@ static Bits M(remainder_bits)(Bits x, Bits y, bool to_nearest) {
   }
   if (to_nearest && 2 * rest + is_odd > divisor) {
     rest = divisor - rest;
+    ++*quotient;
     negative = !negative;
   }
   if (!rest)
@@ -135,8 +143,22 @@ static Bits M(remainder_bits)(Bits x, Bits y, bool to_nearest) {
   return F(pack)(negative, divisor_exponent + 1, rest);
 }
 
-Float M(fmod)(Float x, Float y) { return FLOAT(M(remainder_bits)(BITS(x), BITS(y), false)); }
-Float M(remainder)(Float x, Float y) { return FLOAT(M(remainder_bits)(BITS(x), BITS(y), true)); }
+Float M(fmod)(Float x, Float y) {
+  return FLOAT(M(remainder_bits)(BITS(x), BITS(y), false, &(unsigned){0}));
+}
+
+Float M(remquo)(Float x, Float y, int *quotient) {
+  unsigned low;
+  Bits rest = M(remainder_bits)(BITS(x), BITS(y), true, &low);
+  *quotient = (BITS(x) ^ BITS(y)) & SIGN ? -(int)(low & 7) : (int)(low & 7);
+  return FLOAT(rest);
+}
+
+Float M(remainder)(Float x, Float y) { return M(remquo)(x, y, &(int){0}); }
+
+/* The driver takes these in place of the functions below where they compile to instructions. */
+Float M(__native_sqrt)(Float x) { return __builtin_elementwise_sqrt(x); }
+Float M(__native_fma)(Float x, Float y, Float z) { return __builtin_elementwise_fma(x, y, z); }
 
 /* One bit of the root at a time. */
 Float M(sqrt)(Float x) {

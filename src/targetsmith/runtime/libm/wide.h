@@ -1,44 +1,55 @@
-/* Floats with 64 significant bits, made of integers. Their 11 bits beyond a double's let plain
-   formulas give results that are nearly always correctly rounded. All are finite. */
+/* Floats with DIGITS significant bits, made of integers. Their 11 or more bits beyond those of a
+   Float let plain formulas give results that are nearly always correctly rounded. All are finite.
+ */
 #pragma once
 #include "../helpers/formats.h"
 #include <math.h>
 
-/* significand * 2^(exponent - 63), where the top bit is set unless the number is zero. */
+#if DIGITS == 64
+typedef uint64_t Digits;
+#define TERMS(for_64, for_128) (for_64)
+#define DIGITS_FORMAT df
+#else
+typedef ti_bits Digits;
+#define TERMS(for_64, for_128) (for_128)
+#define DIGITS_FORMAT tf
+#endif
+
+#define TOP (DIGITS - 1)
+#define TOP_BIT ((Digits)1 << TOP)
+#define M(name) PASTE(name, SUFFIX, )
+
+/* significand * 2^(exponent - TOP), where the top bit is set unless the number is zero. */
 typedef struct {
-  uint64_t significand;
+  Digits significand;
   int exponent;
   bool negative;
 } Wide;
 
-static Wide make(uint64_t significand, int exponent, bool negative) {
+static Wide make(Digits significand, int exponent, bool negative) {
   if (!significand)
     return (Wide){0, 0, negative};
-  if (significand >> 63)
+  if (significand >> TOP)
     return (Wide){significand, exponent, negative};
   int shift = __builtin_clzg(significand);
   return (Wide){significand << shift, exponent - shift, negative};
 }
 
-static Wide from_int(int value) { return make(value < 0 ? -value : value, 63, value < 0); }
+static Wide from_int(long value) { return make(value < 0 ? -value : value, TOP, value < 0); }
 
-#define FORMAT DOUBLE_FORMAT
-
-static Wide widen(double value) {
+static Wide widen(Float value) {
   Bits bits = REINTERPRET(Bits, value);
   int exponent = 0;
   Bits significand = F(magnitude)(bits) ? F(unpack)(bits, &exponent) << 1 : 0;
-  return (Wide){ALIGN_TOP(uint64_t, significand), exponent, bits & SIGN};
+  return (Wide){ALIGN_TOP(Digits, significand), exponent, bits & SIGN};
 }
 
-static double narrow(Wide value) {
+static Float narrow(Wide value) {
   if (!value.significand)
     return value.negative ? -0.0 : 0.0;
   Bits significand = ALIGN_TOP(Bits, value.significand);
-  return REINTERPRET(double, F(pack)(value.negative, value.exponent - 1, significand));
+  return REINTERPRET(Float, F(pack)(value.negative, value.exponent - 1, significand));
 }
-
-#undef FORMAT
 
 static inline Wide with_sign(Wide value, bool negative) {
   value.negative = negative;
@@ -56,12 +67,12 @@ static bool is_smaller(Wide left, Wide right) {
   return left.exponent < right.exponent;
 }
 
-/* The magnitude in units of 2^unit, rounded. It must be below 2^(unit + 64). */
-static uint64_t to_fixed(Wide value, int unit) {
-  int shift = unit + 63 - value.exponent;
-  if (shift <= 0 || shift > 64)
+/* The magnitude in units of 2^unit, rounded. It must be below 2^(unit + DIGITS). */
+static Digits to_fixed(Wide value, int unit) {
+  int shift = unit + TOP - value.exponent;
+  if (shift <= 0 || shift > DIGITS)
     return shift ? 0 : value.significand;
-  uint64_t doubled = value.significand >> (shift - 1);
+  Digits doubled = value.significand >> (shift - 1);
   return (doubled >> 1) + (doubled & 1);
 }
 
@@ -73,62 +84,62 @@ static int nearest_int(Wide value) {
 static Wide add(Wide left, Wide right) {
   if (is_smaller(left, right))
     return add(right, left);
-  uint64_t term = to_fixed(right, left.exponent - 63), sum = left.significand + term;
+  Digits term = to_fixed(right, left.exponent - TOP), sum = left.significand + term;
   if (left.negative != right.negative)
     return make(left.significand - term, left.exponent, left.negative);
   if (sum >= term)
     return (Wide){sum, left.exponent, left.negative};
-  return (Wide){sum >> 1 | 1ULL << 63, left.exponent + 1, left.negative};
+  return (Wide){sum >> 1 | TOP_BIT, left.exponent + 1, left.negative};
 }
 
 static Wide subtract(Wide left, Wide right) { return add(left, with_sign(right, !right.negative)); }
 
-static uint64_t full_product(uint64_t left, uint64_t right, uint64_t *low) {
-  return df_multiply(left, right, low);
+static Digits full_product(Digits left, Digits right, Digits *low) {
+  return PASTE(DIGITS_FORMAT, _, multiply)(left, right, low);
 }
 
 static Wide multiply(Wide left, Wide right) {
-  uint64_t low, high = full_product(left.significand, right.significand, &low);
+  Digits low, high = full_product(left.significand, right.significand, &low);
   int exponent = left.exponent + right.exponent;
-  if (high >> 63)
+  if (high >> TOP)
     exponent++;
   else
-    high = high << 1 | low >> 63, low <<= 1;
-  return make(high + (low >> 63 && ~high), exponent, left.negative != right.negative);
+    high = high << 1 | low >> TOP, low <<= 1;
+  return make(high + (low >> TOP && ~high), exponent, left.negative != right.negative);
 }
 
 static Wide divide(Wide left, Wide right) {
-  uint64_t rest = left.significand, quotient = 0;
-  int exponent = left.exponent - right.exponent + 64;
+  Digits rest = left.significand, quotient = 0;
+  int exponent = left.exponent - right.exponent + DIGITS;
   if (!rest)
     return with_sign(left, left.negative != right.negative);
-  for (bool carry = false; !(quotient >> 63); exponent--) {
+  for (bool carry = false; !(quotient >> TOP); exponent--) {
     bool fits = carry || rest >= right.significand;
     if (fits)
       rest -= right.significand;
     quotient = quotient << 1 | fits;
-    carry = rest >> 63;
+    carry = rest >> TOP;
     rest <<= 1;
   }
   return (Wide){quotient, exponent, left.negative != right.negative};
 }
 
-/* One step of Newton's method from the root as a double. */
+/* One step of Newton's method from the root as a Float. */
 static Wide square_root(Wide value) {
   if (!value.significand)
     return value;
   Wide reduced = {value.significand, value.exponent & 1, false};
-  Wide root = widen(sqrt(narrow(reduced)));
+  Wide root = widen(M(sqrt)(narrow(reduced)));
   return scale(add(root, divide(reduced, root)), (value.exponent >> 1) - 1);
 }
 
 /* The sum of x^n * coefficients[n * stride] for n below `count`, where |x| < 1. Coefficients are in
-   units of 2^-63, and each term outweighs all those after it. */
-static Wide series(Wide x, const uint64_t *coefficients, int stride, int count) {
-  uint64_t fixed = to_fixed(x, -64), sum = 0, low;
+   units of 2^-TOP, and each term outweighs all those after it. */
+static Wide series(Wide x, const Digits *coefficients, int stride, int count) {
+  Digits fixed = to_fixed(x, -DIGITS), sum = 0, low;
   while (count--) {
-    uint64_t tail = full_product(sum, fixed, &low);
-    tail += low >> 63;
+    Digits tail = full_product(sum, fixed, &low);
+    tail += low >> TOP;
     sum = coefficients[count * stride] + (x.negative ? -tail : tail);
   }
   return make(sum, 0, false);

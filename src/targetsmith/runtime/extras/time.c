@@ -5,14 +5,6 @@
 #define DAYS_PER_400_YEARS 146097L
 #define DAYS_BEFORE_1970 719468L
 
-clock_t clock(void) { return -1; }
-
-time_t time(time_t *result) {
-  if (result)
-    *result = -1;
-  return -1;
-}
-
 double difftime(time_t end, time_t start) { return end - start; }
 
 static time_t divide_down(time_t dividend, long divisor) {
@@ -28,7 +20,7 @@ static time_t first_day(time_t year, time_t month) {
   return year * 365 + leap_days + days_before_month - DAYS_BEFORE_1970;
 }
 
-static void split_time(time_t moment, struct tm *parts) {
+static struct tm *split_time(time_t moment, struct tm *parts) {
   time_t day = divide_down(moment, SECONDS_PER_DAY);
   long second = moment - day * SECONDS_PER_DAY;
   time_t year = 1971 + divide_down(day * 400, DAYS_PER_400_YEARS);
@@ -47,15 +39,20 @@ static void split_time(time_t moment, struct tm *parts) {
       .tm_wday = day + 4 - divide_down(day + 4, 7) * 7,
       .tm_yday = day - first_day(year, 0),
   };
+  return parts;
 }
 
 struct tm *gmtime(const time_t *moment) {
   static struct tm parts;
-  split_time(*moment, &parts);
-  return &parts;
+  return split_time(*moment, &parts);
 }
 
 struct tm *localtime(const time_t *moment) { return gmtime(moment); }
+struct tm *gmtime_r(const time_t *moment, struct tm *parts) { return split_time(*moment, parts); }
+struct tm *localtime_r(const time_t *moment, struct tm *parts) {
+  return split_time(*moment, parts);
+}
+time_t timegm(struct tm *parts) { return mktime(parts); }
 
 time_t mktime(struct tm *parts) {
   time_t day = first_day(parts->tm_year + (time_t)1900, parts->tm_mon) + parts->tm_mday - 1;

@@ -1,0 +1,103 @@
+"""An input file: its language, and the IR or the assembly that clang makes of it."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Final
+
+from targetsmith.codegen.startup import jump_buffer_size
+from targetsmith.driver.clang import TO_IR, run_clang
+from targetsmith.driver.modules import compile_ir
+from targetsmith.driver.settings import Settings
+from targetsmith.ir.bitcode import read_ir
+from targetsmith.support.errors import InputError, Note
+from targetsmith.support.files import read_bytes
+from targetsmith.support.source import Source, decode
+from targetsmith.target.target import Target
+
+LINKED: Final = "linker input"
+_SUFFIXES: Final = {
+    "c": ".c .h", "cpp-output": ".i", "c++": ".cc .cpp .cxx .c++ .C .hpp", "c++-cpp-output": ".ii",
+    "ir": ".ll .bc", "assembler": ".s", "assembler-with-cpp": ".S .sx",
+}  # fmt: skip
+_LANGUAGES: Final = {suffix: name for name, text in _SUFFIXES.items() for suffix in text.split()}
+C_FAMILY: Final = ("c", "cpp-output", "c++", "c++-cpp-output")
+PREPROCESSED: Final = ("c", "c++", "assembler-with-cpp")
+
+
+def language_of(path: str, settings: Settings) -> str:
+    """Clang's name for it, or LINKED. Standard input is C, unless the settings say otherwise."""
+    if settings.language and not path.endswith((".o", ".a")):
+        if settings.language not in _SUFFIXES:
+            note = Note(f"the languages are: {', '.join(sorted(_SUFFIXES))}")
+            raise InputError(f"the language '{settings.language}' is not supported", None, [note])
+        return settings.language
+    return "c" if path == "-" else _LANGUAGES.get(os.path.splitext(path)[1], LINKED)
+
+
+def through_clang(path: str, target: Target, settings: Settings, stage: Sequence[str]) -> bytes:
+    text = read_bytes(path)  # also gives our own error for a file that cannot be read
+    language, front_end = language_of(path, settings), target.front_end
+    if language != "c":
+        front_end = front_end._replace(header="")
+    flags = [f"-O{settings.level}", f"-D__JMP_BUF_SIZE={jump_buffer_size(target)}"]
+    flags += [*settings.flags, *stage, "-x", language]
+    if path == "-" or not os.path.isfile(path):
+        return run_clang(front_end, flags, "-", text, settings.sysroot)
+    return run_clang(front_end, flags, path, b"", settings.sysroot)
+
+
+def source_of(path: str, target: Target, settings: Settings) -> Source:
+    """The IR or the assembly that a file is, or that clang makes of it."""
+    language = language_of(path, settings)
+    if language in C_FAMILY:
+        return Source(_ir_name(path), decode(through_clang(path, target, settings, TO_IR)))
+    if language == "assembler-with-cpp":
+        text = decode(through_clang(path, target, settings, ["-E"]))
+        return Source(path, _in_own_lines(text))
+    return read_ir(path) if language == "ir" else Source.read(path)
+
+
+def _ir_name(path: str) -> str:
+    return f"<IR of {path}>"
+
+
+@contextmanager
+def errors_in_c(path: str, target: Target, settings: Settings) -> Iterator[None]:
+    """An error in the IR of a C file is found again with line tables, to say where in the C."""
+    try:
+        yield
+    except InputError as error:
+        places = [error.place, *(note.place for note in error.notes)]
+        if os.path.isfile(path) and any(each and each.path == _ir_name(path) for each in places):
+            from targetsmith.driver.c_places import in_c
+
+            flags = (*settings.flags, "-w", "-gline-tables-only", "-fdebug-compilation-dir=.")
+            again = settings._replace(flags=flags, print_after=())
+            source = source_of(path, target, again)
+            try:
+                compile_ir(source, target, again)
+            except InputError as found:
+                raise in_c(found, source) from None
+        raise
+
+
+_LINE_MARKER: Final = re.compile(r'# (\d+) (".*")[ \d]*')
+
+
+def _in_own_lines(text: str) -> str:
+    """Preprocessed text without its line markers. Lines keep their numbers wherever they can."""
+    lines: list[str] = []
+    main_file = ""
+    for line in text.split("\n"):
+        marker = _LINE_MARKER.fullmatch(line)
+        if marker is None:
+            lines.append(line)
+            continue
+        main_file = main_file or marker[2]
+        if marker[2] == main_file:
+            while lines and not lines[-1].strip():
+                lines.pop()
+            lines += [""] * min(int(marker[1]) - 1 - len(lines), len(text) + (1 << 20))
+    return "\n".join(lines)

@@ -1,0 +1,132 @@
+"""From objects and the linker's flags to a program: the libraries, and the choice of a linker.
+
+The libraries come in the order of the command line, then the sysroot's, and last the runtime.
+Beside a sysroot, the runtime gives only what libgcc would, and what picolibc leaves to a board.
+"""
+
+import os
+from collections.abc import Sequence
+from typing import Final, NamedTuple
+
+from targetsmith.driver import sysroot
+from targetsmith.driver.link_flags import LinkRequest, find_library, read_link_flags, refuse_others
+from targetsmith.driver.runtime import C_LIBRARY, HELPERS, PICOLIBC_HOST, START_FILES, Runtime
+from targetsmith.driver.settings import Settings
+from targetsmith.mc.elf import is_elf
+from targetsmith.mc.elf_reader import read_elf
+from targetsmith.mc.link.archives import Archive, Library, is_archive
+from targetsmith.mc.link.options import LinkOptions
+from targetsmith.mc.linker import link
+from targetsmith.mc.objects import ObjectFile
+from targetsmith.support.errors import InputError, Note, Place
+from targetsmith.support.files import read_bytes
+from targetsmith.target.target import Target
+
+_PARTS_OF_THE_C_LIBRARY: Final = ("c", "m", "g", "rt", "dl", "pthread", "nosys", "c_nano")
+_PARTS_OF_THE_HELPERS: Final = ("gcc", "atomic", "ssp")
+
+
+class Link(NamedTuple):
+    """What a linker is given."""
+
+    request: LinkRequest
+    objects: list[ObjectFile]
+    archives: list[Library]
+    runtime: Runtime
+    flags: list[str]
+    """All of the above but the runtime and the inputs, for another linker."""
+
+
+def link_here(job: Link, target: Target) -> ObjectFile:
+    """With our own linker."""
+    try:
+        return link(job.objects, target, job.request.options, [*job.archives, job.runtime])
+    finally:
+        job.runtime.save()
+
+
+def prepare_link(
+    inputs: Sequence[ObjectFile | str], has_floats: bool, target: Target, settings: Settings
+) -> Link:
+    """An input is an object or a path. `has_floats` is whether the objects may print any."""
+    if settings.linker not in ("", "lld"):
+        raise InputError(f"the linker '{settings.linker}' is not supported: there are ours and lld")
+    is_ours = not settings.linker
+    flags, parts = _with_defaults(settings, target)
+    request = read_link_flags(flags, LinkOptions())
+    if is_ours:
+        refuse_others(request)
+    files = [(each, False) for each in inputs]
+    for name, is_searched, is_whole in request.inputs:
+        suffixes = [".a"] if is_ours else [".so", ".a"]
+        path = find_library(name, request.folders, suffixes) if is_searched else name
+        if path is None:
+            parts += _parts_for(name, request, settings)
+            flags = [flag for flag in flags if flag != f"-l{name}"]
+        else:
+            files.append((path, is_whole))
+    objects: list[ObjectFile] = []
+    archives: list[Library] = []
+    for file, is_whole in files:
+        loaded = _load(file, target, is_ours) if isinstance(file, str) else file
+        has_floats |= isinstance(file, str)
+        if isinstance(loaded, Archive) and is_whole:
+            objects += loaded.objects()
+        elif isinstance(loaded, Archive):
+            archives.append(loaded)
+        elif loaded is not None:
+            objects.append(loaded)
+    return Link(request, objects, archives, Runtime(target, settings, parts, has_floats), flags)
+
+
+def _load(path: str, target: Target, is_ours: bool) -> ObjectFile | Archive | None:
+    """None for a shared library or a script, which are left to another linker."""
+    data = read_bytes(path)
+    if is_archive(data):
+        return Archive(data, path, target)
+    if is_elf(data):
+        file = read_elf(data, path, target, is_static=is_ours)
+        return file if is_ours or not file.is_executable else None
+    if is_ours:
+        note = Note("an input is C, C++, LLVM IR, assembly, an ELF object or an archive")
+        raise InputError("this kind of file is not supported", Place(path), [note])
+    return None
+
+
+def is_final(request: LinkRequest) -> bool:
+    """Whether the result is a program, and not something that a later link completes."""
+    return not request.others.keys() & {"shared", "Bshareable", "r", "relocatable"}
+
+
+def _with_defaults(settings: Settings, target: Target) -> tuple[list[str], list[str]]:
+    """The flags with a sysroot's additions, and the parts of the runtime that are linked."""
+    flags, root = list(settings.link_flags), settings.sysroot
+    request = read_link_flags(flags, LinkOptions())
+    starts, has_library = settings.start_files, settings.library
+    if root:
+        folder = sysroot.library_folder(root, target)
+        flags += ["-L", folder, "-L", sysroot.library_root(root)]
+    if not is_final(request):
+        return flags, []
+    if not root:
+        return flags, [START_FILES] * starts + [*C_LIBRARY, *HELPERS] * has_library
+    parts = [*HELPERS] * has_library
+    if sysroot.is_picolibc(root):
+        flags.insert(0, "--gc-sections")
+        parts += [PICOLIBC_HOST] * has_library
+    if starts and PICOLIBC_HOST in parts and "T" not in request.others:
+        parts.append(START_FILES)
+    elif starts:
+        flags.append(os.path.join(folder, "crt0.o"))
+    return flags + ["-lc"] * has_library, parts
+
+
+def _parts_for(name: str, request: LinkRequest, settings: Settings) -> list[str]:
+    """What stands for a library that is no file."""
+    if name in _PARTS_OF_THE_HELPERS:
+        return [*HELPERS]
+    if name in _PARTS_OF_THE_C_LIBRARY and not (settings.sysroot and name == "c"):
+        return [] if settings.sysroot or not is_final(request) else [*C_LIBRARY, *HELPERS]
+    searched = ", ".join(request.folders) or "no folder"
+    note = Note(f"looked in {searched}; -L adds a folder")
+    raise InputError(f"cannot find the library -l{name}", None, [note])

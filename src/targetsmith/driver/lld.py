@@ -1,0 +1,58 @@
+"""Linking with the LLD in the ziglang package.
+
+Our linker's first stage finds the pieces of the runtime that the program needs, and LLD gets them
+as one more library. Unless the user gives a script, one of ours defines what those pieces refer to.
+"""
+
+import os
+from collections.abc import Sequence
+from tempfile import TemporaryDirectory
+
+from targetsmith.driver.clang import RUNTIME_FOLDER, run_tool, zig_path
+from targetsmith.driver.linking import Link, is_final
+from targetsmith.mc.elf_writer import write_elf
+from targetsmith.mc.link.layout import memory_space
+from targetsmith.mc.linker import load_objects
+from targetsmith.mc.objects import ObjectFile
+from targetsmith.mc.streamer import THREAD_LOCAL
+from targetsmith.support.files import read_bytes, write_bytes
+from targetsmith.target.target import Target
+
+
+def link_with_lld(inputs: Sequence[ObjectFile | str], job: Link, target: Target) -> bytes:
+    """`inputs` are those that `job` was prepared from."""
+    options = job.request.options._replace(allows_duplicates=True)
+    table = load_objects(job.objects, target, options, [*job.archives, job.runtime])
+    job.runtime.save()
+    with TemporaryDirectory(prefix="targetsmith-") as folder:
+
+        def saved(name: str, data: bytes) -> str:
+            write_bytes(os.path.join(folder, name), data)
+            return os.path.join(folder, name)
+
+        def paths(files: Sequence[ObjectFile | str], prefix: str) -> list[str]:
+            return [
+                os.path.join(".", file)
+                if isinstance(file, str)
+                else saved(f"{prefix}{n}-{os.path.basename(file.path)}.o", write_elf(file, target))
+                for n, file in enumerate(files)
+            ]
+
+        flags = []
+        if "T" in job.request.others:
+            sections = [section for file in table.files for section in file.sections]
+            if not any(section.flags & THREAD_LOCAL for section in sections):
+                flags.append(saved("defaults.ld", b"PROVIDE(__tls_start = 0);\n"))
+        elif is_final(job.request):
+            flags += ["-e", options.entry]
+            if table.wanted.keys() & {"__tls_start", "__heap_start"}:
+                space = memory_space(target)
+                flags += [f"--defsym=__space_start={space.start}", "-z", "norelro"]
+                flags += [f"--defsym=__space_room={space.size - space.stack_size}"]
+                flags += ["-T", os.path.join(RUNTIME_FOLDER, "lld.ld")]
+        pieces = paths([file for file in table.files if file in table.runtime_files], "runtime")
+        output = os.path.join(folder, "a.out")
+        flags += [*paths(inputs, ""), *job.flags, "--no-whole-archive"]
+        flags += ["--start-lib", *pieces, "--end-lib", "-o", output]
+        print(run_tool([zig_path(), "ld.lld", *flags]).decode(errors="replace"), end="")
+        return read_bytes(output)

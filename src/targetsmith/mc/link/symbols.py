@@ -1,0 +1,156 @@
+"""Load objects, and resolve each global name to one definition.
+
+All objects come first. Then each name that is still undefined is asked of the libraries, from first
+to last, until none is left; so the order of objects and libraries is no matter, and nor are groups.
+A plain definition wins over a common one, and that over a weak one. Of the section groups with one
+signature, the first is kept. Linear in the symbols that are loaded.
+"""
+
+from collections.abc import Container, Sequence
+from typing import Final, final
+
+from targetsmith.mc import streamer
+from targetsmith.mc.link.archives import Library
+from targetsmith.mc.link.options import LinkOptions
+from targetsmith.mc.objects import (
+    ABSOLUTE,
+    COMMON,
+    IN_SECTION,
+    UNDEFINED,
+    ObjectFile,
+    Section,
+    Symbol,
+)
+from targetsmith.support.errors import InputError, Note, Place
+
+_WEAK: Final = 0
+_COMMON: Final = 1
+_PLAIN: Final = 2
+
+
+def placed(symbol: Symbol, section: Section | None, value: int) -> Symbol:
+    """A copy at another place."""
+    copy = Symbol(symbol.name)
+    copy.state = ABSOLUTE if section is None else IN_SECTION
+    copy.section, copy.value, copy.size = section, value, symbol.size
+    copy.binding, copy.visibility, copy.type = symbol.binding, symbol.visibility, symbol.type
+    copy.flags = symbol.flags
+    return copy
+
+
+def _strength(symbol: Symbol) -> int:
+    if symbol.state == COMMON:
+        return _COMMON
+    return _WEAK if symbol.binding == streamer.WEAK else _PLAIN
+
+
+@final
+class SymbolTable:
+    def __init__(
+        self, libraries: Sequence[Library], options: LinkOptions, provided: Container[str]
+    ) -> None:
+        """The runtime is not asked for the names that are `provided` otherwise."""
+        self.files: list[ObjectFile] = []
+        self.runtime_files: set[ObjectFile] = set()
+        self.definitions: dict[str, Symbol] = {}
+        self.discarded: set[Section] = set()
+        self.wanted: dict[str, bool] = {}
+        """Each name that is referred to, with whether all references are weak."""
+        self._libraries = libraries
+        self._options = options
+        self._provided = provided
+        self._loaded: set[ObjectFile] = set()
+        self._owners: dict[str, ObjectFile] = {}
+        self._groups: dict[str, ObjectFile] = {}
+        self._pending: list[str] = []
+        self._renamed = {name: "__wrap_" + name for name in options.wrapped}
+        self._renamed.update({"__real_" + name: name for name in options.wrapped})
+        for definition in options.definitions:
+            self.define(definition.name)
+
+    def load(self, objects: Sequence[ObjectFile], roots: Sequence[str]) -> None:
+        """Add these, and whatever they and the `roots` need of the libraries."""
+        for name in roots:
+            self._want(name, False)
+        for file in objects:
+            self._add(file)
+        for name in self._pending:
+            if name not in self.definitions:
+                self._search(name)
+        self._pending = []
+
+    def define(self, name: str) -> Symbol:
+        """An absolute symbol that no object can replace, whose value the caller sets."""
+        symbol = self.definitions[name] = Symbol(name)
+        symbol.state, symbol.binding = ABSOLUTE, streamer.GLOBAL
+        return symbol
+
+    def resolve(self, symbol: Symbol) -> Symbol:
+        """What a reference means; itself if nothing defines it."""
+        if symbol.binding == streamer.LOCAL:
+            return symbol
+        return self.definitions.get(self.name_of(symbol), symbol)
+
+    def name_of(self, symbol: Symbol) -> str:
+        if self._renamed and symbol.state == UNDEFINED:
+            return self._renamed.get(symbol.name, symbol.name)
+        return symbol.name
+
+    def allocate_commons(self) -> None:
+        file = ObjectFile("")
+        for name, symbol in list(self.definitions.items()):
+            if symbol.state == COMMON:
+                is_local = symbol.type == streamer.THREAD_OBJECT
+                section = Section(streamer.section_named(".tbss" if is_local else ".bss"))
+                section.zeros, section.alignment = symbol.size, symbol.value
+                self.definitions[name] = placed(symbol, section, 0)
+                file.sections.append(section)
+                file.symbols.append(self.definitions[name])
+        self.files.append(file)
+
+    def _search(self, name: str) -> None:
+        for library in self._libraries:
+            if not (library.is_runtime and name in self._provided):
+                file = library.object_for(name, self.wanted[name])
+                if file is not None:
+                    self._add(file)
+                    if library.is_runtime:
+                        self.runtime_files.add(file)
+                    if name in self.definitions:
+                        return
+
+    def _want(self, name: str, is_weak: bool) -> None:
+        if name not in self.wanted or (self.wanted[name] and not is_weak):
+            self.wanted[name] = is_weak
+            self._pending.append(name)
+
+    def _add(self, file: ObjectFile) -> None:
+        if file.is_executable:
+            raise InputError("an executable cannot be linked again", Place(file.path))
+        if file in self._loaded:
+            return
+        self._loaded.add(file)
+        self.files.append(file)
+        for section in file.sections:
+            if section.group and self._groups.setdefault(section.group, file) is not file:
+                self.discarded.add(section)
+        for symbol in file.symbols:
+            if symbol.binding == streamer.LOCAL:
+                continue
+            if symbol.state == UNDEFINED or symbol.section in self.discarded:
+                self._want(self.name_of(symbol), symbol.binding == streamer.WEAK)
+            else:
+                self._offer(symbol, file)
+
+    def _offer(self, symbol: Symbol, file: ObjectFile) -> None:
+        name, strength = symbol.name, _strength(symbol)
+        earlier = self.definitions.get(name)
+        if earlier is None or strength > _strength(earlier):
+            self.definitions[name], self._owners[name] = symbol, file
+        elif strength == _COMMON and earlier.state == COMMON:
+            merged = self.definitions[name] = placed(symbol, None, max(symbol.value, earlier.value))
+            merged.state, merged.size = COMMON, max(symbol.size, earlier.size)
+        elif strength == _PLAIN and name in self._owners and not self._options.allows_duplicates:
+            if not (symbol.state == earlier.state == ABSOLUTE and symbol.value == earlier.value):
+                note = Note("it is also defined here", Place(self._owners[name].path))
+                raise InputError(f"duplicate symbol '{name}'", Place(file.path), [note])
