@@ -45,6 +45,7 @@ def originals():
     return [*texts, texts[0], texts[0]]
 
 
+@cache
 def _kind(token):
     return "i" if re.fullmatch(r"i\d+|ptr|float|double", token) else re.sub(r"\d", "0", token[0])
 

@@ -1,12 +1,10 @@
 """The features that a file's code uses, by what its attributes, flags and mapping symbols say."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Final
 
 from targetsmith.mc.leb128 import LONGEST, decode_leb128
 from targetsmith.mc.objects import ObjectFile
-from targetsmith.support.errors import InputError
 from targetsmith.support.source import encode
 from targetsmith.target.target import Target
 
@@ -25,17 +23,7 @@ def target_for(file: ObjectFile, target: Target, changes: Sequence[str]) -> Targ
 
 def extended(target: Target, architecture: str, changes: Sequence[str]) -> Target:
     """With those features of an architecture that the description has, beside its own."""
-    first, *others = architecture.split("_")
-    try:
-        stated = target.with_features([architecture])
-    except InputError:
-        stated = target
-        for change in [first, *["+" + name for name in others]]:
-            with suppress(InputError):
-                stated = stated.with_features([change])
-    with suppress(InputError):
-        stated = stated.with_features(["+" + name for name in sorted(target.features)])
-    return stated.with_features(changes)
+    return target.with_features(["?" + architecture, *changes])
 
 
 def _stated_architecture(file: ObjectFile, target: Target) -> str:
