@@ -3,6 +3,7 @@
 Each node of metadata becomes one object, on first use, so these objects compare with `is`.
 """
 
+import os
 import re
 from typing import Final, final
 
@@ -18,6 +19,7 @@ class File:
     def __init__(self, node: Node) -> None:
         self.directory = node.string("directory")
         self.name = node.string("filename") or "<unknown>"
+        self.path = os.path.join(self.directory, self.name)
         checksum = node.string("checksum")
         is_md5 = node.field("checksumkind") == "CSK_MD5" and _MD5.fullmatch(checksum) is not None
         self.md5 = int(checksum, 16) if is_md5 else None

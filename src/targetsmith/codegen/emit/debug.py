@@ -42,7 +42,7 @@ class DebugWriter:
         self._streamer = streamer
         self._version = 5 if module.flags.get("Dwarf Version") == 5 else 4
         self._unit: CompileUnit | None = None
-        self._files: dict[tuple[str, str], int] = {}
+        self._files: dict[str, int] = {}
         self._functions: list[Item] = []
         self._origins: dict[Subprogram, Item] = {}
         """What all inlined copies of a function share."""
@@ -102,10 +102,10 @@ class DebugWriter:
         units.write_unit(unit, self._version, self._target, self._streamer)
 
     def _file(self, file: File) -> int:
-        number = self._files.get((file.directory, file.name))
+        number = self._files.get(file.path)
         if number is None:
             is_new = self._version == 5
-            number = self._files[file.directory, file.name] = len(self._files) + (not is_new)
+            number = self._files[file.path] = len(self._files) + (not is_new)
             directory = "" if number and file.name.startswith("/") else file.directory
             md5 = file.md5 if is_new else None
             self._streamer.debug(SourceFile(number, directory, file.name, md5))

@@ -9,7 +9,6 @@ from targetsmith.mc.elf import elf_class
 from targetsmith.mc.encoder import Encoder, transform_number
 from targetsmith.mc.fields import encoded_width, immediate_of, read_immediate
 from targetsmith.mc.instruction import MCInstruction
-from targetsmith.mc.listing.features import extended
 from targetsmith.mc.listing.sources import SourceLines
 from targetsmith.mc.listing.tables import describe_relocation
 from targetsmith.mc.objects import ObjectFile, Relocation, Section, Symbol
@@ -73,8 +72,7 @@ class Disassembly:
 
     def _tools_for(self, architecture: str) -> tuple[Target, Decoder, Printer]:
         if architecture not in self._tools:
-            target = self._target
-            target = extended(target, architecture, self._changes) if architecture else target
+            target = self._target.with_features(["?" + architecture, *self._changes])
             printer = Printer(target, self._shows_aliases)
             printer.format_number = self._number
             self._tools[architecture] = target, Decoder(target), printer

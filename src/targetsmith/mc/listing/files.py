@@ -7,10 +7,11 @@ from targetsmith.mc.commands import target_of
 from targetsmith.mc.elf import elf_class
 from targetsmith.mc.elf_reader import read_elf
 from targetsmith.mc.link.archives import archive_members, is_archive
+from targetsmith.mc.link.headers import merged_architecture
 from targetsmith.mc.listing.code import Disassembly
-from targetsmith.mc.listing.features import target_for
 from targetsmith.mc.listing.sources import SourceLines
 from targetsmith.mc.listing.tables import Tables
+from targetsmith.mc.objects import ObjectFile
 from targetsmith.support.files import read_bytes
 from targetsmith.target.target import Target
 
@@ -49,11 +50,20 @@ def objdump(
         lines += tables.relocations() if relocations and not disassembly else []
         lines += tables.contents() if contents else []
         if disassembly:
-            code = Disassembly(file, target_for(file, base, changes), changes, aliases, raw_bytes)
+            stated = base.with_features([*_stated_features(file, base), *changes])
+            code = Disassembly(file, stated, changes, aliases, raw_bytes)
             if source or line_numbers:
                 code.sources = SourceLines(data, file, base, line_numbers, source)
             lines += code.lines(list(sections), relocations)
     return "".join([line + "\n" for line in lines])
+
+
+def _stated_features(file: ObjectFile, target: Target) -> list[str]:
+    architecture = merged_architecture([file], target)
+    if architecture:
+        return ["?" + architecture]
+    flags = target.assembly.object_format.feature_flags
+    return ["+" + name for flag, name in flags if file.flags & flag]
 
 
 def _files(path: str) -> list[tuple[str, bytes]]:
