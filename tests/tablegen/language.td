@@ -73,3 +73,8 @@ foreach n = {0-2, 10} in def R # n : Early;
 class Set<dag elements> { dag Elements = elements; }
 def Low : Set<(sequence "R%u", 0, 2)>;
 def Mixed : Set<(interleave (rotl Low, 1), (sub (add R10, Low), R0), (decimate Low, 2))>;
+
+// In its own default, the name of a template argument is still the record of that name.
+def shadowed;
+class Shadows<dag shadowed = (shadowed 1)> { dag Kept = shadowed; }
+def UsesShadowed : Shadows;

@@ -22,7 +22,10 @@ BACK_ENDS: Final = {
     "print-sets": "print the members of each record of the class Set",
     "null-backend": "print nothing",
     "gen-register-info": "write LLVM's register tables",
+    "gen-instr-info": "write LLVM's instruction tables",
+    "gen-asm-writer": "write LLVM's assembly writer",
 }
+_ONE_WORD_OPTIONS: Final = ("class", "lazy", "help", "asmwriternum")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -45,12 +48,23 @@ def _parser() -> argparse.ArgumentParser:
         help="keep quiet about unused template arguments")  # fmt: skip
     add("--lazy", action="store_true", help="evaluate only what the back end needs")
     add("--llvm-version", type=int, default=21, metavar="N", help="whose files to write: 21 or 22")
+    add("--asmwriternum", type=int, default=0, metavar="N", help="which of the AssemblyWriters")
+    add("--instr-info-expand-mi-operand-info", dest="expand_operands", type=_truth,
+        default=True, metavar="0|1",
+        help="whether getOperandType counts the parts of compound operands")  # fmt: skip
     group = parser.add_argument_group("back ends")
     for name, summary in BACK_ENDS.items():
         group.add_argument(
             f"--{name}", dest="back_end", action="store_const", const=name, help=summary
         )
+    parser.set_defaults(back_end="print-records")
     return parser
+
+
+def _truth(text: str) -> bool:
+    if text.lower() not in ("0", "1", "false", "true"):
+        raise argparse.ArgumentTypeError(f"'{text}' is neither 0 nor 1")
+    return text.lower() in ("1", "true")
 
 
 def _with_two_dashes(argument: str) -> str:
@@ -61,11 +75,9 @@ def _with_two_dashes(argument: str) -> str:
     if name.startswith("gen-") and name not in BACK_ENDS:
         known = ", ".join(f"-{each}" for each in BACK_ENDS)
         raise InputError(f"the back end -{name} is not supported; these are: {known}")
-    return (
-        "--" + argument.lstrip("-")
-        if "-" in name or name in ("class", "lazy", "help")
-        else argument
-    )
+    if argument.lstrip("-") == "instr-info-expand-mi-operand-info":
+        argument += "=1"  # the next word is never its value
+    return "--" + argument.lstrip("-") if "-" in name or name in _ONE_WORD_OPTIONS else argument
 
 
 def main(arguments: list[str]) -> int:
@@ -95,12 +107,19 @@ def _needed_classes(
     options: argparse.Namespace, parser: argparse.ArgumentParser
 ) -> tuple[str, ...] | None:
     """The classes whose records the back end reads; None if it reads all."""
-    if options.back_end == "gen-register-info":
-        from targetsmith.export.llvm import REGISTER_INFO_CLASSES, RELEASES
+    if options.back_end.startswith("gen-"):
+        from targetsmith.export import llvm
 
-        if options.llvm_version not in RELEASES:
-            parser.error(f"--llvm-version must be {' or '.join(map(str, RELEASES))}")
-        return REGISTER_INFO_CLASSES
+        if options.llvm_version not in llvm.RELEASES:
+            parser.error(f"--llvm-version must be {' or '.join(map(str, llvm.RELEASES))}")
+        if options.back_end == "gen-register-info":
+            return llvm.REGISTER_INFO_CLASSES
+        if options.llvm_version != 21:
+            raise InputError(
+                f"-{options.back_end} is not supported for LLVM {options.llvm_version}, only for 21"
+            )
+        is_writer = options.back_end == "gen-asm-writer"
+        return llvm.ASM_WRITER_CLASSES if is_writer else llvm.INSTR_INFO_CLASSES
     return {"print-enums": (options.class_name,), "print-sets": ("Set",), "null-backend": ()}.get(
         options.back_end
     )
@@ -117,16 +136,25 @@ def _outputs(records: Records, options: argparse.Namespace) -> list[tuple[str, I
             (stem + ending if ending and path != "-" else path, [files[ending]])
             for ending in sorted(files)
         ]
+    if options.back_end == "gen-instr-info":
+        from targetsmith.export.llvm import instr_info
+
+        return [(path, [instr_info(records, options.expand_operands, _report)])]
+    if options.back_end == "gen-asm-writer":
+        from targetsmith.export.llvm import asm_writer
+
+        return [(path, [asm_writer(records, options.asmwriternum)])]
     if options.back_end == "null-backend":
         return [(path, [])]
     if options.back_end == "print-enums":
         return [(path, dumps.print_enums(records, options.class_name))]
     printers = {
+        "print-records": dumps.print_records,
         "print-detailed-records": dumps.print_detailed_records,
         "dump-json": dumps.dump_json,
         "print-sets": dumps.print_sets,
     }
-    return [(path, printers.get(options.back_end, dumps.print_records)(records))]
+    return [(path, printers[options.back_end](records))]
 
 
 def _report(message: str) -> None:

@@ -193,9 +193,9 @@ class Parser(ValueParser):
                 raise self.error(f"there are two template arguments '{field.name}'", field.location)
             variable = Variable(template.prefix + field.name, field.type)
             parameter = Parameter(variable, field.location, stored(UNSET, field.type, field.name))
-            scope.parameters[field.name] = parameter
-            if self.accept("="):
+            if self.accept("="):  # here its own name still means what it does outside
                 parameter.default = stored(self.value(field.type), field.type, field.name)
+            scope.parameters[field.name] = parameter
             template.parameters.append(parameter)
             if not self.accept(","):
                 break

@@ -3,16 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import final
+from typing import Final, final
 
 from targetsmith.support.source import encode
 
+_ROW: Final = "\n    "
+_ESCAPES: Final = {"\\": "\\\\", "\t": "\\t", "\n": "\\n", '"': '\\"'}
+_SPELLINGS: Final = [
+    _ESCAPES.get(chr(byte), chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}")
+    for byte in range(256)
+]
 
-def banner(title: str) -> str:
-    lines = ["", title, "", "Automatically generated file, do not edit!", ""]
+
+def banner(title: str, source: str = "") -> str:
+    origin = [f"From: {source}"] if source else []
+    lines = ["", title, "", "Automatically generated file, do not edit!", *origin, ""]
     return (
         f"/*===- TableGen'erated file {'-' * 37}*- C++ -*-===*\\\n"
-        + "".join([f"|* {line:<75}*|\n" for line in lines])
+        + "".join([f"|* {line}{' ' * (74 - len(encode(line)))} *|\n" for line in lines])
         + f"\\*==={'-' * 70}===*/\n\n"
     )
 
@@ -24,6 +32,20 @@ def boolean(holds: bool) -> str:
 def each(items: Iterable[object], after: str = ", ", before: str = "") -> str:
     """The items, every one between the same two texts."""
     return "".join([f"{before}{item}{after}" for item in items])
+
+
+def in_rows(items: Iterable[object], count: int) -> str:
+    """The elements of an array, so many to a line."""
+    return "".join([f"{'' if at % count else _ROW}{item}, " for at, item in enumerate(items)])
+
+
+def section(macro: str, body: str, gap: str = " ") -> str:
+    """What a user gets by defining a macro before the include."""
+    return f"#ifdef {macro}\n#undef {macro}\n{body}#endif //{gap}{macro}\n\n"
+
+
+def in_namespace(name: str, body: str) -> str:
+    return f"namespace {name} {{\n{body}}} // end namespace {name}\n"
 
 
 def lane_mask(mask: int) -> str:
@@ -78,22 +100,32 @@ class SharedTails:
 
 @final
 class Strings:
-    def __init__(self, names: list[str]) -> None:
-        self._table = SharedTails([list(encode(name)) for name in names], "\\000")
+    """C strings in one array. Their order is that of a signed `char`."""
 
-    def offset(self, name: str) -> int:
-        return self._table.offset(list(encode(name)))
+    def __init__(self, texts: list[str]) -> None:
+        self._table = SharedTails([_signed(text) for text in set(texts)], "\\000")
+        self.size = self._table.size
 
-    def definition(self, array: str) -> str:
+    def offset(self, text: str) -> int:
+        return self._table.offset(_signed(text))
+
+    def first_end(self) -> int:
+        """Where an empty string can be found."""
+        return len(self._table.rows[0][1]) if self._table.rows else 0
+
+    def definition(self, declaration: str) -> str:
         rows = [f'  /* {at} */ "{_escaped(row)}\\000"\n' for at, row in self._table.rows]
         return (
             "\n#ifdef __GNUC__\n#pragma GCC diagnostic push\n"
             '#pragma GCC diagnostic ignored "-Woverlength-strings"\n#endif\n'
-            f"extern const char {array}[] = {{\n{''.join(rows)}}};\n"
+            f"{declaration}[] = {{\n{''.join(rows)}}};\n"
             "#ifdef __GNUC__\n#pragma GCC diagnostic pop\n#endif\n\n"
         )
 
 
+def _signed(text: str) -> list[int]:
+    return [byte if byte < 128 else byte - 256 for byte in encode(text)]
+
+
 def _escaped(data: list[int]) -> str:
-    plain = [32 <= byte < 127 and byte not in b'"\\' for byte in data]
-    return "".join([chr(byte) if plain[at] else f"\\{byte:03o}" for at, byte in enumerate(data)])
+    return "".join([_SPELLINGS[byte] for byte in data])

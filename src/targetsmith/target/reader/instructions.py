@@ -15,7 +15,7 @@ from targetsmith.target.model import (
     Step,
 )
 from targetsmith.target.reader.errors import Unsupported
-from targetsmith.target.reader.operands import Encoding, OperandReader
+from targetsmith.target.reader.operands import Encoding, Known, OperandReader
 from targetsmith.target.snippets import evaluate
 
 MAX_EXPANSION: Final = 64
@@ -36,21 +36,24 @@ def read_instructions(description: Description) -> None:
     costs = {record: record for record in records if record.is_a("Cycles")}
     for cost in description.active("InstructionCycles"):
         costs.update(dict.fromkeys(cost.get_records("Instrs"), cost))
+    known: Known = {}
     description.instructions = tuple(
-        [_read(description, record, record in disabled, costs.get(record)) for record in records]
+        [
+            _read(description, record, record in disabled, costs.get(record), known)
+            for record in records
+        ]
     )
     expander = _Expander(description, set(costs))
     description.instructions = tuple([expander.expanded(n, []) for n in range(len(records))])
 
 
 def _read(
-    description: Description, record: Record, is_disabled: bool, cost: Record | None
+    description: Description, record: Record, is_disabled: bool, cost: Record | None, known: Known
 ) -> Instruction:
     unavailable = DISABLED if is_disabled else description.lacks(record)
     is_pseudo = record.get_bool("isPseudo")
     unit_bits = next(space.unit_bits for space in description.spaces if space.holds_code)
-    reader = OperandReader(description, record)
-    reader.read_lists()
+    reader = OperandReader(description, record, known)
     encoding = Encoding()
     operands: tuple[Operand, ...] = ()
     try:
@@ -62,7 +65,7 @@ def _read(
         operands = reader.operands()
     except Unsupported as error:
         unavailable = unavailable or f"is not supported: {error.message}"
-    description.operand_groups.append(tuple(reader.groups) if operands else ())
+    description.operand_groups.append(tuple(reader.declared.groups) if operands else ())
     if cost is not None and cost.get_int("CycleCount") < 0:
         raise cost.error("a count of cycles cannot be negative")
     is_hidden = is_pseudo and record.get_bool("isCodeGenOnly")
@@ -70,7 +73,7 @@ def _read(
         number=description.numbers[record],
         name=record.name,
         operands=operands,
-        output_count=min(reader.output_count, len(operands)),
+        output_count=min(reader.declared.output_parts, len(operands)),
         implicit_defs=_registers(description, record.get_records("Defs") + _written(record)),
         implicit_uses=_registers(description, record.get_records("Uses")),
         size=encoding.width // unit_bits or max(record.get_int("Size"), 0),

@@ -4,18 +4,18 @@ Whatever would lose information is an error here: an operand without bits, bits 
 and a field too narrow to tell two registers apart.
 """
 
-import re
-from typing import Final, NamedTuple, final
+from typing import NamedTuple, final
 
-from targetsmith.tablegen import Dag, FieldBit, Record
+from targetsmith.tablegen import FieldBit, Record
 from targetsmith.target.description import Description, OperandGroup
 from targetsmith.target.model import NONE, Field, Operand
 from targetsmith.target.reader.errors import Unsupported
 from targetsmith.target.reader.immediates import read_immediate
+from targetsmith.target.reader.operand_list import OperandList, is_register
 from targetsmith.target.types import VOID, bit_width
 
-_TIE: Final = re.compile(r"\$([\w.]+)\s*=\s*\$([\w.]+)")
-_EARLY_CLOBBER: Final = re.compile(r"@earlyclobber\s+\$([\w.]+)")
+Known = dict[tuple[object, ...], Operand]
+"""Operands that were read before, by all that decides them. Instructions share most."""
 
 
 class Encoding(NamedTuple):
@@ -25,36 +25,16 @@ class Encoding(NamedTuple):
 
 
 @final
-class _Draft:
-    """An operand while it is read."""
-
-    def __init__(self, name: str, record: Record) -> None:
-        self.name = name
-        self.record = record
-        self.tied_to = NONE
-        self.early_clobber = False
-        self.places: list[tuple[int, int]] = []
-        """Pairs of a bit of the operand and a bit of the instruction."""
-
-
-@final
 class OperandReader:
-    def __init__(self, description: Description, record: Record) -> None:
+    def __init__(self, description: Description, record: Record, known: Known) -> None:
+        self._known = known
         self._description = description
         self._record = record
-        self._drafts: list[_Draft] = []
-        self._indices: dict[str, int] = {}
+        self.declared = OperandList(record)
+        self._places: list[list[tuple[int, int]]] = [[] for _ in self.declared.parts]
+        """For each operand, pairs of a bit of it and a bit of the instruction."""
         self._is_encoded = False
-        self.groups: list[OperandGroup] = []
-        self.output_count = 0
-
-    def read_lists(self) -> None:
-        self._read_list("OutOperandList", "outs")
-        self.output_count = len(self._drafts)
-        self._read_list("InOperandList", "ins")
-        for constraint in self._record.get_str("Constraints").split(","):
-            if constraint.strip():
-                self._constrain(constraint.strip())
+        self._check_constraints()
 
     def read_encoding(self, unit_bits: int) -> Encoding:
         record = self._record
@@ -81,84 +61,42 @@ class OperandReader:
         return Encoding(width, fixed_bits, fixed_mask)
 
     def operands(self) -> tuple[Operand, ...]:
-        for draft in self._drafts:
-            if draft.tied_to != NONE and not self._drafts[draft.tied_to].places:
-                self._drafts[draft.tied_to].places, draft.places = draft.places, []
-        return tuple([self._operand(draft) for draft in self._drafts])
+        places = self._places
+        for index, part in enumerate(self.declared.parts):
+            if part.tied_to != NONE and not places[part.tied_to]:
+                places[part.tied_to], places[index] = places[index], []
+        operands: list[Operand] = []
+        outputs = self.declared.output_parts
+        for index, part in enumerate(self.declared.parts):
+            role = (index < outputs, self._is_encoded, part.tied_to, part.early_clobber)
+            key = (part.record, part.name, tuple(places[index]), role)
+            if key not in self._known:
+                self._known[key] = self._operand(index)
+            operands.append(self._known[key])
+        return tuple(operands)
 
-    def _read_list(self, field: str, operator: str) -> None:
-        record = self._record
-        dag = record.get_dag(field)
-        if dag.head.text() != operator:
-            raise record.error(f"the {field} of '{record.name}' must be ({operator} ...)", field)
-        for value, name in zip(dag.arguments, dag.names, strict=True):
-            part_names: list[str | None] = []
-            if isinstance(value, Dag):
-                part_names, name = value.names, name or value.name
-                value = value.operator
-            if not isinstance(value, Record):
-                raise record.error(f"in '{record.name}', '{value}' is no kind of operand", field)
-            if value.name != "variable_ops":
-                if name is None:
-                    raise record.error(f"the '{value.name}' of '{record.name}' needs a name", field)
-                self._add_group(name, value, part_names)
-
-    def _add_group(self, name: str, kind: Record, part_names: list[str | None]) -> None:
-        first = len(self._drafts)
-        parts = kind.get_dag("MIOperandInfo") if kind.is_a("Operand") else None
-        if parts is None or not parts.items:
-            self._drafts.append(_Draft(name, kind))
-        else:
-            for index, part in enumerate(parts.arguments):
-                if not isinstance(part, Record):
-                    raise kind.error(f"'{part}' is no kind of operand", "MIOperandInfo")
-                qualified = f"{name}.{parts.names[index] or index}"
-                own = part_names[index] if index < len(part_names) else None
-                self._name(qualified, len(self._drafts))
-                if own is not None:
-                    self._name(own, len(self._drafts))
-                self._drafts.append(_Draft(own or qualified, part))
-        self._name(name, first)
-        records = tuple([draft.record for draft in self._drafts[first:]])
-        self.groups.append(OperandGroup(name, kind, first, records))
-
-    def _name(self, name: str, index: int) -> None:
-        if name in self._indices:
-            raise self._record.error(f"'{self._record.name}' has two operands named ${name}")
-        self._indices[name] = index
-
-    def _constrain(self, text: str) -> None:
-        record = self._record
-        found = _TIE.fullmatch(text) or _EARLY_CLOBBER.fullmatch(text)
-        if found is None:
-            message = f'the constraint "{text}" is neither "$a = $b" nor "@earlyclobber $a"'
-            raise record.error(message, "Constraints")
-        for name in found.groups():
-            if name not in self._indices:
-                raise record.error(f"'{record.name}' has no operand named ${name}", "Constraints")
-        indices = sorted([self._indices[name] for name in found.groups()])
-        drafts = [self._drafts[index] for index in indices]
-        if indices[0] >= self.output_count or not all(_is_register(d.record) for d in drafts):
-            raise record.error(f'"{text}" must be about an output register', "Constraints")
-        if len(indices) == 1:
-            drafts[0].early_clobber = True
-        elif indices[1] < self.output_count or drafts[1].tied_to != NONE:
-            raise record.error(f'"{text}" must tie one input to one output', "Constraints")
-        else:
-            drafts[1].tied_to = indices[0]
+    def _check_constraints(self) -> None:
+        parts = self.declared.parts
+        for index, part in enumerate(parts):
+            if part.early_clobber or part.tied_to != NONE:
+                output = index if part.early_clobber else part.tied_to
+                are_registers = is_register(part.record) and is_register(parts[output].record)
+                if output >= self.declared.output_parts or not are_registers:
+                    message = f"the constraint on ${part.name} must be about an output register"
+                    raise self._record.error(message, "Constraints")
 
     def _place(self, bit: FieldBit, position: int) -> None:
         record = self._record
-        if bit.name not in self._indices:
+        if bit.name not in self.declared.indices:
             raise record.error(
                 f"the Inst of '{record.name}' holds '{bit.name}', but no operand has that name",
                 bit.name,
             )
-        index, offset = self._indices[bit.name], bit.bit
-        for group in self.groups:
+        index, offset = self.declared.indices[bit.name], bit.bit
+        for group in self.declared.groups:
             if group.name == bit.name and len(group.parts) > 1:
                 index, offset = self._packed_part(group, bit.bit)
-        self._drafts[index].places.append((offset, position))
+        self._places[index].append((offset, position))
 
     def _packed_part(self, group: OperandGroup, bit: int) -> tuple[int, int]:
         """The operand that a bit of a compound operand belongs to, and which of its bits it is."""
@@ -179,29 +117,30 @@ class OperandReader:
                 bit -= widths[part]
         raise kind.error(f"the PartWidths of '{kind.name}' do not cover its parts and its field")
 
-    def _operand(self, draft: _Draft) -> Operand:
-        description, kind = self._description, draft.record
-        fields = _runs(draft.places)
-        where = f"${draft.name} of '{self._record.name}'"
-        if _is_register(kind):
+    def _operand(self, index: int) -> Operand:
+        part, places = self.declared.parts[index], self._places[index]
+        description, kind = self._description, part.record
+        fields = _runs(places)
+        where = f"${part.name} of '{self._record.name}'"
+        if is_register(kind):
             number = description.class_number(kind)
             register_class = description.classes[number]
-            if self._is_encoded and draft.tied_to == NONE:
-                self._check_registers(register_class.members, draft, where)
+            if self._is_encoded and part.tied_to == NONE:
+                self._check_registers(register_class.members, places, where)
             value_type = register_class.types[0] if register_class.types else VOID
             return Operand(
-                draft.name, kind.name, value_type, number, None,
-                draft.tied_to, draft.early_clobber, fields,
+                part.name, kind.name, value_type, number, None,
+                part.tied_to, part.early_clobber, fields,
             )  # fmt: skip
         if kind.name == "unknown" or kind.is_a("PointerLikeRegClass"):
             raise Unsupported(f"has an operand of the kind '{kind.name}'", self._record.place)
         if not kind.is_a("Operand") or kind.get_dag("MIOperandInfo").items:
             raise self._record.error(f"{where} is a '{kind.name}', not an Operand or a register")
-        if self._drafts.index(draft) < self.output_count:
+        if index < self.declared.output_parts:
             raise self._record.error(f"{where} is an output, so it must be a register")
         value_type = description.value_type(kind.get_record("Type")) or description.pointer_bits
         immediate = read_immediate(description, kind, bit_width(value_type), fields)
-        bits = {bit for bit, _ in draft.places}
+        bits = {bit for bit, _ in places}
         if self._is_encoded and not bits and immediate.minimum != immediate.maximum:
             raise self._record.error(f"{where} has no bits in Inst")
         for bit in range(min(bits, default=0), max(bits, default=0)):
@@ -209,10 +148,12 @@ class OperandReader:
                 raise self._record.error(f"bit {bit} of {where} has no place in Inst")
         if immediate.minimum > immediate.maximum:
             raise self._record.error(f"no value of '{kind.name}' fits in the bits of {where}")
-        return Operand(draft.name, kind.name, value_type, NONE, immediate, NONE, False, fields)
+        return Operand(part.name, kind.name, value_type, NONE, immediate, NONE, False, fields)
 
-    def _check_registers(self, members: tuple[int, ...], draft: _Draft, where: str) -> None:
-        mask = sum({1 << bit for bit, _ in draft.places})
+    def _check_registers(
+        self, members: tuple[int, ...], places: list[tuple[int, int]], where: str
+    ) -> None:
+        mask = sum({1 << bit for bit, _ in places})
         names: dict[int, str] = {}
         for member in members:
             register = self._description.registers[member]
@@ -224,10 +165,6 @@ class OperandReader:
                     f"the bits of {where} are the same for '{other}' and '{register.name}': "
                     "widen the field, narrow the class, or set their HWEncoding"
                 )
-
-
-def _is_register(kind: Record) -> bool:
-    return kind.is_a("RegisterClass") or kind.is_a("RegisterOperand")
 
 
 def _runs(places: list[tuple[int, int]]) -> tuple[Field, ...]:

@@ -1,7 +1,7 @@
 """Sub-register indices as LLVM's code generator reads them: extents, lanes and composition."""
 
 from targetsmith.export.llvm.formats import each, lane_mask, unsigned_type
-from targetsmith.export.llvm.tables import Tables
+from targetsmith.export.llvm.registers.tables import Tables
 from targetsmith.target.registers.inference import ClassNode
 from targetsmith.target.registers.parts import SubRegisterIndex, qualified
 

@@ -1,7 +1,7 @@
 """Weights and pressure sets as LLVM's code generator reads them."""
 
 from targetsmith.export.llvm.formats import SharedTails, each, unsigned_type
-from targetsmith.export.llvm.tables import Tables
+from targetsmith.export.llvm.registers.tables import Tables
 
 
 def pressure_methods(tables: Tables) -> str:

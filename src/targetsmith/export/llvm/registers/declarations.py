@@ -1,7 +1,7 @@
 """The enumerations and the header of the register file."""
 
 from targetsmith.export.llvm.formats import each
-from targetsmith.export.llvm.tables import Tables
+from targetsmith.export.llvm.registers.tables import Tables
 
 
 def _within(namespace: str, body: str) -> str:

@@ -1,11 +1,11 @@
 """The part of the register file that LLVM's code generator reads."""
 
-from targetsmith.export.llvm.class_description import TypeLists, base_classes, classes
-from targetsmith.export.llvm.dwarf import DwarfMaps
 from targetsmith.export.llvm.formats import boolean, each, lane_mask, words
-from targetsmith.export.llvm.index_description import index_methods, index_tables
-from targetsmith.export.llvm.pressure_description import pressure_methods
-from targetsmith.export.llvm.tables import Tables
+from targetsmith.export.llvm.registers.class_description import TypeLists, base_classes, classes
+from targetsmith.export.llvm.registers.dwarf import DwarfMaps
+from targetsmith.export.llvm.registers.index_description import index_methods, index_tables
+from targetsmith.export.llvm.registers.pressure_description import pressure_methods
+from targetsmith.export.llvm.registers.tables import Tables
 from targetsmith.target.registers.parts import qualified
 
 

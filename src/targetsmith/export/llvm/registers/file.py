@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Final
 
-from targetsmith.export.llvm.declarations import enumerations, header
-from targetsmith.export.llvm.dwarf import DwarfMaps
 from targetsmith.export.llvm.formats import banner
-from targetsmith.export.llvm.mc_description import mc_description
+from targetsmith.export.llvm.registers.declarations import enumerations, header
+from targetsmith.export.llvm.registers.dwarf import DwarfMaps
+from targetsmith.export.llvm.registers.mc_description import mc_description
+from targetsmith.export.llvm.registers.tables import Tables
+from targetsmith.export.llvm.registers.target_description import target_description
 from targetsmith.export.llvm.releases import DEFAULT_RELEASE, RELEASES
-from targetsmith.export.llvm.tables import Tables
-from targetsmith.export.llvm.target_description import target_description
 from targetsmith.support.errors import diagnostic
 from targetsmith.tablegen.limits import deep_recursion
 from targetsmith.tablegen.records import Records

@@ -3,7 +3,7 @@
 from typing import final
 
 from targetsmith.export.llvm.formats import SharedTails, boolean, each, lane_mask, words
-from targetsmith.export.llvm.tables import Tables, class_name
+from targetsmith.export.llvm.registers.tables import Tables, class_name
 from targetsmith.tablegen.record import Record
 from targetsmith.target.registers.inference import ClassNode
 from targetsmith.target.registers.parts import Register, index_number, mask_of

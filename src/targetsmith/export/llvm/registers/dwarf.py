@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from targetsmith.export.llvm.tables import Tables
+from targetsmith.export.llvm.registers.tables import Tables
 from targetsmith.target.registers.parts import Register
 from targetsmith.target.registers.tuples import register_order
 
