@@ -2,6 +2,7 @@
 
 from targetsmith.codegen.errors import Unsupported
 from targetsmith.codegen.function import Function
+from targetsmith.codegen.translate.signatures import check_soft_float
 from targetsmith.ir import types
 from targetsmith.ir import values as ir
 from targetsmith.mc.dwarf.machine import has_call_frames
@@ -14,6 +15,7 @@ def read_attributes(
 ) -> None:
     """A `frame_pointer` that is not empty overrides the function's own."""
     attributes, abi = source.signature.attributes, target.abi
+    check_soft_float(source, abi)
     function.is_naked = function.abandons_frame = "naked" in attributes
     if "interrupt" in attributes:
         _make_handler(function, source.signature, target)
