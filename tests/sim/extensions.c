@@ -27,7 +27,7 @@ void _start(void) {
     for (int column = -12; column < 4; column++)
       __atomic_fetch_add(&total, escapes_after(column / 6.0, row / 7.0), __ATOMIC_SEQ_CST);
   int expected = total;
-  SHOW(__atomic_compare_exchange_n(&total, &expected, -total, 0, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED));
+  SHOW(__atomic_compare_exchange_n(&total, &expected, -total, 0, __ATOMIC_SEQ_CST, 0));
   SHOW(total);
 
   for (int mode = 0; mode < 5; mode++) {
@@ -35,7 +35,8 @@ void _start(void) {
     float small = seed, large = seed, sum = 0;
     unsigned mixed = 1;
     for (int n = 1; n < 140; n++) {
-      small /= 2.3f, large *= 2.1f, sum += __builtin_sqrtf(n * seed) + __builtin_fminf(small, large);
+      small /= 2.3f, large *= 2.1f;
+      sum += __builtin_sqrtf(n * seed) + __builtin_fminf(small, large);
       mixed = (mixed << 5 | mixed >> 27) + (unsigned)sum + __builtin_popcount(mixed & ~n);
     }
     SHOW(small), SHOW(large), SHOW((double)sum), SHOW(mixed);

@@ -23,6 +23,11 @@ HERE = Path(__file__).parent
 ENGINES = ["interpreter", "threaded", "stitched"]
 
 
+def whole_riscv(bits):
+    """Tests share it, and so its native code."""
+    return load_target(march=f"rv{bits}gc_zba_zbb_zbs_zicond")
+
+
 def toy(*defines):
     return load_target(HERE / "toy.td", defines=defines)
 

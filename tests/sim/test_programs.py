@@ -7,7 +7,7 @@ import pytest
 from oracles import tool
 from sim.harness import HERE, assembled, compiled_by_clang, run, run_in_all, toy
 
-from targetsmith.sim.library import load_library
+from targetsmith.sim.library import Source, load_library
 from targetsmith.sim.native import STEPS_BEFORE_STITCHING
 from targetsmith.sim.simulator import simulate
 from targetsmith.target.registry import load_target
@@ -57,17 +57,19 @@ def test_the_interpreter_goes_on_if_nothing_can_be_built(target, tmp_path, monke
     (tmp_path / "ziglang" / "__init__.py").touch()
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    assert load_library("int x;", True) is None
+    assert load_library(Source("key", lambda: "int x;"), True) is None
     assert run(target, "li a0, 5" + EXIT).exit_status == 5
 
 
 def test_a_library_is_cached_by_content(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    source = "const unsigned long long handlers[] = {42};"
-    assert load_library("not C", True) is None
+    source = Source("first", lambda: "const unsigned long long handlers[] = {42};")
+    assert load_library(Source("wrong", lambda: "not C"), True) is None
     load_library(source, True).close()
-    assert load_library(source, False).handlers(1) == [42]
-    assert load_library(source + "/* other */", False) is None
+    assert load_library(Source("first", None), False).handlers(1) == [42]
+    assert load_library(source._replace(key="second"), False) is None
+    monkeypatch.setattr("subprocess.run", None)
+    assert load_library(source._replace(key="second"), True).handlers(1) == [42]
 
 
 @pytest.mark.parametrize(("name", "word"), [("riscv32", 4), ("riscv64", 8)])

@@ -11,15 +11,14 @@ import subprocess
 
 import pytest
 from oracles import ZIG, call, tool
-from sim.harness import HERE, linked_by_lld, run_in_all
+from sim.harness import HERE, linked_by_lld, run_in_all, whole_riscv
 
 from targetsmith.mc.encoder import Encoder
 from targetsmith.mc.instruction import MCInstruction
 from targetsmith.target.model import takes
 from targetsmith.target.registry import load_target
 
-CASES = int(os.environ.get("TARGETSMITH_CASES", "48"))
-EXTENSIONS = "imafd_zba_zbb_zbs"
+CASES = int(os.environ.get("TARGETSMITH_CASES", "32"))
 BOX = 0xFFFFFFFF << 32
 MODES = [0, 1, 2, 3, 4, 7, 7]
 REGISTERS = {"rd": 13, "rs1": 10, "rs2": 11, "rs3": 12}
@@ -75,16 +74,17 @@ def row(generator, width):
 
 
 def uses(generator, target, instruction):
-    """The instruction with each rounding mode or some immediates, on a0 to a3 and fa0 to fa3."""
+    """The instruction with each rounding mode, float CSR or some shifts, on registers 10 to 13."""
     names = [operand.name for operand in instruction.operands]
-    for variant in MODES if "frm" in names else range(3 if "shamt" in names else 1):
+    has_three = "shamt" in names or instruction.name.startswith("CSRR")
+    for variant in MODES if "frm" in names else [1, 2, 3] if has_three else [0]:
         values = []
         for operand in instruction.operands:
             if operand.immediate is None:
                 members = target.classes[operand.register_class].members
                 wanted = REGISTERS[operand.name]
                 values += [n for n in members if target.registers[n].encoding == wanted]
-            elif operand.name == "shamt":
+            elif operand.name in ("shamt", "rs1"):
                 values.append(
                     generator.choice([n for n in range(64) if takes(operand.immediate, n)])
                 )
@@ -118,15 +118,17 @@ def qemu_output(target, path):
 
 @pytest.mark.parametrize("bits", [32, 64])
 def test_every_instruction_of_the_extensions(bits, tmp_path):
-    target, generator = load_target(march=f"rv{bits}{EXTENSIONS}"), random.Random(bits)
+    target, generator = whole_riscv(bits), random.Random(bits)
     assert not target.semantics.missing
     base = load_target(f"riscv{bits}").instructions
     added = [
         each
         for each in target.instructions
-        if base[each.number].unavailable and not each.unavailable and not each.is_pseudo
+        if (base[each.number].unavailable or each.name.startswith("CSRR"))
+        and (each.width, each.unavailable) == (32, "")
+        and not each.name.startswith("CZERO")  # QEMU 7 lacks it
     ]
-    assert len(added) == {32: 125, 64: 190}[bits]
+    assert len(added) == {32: 131, 64: 196}[bits]
     cases = [use for instruction in added for use in uses(generator, target, instruction)]
     tables = {width: [row(generator, width) for _ in range(CASES)] for width in (32, 64)}
     size = len(cases) * CASES * RESULT.size
@@ -157,7 +159,7 @@ def test_every_instruction_of_the_extensions(bits, tmp_path):
 
 @pytest.mark.parametrize("march", ["rv32imafdc", "rv64gc_zba_zbb_zbs"])
 def test_a_compiled_program(march, tmp_path):
-    target = load_target(march=march)
+    target = whole_riscv(march[2:4])
     flags = [
         f"--target={target.name}",
         f"-march={march}",

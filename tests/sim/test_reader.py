@@ -57,6 +57,19 @@ def test_mistakes_are_located_and_plain(tmp_path):
         )
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f"{NEW}, SemanticsOf<(ADDI $a, $k, 1)>;", "of 'ADDI' cannot be a 'value'"),
+        ("def : NaNBoxing<Byte, Word>;", "each 'Byte' must be the low part of a 'Word'"),
+        ("def F : PrivateRegister<8>; def : FloatingPoint { let Flags = F; }", "Register<5>"),
+    ],
+)
+def test_records_that_do_not_fit(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        _ = extended_toy(tmp_path, text).semantics
+
+
 def test_where_a_meaning_comes_from(tmp_path):
     target = extended_toy(
         tmp_path,

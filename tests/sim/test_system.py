@@ -1,7 +1,7 @@
 """What QEMU's user mode cannot show of RISC-V: counters, machine registers, traps and Zicond."""
 
 import pytest
-from sim.harness import assembled, run, run_in_all
+from sim.harness import assembled, run, run_in_all, whole_riscv
 
 from targetsmith.target.registry import load_target
 
@@ -14,7 +14,7 @@ def : Pipeline { let TakenBranchCycles = 2; let LoadUseCycles = 1; let ClockHert
 
 @pytest.fixture(scope="module")
 def target():
-    return load_target(march="rv32imafdc_zicond")
+    return whole_riscv(32)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from targetsmith.support.errors import InputError, Note
 from targetsmith.tablegen import Record
 from targetsmith.target import semantics as form
 from targetsmith.target.description import Description
-from targetsmith.target.model import Instruction, Step
+from targetsmith.target.model import FROM_VARIABLE, NONE, Instruction, Step
 from targetsmith.target.reader.assembly.compression import equivalents
 from targetsmith.target.reader.errors import Unsupported
 from targetsmith.target.reader.nodes import node_operations
@@ -67,10 +67,7 @@ def read_semantics(description: Description) -> Semantics:
         record = description.instruction_records[instruction.number]
         declaration = sides.get(record, record if record.is_a("Semantics") else None)
         if declaration is None and record.is_a("SemanticsOf"):
-            variables = description.variables(instruction.number)
-            borrowed[instruction.number] = description.step(
-                record.get_dag("Equivalent"), record, variables
-            )
+            borrowed[instruction.number] = _equivalent(description, instruction, record)
             continue
         if declaration is None and instruction.number in compressed:
             borrowed[instruction.number] = compressed[instruction.number]
@@ -100,6 +97,24 @@ def read_semantics(description: Description) -> Semantics:
     return Semantics(meanings, borrowed, missing, context.storage, quotient, flags)
 
 
+def _equivalent(description: Description, instruction: Instruction, record: Record) -> Step:
+    variables = description.variables(instruction.number)
+    step = description.step(record.get_dag("Equivalent"), record, variables)
+    other = description.instructions[step.instruction]
+    if other.has_delay_slot != instruction.has_delay_slot:
+        raise record.error(f"of '{instruction.name}' and '{other.name}', one has a delay slot")
+    for argument, receiver in zip(step.arguments, other.operands, strict=True):
+        if argument.source == FROM_VARIABLE:
+            given = instruction.operands[argument.value]
+            own, taken = [
+                {NONE} if each.immediate else set(description.classes[each.register_class].members)
+                for each in (given, receiver)
+            ]
+            if not own <= taken:
+                raise record.error(f"${receiver.name} of '{other.name}' cannot be a '{given.kind}'")
+    return step
+
+
 def _float_state(
     description: Description, private: list[Record], field: str, bits: int
 ) -> Value | None:
@@ -119,7 +134,8 @@ def _boxes(description: Description) -> dict[int, int]:
         boxed = description.classes[description.class_number(record.get_record("Boxed"))]
         box = description.classes[description.class_number(record.get_record("Box"))]
         parts = [part for each in box.members for part in description.registers[each].parts]
-        if not set(boxed.members) <= {part.register for part in parts if part.offset == 0}:
+        low_parts = {part.register for part in parts if part.offset == 0}
+        if box.bits <= boxed.bits or not set(boxed.members) <= low_parts:
             raise record.error(f"each '{boxed.name}' must be the low part of a '{box.name}'")
         boxes.update({each: max(box.bits, boxes.get(each, 0)) for each in boxed.members})
     return boxes

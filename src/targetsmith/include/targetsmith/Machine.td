@@ -38,7 +38,7 @@ class ArchShorthand<string name, list<SubtargetFeature> features> {
   list<SubtargetFeature> Features = features;
 }
 
-// A mixin for a SubtargetFeature that the architecture's string names, with a version such as "2p1".
+// A mixin for a SubtargetFeature that the architecture's string names, with a version like "2p1".
 class ArchVersion<string version> {
   string Version = version;
 }

@@ -83,7 +83,8 @@ defvar CanonicalOrder = StandardExtensions<[
   "Zve32f", "Zve32x", "Zve64d", "Zve64f", "Zve64x", "Zvl128b", "Zvl32b", "Zvl64b"
 ]>.Features;
 
-def : ArchShorthand<"g", StandardExtensions<["I", "M", "A", "F", "D", "Zicsr", "Zifencei"]>.Features>;
+def : ArchShorthand<"g",
+                    StandardExtensions<["I", "M", "A", "F", "D", "Zicsr", "Zifencei"]>.Features>;
 
 //===--- Predicates -------------------------------------------------------------------------===//
 

@@ -166,7 +166,8 @@ let Predicates = [HasStdExtD] in {
   def FLD : Load_ri<0b011, "fld", FPR64, OPC_LOAD_FP>, Loads<load>;
   def FSD : Store_rri<0b011, "fsd", FPR64, OPC_STORE_FP>, Stores<store>;
   defm FCVT_S_D : Rounded_r<0b01000, 0b00, 1, FPR32, FPR64, "fcvt.s.d", (fpround $rs1)>;
-  defm FCVT_D_S : Rounded_r<0b01000, 0b01, 0, FPR64, FPR32, "fcvt.d.s", (fpextend $rs1), frmarglegacy>;
+  defm FCVT_D_S : Rounded_r<0b01000, 0b01, 0, FPR64, FPR32, "fcvt.d.s", (fpextend $rs1),
+                            frmarglegacy>;
 }
 
 let Predicates = [HasStdExtD, IsRV64] in {
