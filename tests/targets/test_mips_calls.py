@@ -7,7 +7,7 @@ from random import Random
 import pytest
 from oracles import call, tool
 
-from targetsmith import Settings, compile_file, load_target
+from targetsmith import InputError, Settings, compile_file, load_target
 
 FUNCTIONS = int(os.environ.get("MIPS_SIGNATURES", "30"))
 CLANG_FLAGS = ["-march=mips32r2", "-msoft-float", "-fno-pic", "-mno-abicalls", "-mno-gpopt"]
@@ -167,3 +167,11 @@ def test_the_address_of_a_result_comes_back(tmp_path):
         void other(void);
         struct s { int a[3]; } make(void) { struct s made; made.a[0] = 1; other(); return made; }"""
     check_both_ways(tmp_path, "mips", "2", ".c", caller, callee)
+
+
+def test_code_for_hard_float_is_refused(tmp_path):
+    (tmp_path / "a.c").write_text("double twice(double x) { return x + x; }")
+    flags = ["--target=mips-linux-gnu", "-fno-pic", "-S", "-emit-llvm"]
+    call(tool("clang-22"), *flags, tmp_path / "a.c", "-o", tmp_path / "a.ll")
+    with pytest.raises(InputError, match="-msoft-float"):
+        compile_file(tmp_path / "a.ll", load_target("mips"))

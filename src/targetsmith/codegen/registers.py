@@ -57,7 +57,7 @@ class RegisterFile:
         self._alignments: dict[int, int] = {}
         self.allocatable = 0
         roots = [pattern.roots[0] for pattern in target.selection.patterns]
-        self._read_classes(target, {root.type for root in roots if root.operation == op.LOAD})
+        self._read_classes(target, {root.type for root in roots})
         self.scratch = 0
         """What is left to the scavenger, for addresses in the frame."""
 
@@ -74,15 +74,25 @@ class RegisterFile:
         """What a call itself puts on the stack."""
         self._logic_types = {root.type for root in roots if op.AND <= root.operation <= op.XOR}
 
-    def _read_classes(self, target: Target, loaded: set[int]) -> None:
-        """A float that no pattern loads is left to software: its extension is off."""
+    def _read_classes(self, target: Target, computed: set[int]) -> None:
+        """Where an extension is off, no pattern gives its floats or uses its registers."""
+        used = 0
+        for number in {
+            step.instruction for each in target.selection.patterns for step in each.steps
+        }:
+            for operand in target.instructions[number].operands:
+                if operand.register_class != NONE:
+                    used |= self.class_members[operand.register_class]
         for each in sorted(target.classes, key=lambda each: -len(each.members)):
             free = [member for member in each.members if not self.reserved >> member & 1]
             for type in each.types:
                 for member in each.members:
                     if bit_width(type) > bit_width(self.types[member]):
                         self.types[member] = type
-                if (type > 0 or type in loaded) and each.allocatable and free:
+                is_on = type > 0 or (
+                    type in computed and self.class_members[each.number] & used != 0
+                )
+                if is_on and each.allocatable and free:
                     order = self.orders.setdefault(type, [])
                     order += [member for member in free if member not in order]
                     self.allowed.setdefault(type, bit_set(free))

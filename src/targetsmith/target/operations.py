@@ -122,12 +122,17 @@ UNALIGNED_STORE: Final = 85
 CALL: Final = 86
 TRAP: Final = 87
 FENCE: Final = 88  # its argument is an ordering
-ATOMIC: Final = 89  # address, operands; gives the old value. Detail: see `atomic_detail`.
+ATOMIC: Final = 89  # address, operands; the old value, sign-extended. See `atomic_detail`.
 BR: Final = 90
 BRCC: Final = 91
 BRIND: Final = 92
 RETURN: Final = 93
 TAIL_CALL: Final = 94
+
+READ_STATE: Final = 95  # its argument says what it reads: one of the following
+ROUNDING_MODE: Final = 0  # as FLT_ROUNDS has it
+CYCLE_COUNT: Final = 1
+CYCLE_COUNT_HIGH: Final = 2  # the upper half, where the counter is wider than a register
 
 # The numbers from 100 up to NARROW are left to the code generator.
 NARROW: Final = 128
@@ -156,6 +161,7 @@ NAMES: Final = {
     UNALIGNED_LOAD: "unaligned_load", UNALIGNED_STORE: "unaligned_store",
     CALL: "call", TRAP: "trap", FENCE: "atomic_fence", ATOMIC: "atomic",
     BR: "br", BRCC: "brcc", BRIND: "brind", RETURN: "return", TAIL_CALL: "tail_call",
+    READ_STATE: "read_state",
 }  # fmt: skip
 
 COMMUTATIVE: Final = frozenset(
@@ -183,6 +189,10 @@ COMPARE_AND_SWAP: Final = len(ATOMIC_KINDS) - 1
 
 def atomic_detail(kind: int, bits: int, ordering: int) -> int:
     return (bits // 8 << 3 | ordering) << 4 | kind
+
+
+def atomic_bits(detail: int) -> int:
+    return (detail >> 7) * 8
 
 
 # A condition is the set of outcomes for which it holds, and the kind of comparison.

@@ -1,6 +1,17 @@
 """What is known of a node's bits, from what is known of its arguments'."""
 
-from targetsmith.codegen.graph.node import CHOICE, FUSED, HIGH, LOW, PAIR, PHI, READ, WRAP, Node
+from targetsmith.codegen.graph.node import (
+    CHOICE,
+    FUSED,
+    HELD,
+    HIGH,
+    LOW,
+    PAIR,
+    PHI,
+    READ,
+    WRAP,
+    Node,
+)
 from targetsmith.target import operations as op
 from targetsmith.target.types import signed
 
@@ -120,6 +131,8 @@ def _infer_other(node: Node) -> None:
         node.ones = low_mask(node.detail)
     elif code == op.SEXTLOAD:
         node.width = node.detail
+    elif code == op.ATOMIC:
+        node.width = op.atomic_bits(node.detail)
     elif code == op.SELECTCC or code == CHOICE:
         yes, no = node.args[2], node.args[3]
         node.ones, node.width = yes.ones | no.ones, max(yes.width, no.width)
@@ -132,7 +145,7 @@ def _infer_other(node: Node) -> None:
         node.ones, node.width = signed(source.ones, node.detail), min(source.width, node.detail)
     elif code == op.ZEXT:
         node.ones = node.args[0].ones & low_mask(node.args[0].type)
-    elif code == op.SEXT or code == op.TRUNC or code == WRAP or code == LOW:
+    elif code == op.SEXT or code == op.TRUNC or code == WRAP or code == LOW or code == HELD:
         node.ones, node.width = node.args[0].ones, node.args[0].width
     elif code == HIGH:
         node.ones = node.args[0].ones >> node.type

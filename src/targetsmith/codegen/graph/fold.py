@@ -199,6 +199,9 @@ def _fold_sign_extension(b: Builder, value: Node, bits: int) -> Node | None:
         return b.unary(op.SEXT_INREG, value.args[0], bits)
     if _is_by_constant(value, op.AND) and ~value.args[1].value & low_mask(bits) == 0:
         return b.unary(op.SEXT_INREG, value.args[0], bits)
+    if _is_by_constant(value, op.SRL) and value.args[1].value == value.type - bits:
+        if _has(b, op.SRA, value.type):
+            return b.binary(op.SRA, value.args[0], value.args[1])
     if op.ADD <= value.op <= op.MUL and b.rules.has_narrow(value.op, value.type, bits):
         return b.add(Node(op.NARROW + value.op, value.type, value.args.copy(), bits))
     return None

@@ -1,11 +1,13 @@
-"""A loop in the place of one operation, for the rewrites and copies that need one."""
+"""Loops in the place of one operation, for the rewrites and copies that need one."""
 
-from typing import final
+from typing import Final, final
 
 from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.node import Node
 from targetsmith.codegen.graph.parts import add_phi_argument, split_phi
 from targetsmith.target import operations as op
+
+RETRY_CHANCE: Final = 0.1
 
 
 @final
@@ -43,3 +45,25 @@ class CountedLoop:
             add_phi_argument(b, phi, value)
         b.jump(self._header)
         b.enter(self._after)
+
+
+@final
+class RetryLoop:
+    """Making one starts the body of a loop that guesses a value which others may change."""
+
+    def __init__(self, b: Builder, first: Node) -> None:
+        self._b = b
+        self._header = b.new_block()
+        b.jump(self._header)
+        b.enter(self._header)
+        self.guess = b.phi(self._header, first.type)
+        self.guess.args.append(first)
+
+    def close(self, found: Node) -> None:
+        """If the guess was wrong, what was found is the next one."""
+        b = self._b
+        after = b.new_block()
+        self.guess.args.append(found)
+        b.branch(op.NE, found, self.guess, self._header, after, RETRY_CHANCE)
+        b.block.chances_are_known = True
+        b.enter(after)

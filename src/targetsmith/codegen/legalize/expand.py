@@ -8,7 +8,7 @@ from typing import final
 from targetsmith.codegen.function import Function
 from targetsmith.codegen.graph.bits import infer
 from targetsmith.codegen.graph.builder import Builder
-from targetsmith.codegen.graph.node import CHOICE, READ, Node
+from targetsmith.codegen.graph.node import CHOICE, HELD, READ, Node
 from targetsmith.codegen.graph.rebuild import Rebuilder, update_arguments
 from targetsmith.codegen.legalize.choices import branch_on_choices
 from targetsmith.codegen.legalize.legalizer import Legal
@@ -30,6 +30,8 @@ class _Expander(Rebuilder):
             self.add(node)
             return
         update_arguments(node)
+        if node.op == HELD and node.has_effect:
+            _pass_effect_on(node)
         if node.op == CHOICE:
             node.block = NONE
             self._waiting.append(node)
@@ -57,6 +59,14 @@ class _Expander(Rebuilder):
                 choice.replacement = phi
                 choice.block = phi.block
             self._waiting = []
+
+
+def _pass_effect_on(held: Node) -> None:
+    """Nothing merges nodes any more, so the operation itself can now keep its place."""
+    source = held.args[0]
+    held.has_effect = False
+    if op.ADD <= source.op < op.LOAD or source.op >= op.NARROW:
+        source.has_effect = True
 
 
 def expand(function: Function, planner: Planner) -> None:

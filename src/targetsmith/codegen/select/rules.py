@@ -306,7 +306,7 @@ def _effects(match: Match) -> int:
     flags = MAY_TRAP if op.SDIV <= code % op.NARROW <= op.UREM else 0
     if op.LOAD <= code <= op.UNALIGNED_STORE:
         flags = HAS_EFFECT if match.type == VOID else LOADS
-    elif code == op.ATOMIC:
+    elif code == op.ATOMIC or code == op.READ_STATE:
         flags = HAS_EFFECT
     for child in match.children:
         flags |= _effects(child)

@@ -12,6 +12,7 @@ from targetsmith.codegen.calls.outgoing import temporary
 from targetsmith.codegen.errors import Unsupported
 from targetsmith.codegen.graph.bits import low_mask
 from targetsmith.codegen.graph.builder import Builder
+from targetsmith.codegen.graph.loop import RetryLoop
 from targetsmith.codegen.graph.node import Node
 from targetsmith.codegen.legalize.helpers import c_int, call_helper
 from targetsmith.codegen.legalize.rewrites.accesses import place_in_word
@@ -25,7 +26,6 @@ from targetsmith.ir.values import Instruction
 from targetsmith.target import operations as op
 from targetsmith.target.types import VOID
 
-RETRY_CHANCE: Final = 0.1
 WIDEST: Final = 128
 
 _ORDERINGS: Final = (
@@ -185,7 +185,7 @@ class _Cell:
                 return b.binary(op.OR, b.binary(op.AND, old, keep), part)
 
             return self._extracted(word.update(changed), shift)
-        loop = _Retry(b, self._peek())
+        loop = RetryLoop(b, self._peek())
         old = self.compare_and_swap(loop.guess, change(loop.guess))
         loop.close(old)
         return old
@@ -202,7 +202,7 @@ class _Cell:
         word, shift = self._enclosing(width)
         keep = word._others(self._bits, shift)
         parts = [word._placed(expected, shift), word._placed(new, shift)]
-        loop = _Retry(b, b.binary(op.AND, word._peek(), keep))
+        loop = RetryLoop(b, b.binary(op.AND, word._peek(), keep))
         old = word._apply(op.COMPARE_AND_SWAP, [b.binary(op.OR, loop.guess, p) for p in parts])
         loop.close(b.binary(op.AND, old, keep))
         return self._extracted(old, shift)
@@ -259,25 +259,3 @@ class _Cell:
 
     def _extracted(self, word: Node, shift: Node) -> Node:
         return self._b.resize(self._b.binary(op.SRL, word, shift), self._bits)
-
-
-@final
-class _Retry:
-    """Making one starts the body of a loop, which tries a guess at what memory holds."""
-
-    def __init__(self, b: Builder, first: Node) -> None:
-        self._b = b
-        self._header = b.new_block()
-        b.jump(self._header)
-        b.enter(self._header)
-        self.guess = b.phi(self._header, first.type)
-        self.guess.args.append(first)
-
-    def close(self, found: Node) -> None:
-        """If the guess was wrong, what was found is the next one."""
-        b = self._b
-        after = b.new_block()
-        self.guess.args.append(found)
-        b.branch(op.NE, found, self.guess, self._header, after, RETRY_CHANCE)
-        b.block.chances_are_known = True
-        b.enter(after)

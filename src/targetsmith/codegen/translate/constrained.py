@@ -16,6 +16,7 @@ from targetsmith.ir import opcodes
 from targetsmith.target import operations as op
 
 PREFIX: Final = "experimental.constrained."
+_QUIET: Final = (op.FLOAT | op.EQ, op.ORDERED)
 
 
 def compute_constrained(b: Builder, name: str, type: int, args: list[Node], said: str) -> Node:
@@ -50,8 +51,10 @@ def _held(b: Builder, value: Node) -> Node:
 def _compare(b: Builder, condition: int, signals: bool, args: list[Node]) -> Node:
     """Of the plain comparisons, those of order signal a quiet NaN, and those of equality do not."""
     left, right = args[0], args[1]
-    if signals:
+    is_quiet = condition in _QUIET or op.inverted(condition) in _QUIET
+    if signals and is_quiet:
         _held(b, b.compare(op.FLOAT | op.LE, left, right))
+    if signals or is_quiet or not b.registers.holds(left.type):
         return b.resize(_held(b, b.compare(condition, left, right)), 1)
     are_ordered, zero = _held(b, b.compare(op.ORDERED, left, right)), b.constant(left.type, 0)
     numbers = [b.select_if(are_ordered, each, zero) for each in args]

@@ -15,6 +15,7 @@ from targetsmith.codegen.translate.stack import (
     return_address,
     write_stack_pointer,
 )
+from targetsmith.codegen.translate.state import STATE, reach_state
 from targetsmith.ir.values import Instruction
 from targetsmith.target import operations as op
 from targetsmith.target.types import VOID
@@ -24,14 +25,19 @@ IGNORED: Final = frozenset(
     "dbg.label dbg.assign prefetch donothing sideeffect var.annotation invariant.start "
     "invariant.end va_end fake.use pseudoprobe".split()
 )
-EFFECTS: Final = frozenset(
-    "memcpy memcpy.inline memmove memset memset.inline va_start va_copy stacksave stackrestore "
-    "trap debugtrap ubsantrap frameaddress returnaddress".split()
+EFFECTS: Final = (
+    frozenset(
+        "memcpy memcpy.inline memmove memset memset.inline va_start va_copy stacksave stackrestore "
+        "trap debugtrap ubsantrap frameaddress returnaddress clear_cache".split()
+    )
+    | STATE
 )
 
 
 def perform_intrinsic(scope: Scope, entry: Entry, name: str, call: Instruction) -> list[Node]:
     b, pointer = scope.b, scope.b.registers.pointer
+    if name in STATE:
+        return reach_state(scope, name, call)
     args = [scope.node(operand) for operand in call.operands[:-1]]
     if name.startswith("mem"):
         alignments = [each.alignment or 1 for each in call.signature.parameters]
@@ -48,6 +54,8 @@ def perform_intrinsic(scope: Scope, entry: Entry, name: str, call: Instruction) 
         write_stack_pointer(b, args[0])
     elif name.endswith("trap"):
         _trap(b)
+    elif name == "clear_cache":
+        call_helper(b, "__clear_cache", args, VOID)
     elif name == "frameaddress":
         return [frame_address(b, args[0])]
     else:

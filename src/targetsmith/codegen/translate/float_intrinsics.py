@@ -36,7 +36,7 @@ def compute_float(b: Builder, name: str, type: int, args: list[Node]) -> Node:
     if name == "fptosi.sat" or name == "fptoui.sat":
         return _saturate(b, widened(b, args[0]), type, name == "fptosi.sat")
     if name == "is.fpclass":
-        return _classify(b, args[0], args[1].value)
+        return classify(b, args[0], args[1].value)
     if name == "convert.from.fp16":
         return b.convert(op.FPEXTEND, b.convert(op.BITCONVERT, args[0], F16), type)
     if name == "convert.to.fp16":
@@ -97,7 +97,7 @@ def _saturate(b: Builder, value: Node, type: int, is_signed: bool) -> Node:
     return b.select(op.ORDERED, value, value, result, zero)
 
 
-def _classify(b: Builder, value: Node, classes: int) -> Node:
+def classify(b: Builder, value: Node, classes: int) -> Node:
     """Each class of float is a range of bit patterns, or for a NaN two that differ in the sign."""
     word, bits = b.registers.word, -value.type
     if b.rules.has(op.FCLASS, word, value.type):

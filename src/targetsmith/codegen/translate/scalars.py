@@ -5,10 +5,12 @@ from typing import Final
 from targetsmith.codegen.graph.bits import trailing_zeros
 from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.node import Node
-from targetsmith.codegen.translate.float_intrinsics import round_to_integer
+from targetsmith.codegen.legalize.rewrites.floats import power_of_two
+from targetsmith.codegen.translate.float_intrinsics import classify, round_to_integer
 from targetsmith.ir import opcodes
 from targetsmith.ir.values import Instruction
 from targetsmith.target import operations as op
+from targetsmith.target.types import infinity
 
 BINARY: Final = [
     op.ADD, op.SUB, op.MUL, op.UDIV, op.SDIV, op.UREM, op.SREM, op.SHL, op.SRL, op.SRA,
@@ -51,6 +53,9 @@ def choose(b: Builder, condition: Node, yes: Node, no: Node) -> Node:
         return b.binary(op.AND, condition, yes)
     if yes.type == 1 and yes.op == op.CONSTANT and yes.value != 0:
         return b.binary(op.OR, condition, no)
+    if no.is_constant(0) and b.rules.has(op.SINT_TO_FP, yes.type, b.registers.word):
+        if yes is power_of_two(b, yes.type, 0):
+            return b.convert(op.SINT_TO_FP, b.resize(condition, b.registers.word), yes.type)
     return b.select_if(truth(b, condition), yes, no)
 
 
@@ -66,7 +71,12 @@ def compute(b: Builder, instruction: Instruction, type: int, args: list[Node]) -
                 return _divide_exactly(b, first, second.value, code == opcodes.SDIV)
         if instruction.flags & opcodes.CONTRACT and code <= opcodes.FSUB:
             return _contract(b, instruction, first, second)
+        if code == opcodes.FMUL and second is power_of_two(b, type, 1):
+            return b.binary(op.FADD, first, first)
         return b.binary(BINARY[code], first, second)
+    if code == opcodes.FCMP and first.op == op.FABS and args[1].is_constant(infinity(first.type)):
+        if b.rules.has(op.FCLASS, b.registers.word, first.type):
+            return classify(b, first.args[0], _classes_beside_infinity(instruction.predicate))
     if code == opcodes.ICMP or code == opcodes.FCMP:
         return b.resize(b.compare(condition_of(instruction), first, args[1]), 1)
     if code == opcodes.SELECT:
@@ -85,6 +95,12 @@ def compute(b: Builder, instruction: Instruction, type: int, args: list[Node]) -
     if code == opcodes.FREEZE:
         return b.constant(type, 0) if first.op == op.UNDEF else first
     return b.resize(first, type)  # TRUNC, and the casts of pointers
+
+
+def _classes_beside_infinity(outcomes: int) -> int:
+    """Those of llvm.is.fpclass whose magnitudes compare so with infinity."""
+    classes = {op.UNORDERED: 0b0000000011, op.EQUAL: 0b1000000100, op.LESS: 0b0111111000}
+    return sum([each for outcome, each in classes.items() if outcomes & outcome])
 
 
 def _contract(b: Builder, sum: Instruction, left: Node, right: Node) -> Node:

@@ -42,7 +42,7 @@ _OPCODES: Final = {
     "TargetsmithISD::RELATIVE_ADDRESS": RELATIVE_SYMBOL,
     "TargetsmithISD::GOT_ADDRESS": op.GOT_SYMBOL, "TargetsmithISD::TLS_INDEX": op.THREAD_INDEX,
     "TargetsmithISD::GOT_TLS_ADDRESS": op.GOT_THREAD_SYMBOL,
-    "TargetsmithISD::FCLASS": op.FCLASS,
+    "TargetsmithISD::FCLASS": op.FCLASS, "TargetsmithISD::READ_STATE": op.READ_STATE,
     **{f"ISD::F{name.upper()}": op.FINTEGRAL + DETAIL * n for n, name in enumerate(op.ROUNDINGS)},
     **{
         f"ISD::{size}{name.upper()}": op.FP_TO_SINT + DETAIL * op.ROUNDINGS.index(name)

@@ -1,4 +1,4 @@
-// Fences and atomic operations, with the psABI's mapping of orderings.
+// Fences and atomic operations, with the psABI's mapping of orderings; and the cycle counter.
 
 defvar Reads = 0b0010;
 defvar Writes = 0b0001;
@@ -47,3 +47,10 @@ multiclass AtomicPatterns<string size, list<Predicate> width> {
 
 defm "32" : AtomicPatterns<"W", []>;
 defm "64" : AtomicPatterns<"D", [IsRV64]>;
+
+//===--- Counters ---------------------------------------------------------------------------===//
+
+let Predicates = [HasStdExtZicsr] in
+def : Pat<(XLenVT (read_cycles)), (CSRRS 0xc00, (XLenVT X0))>;
+let Predicates = [HasStdExtZicsr, IsRV32] in
+def : Pat<(i32 (read_cycles_high)), (CSRRS 0xc80, (XLenVT X0))>;

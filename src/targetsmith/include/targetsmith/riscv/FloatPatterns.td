@@ -64,6 +64,10 @@ multiclass FloatPatterns<ValueType type, RegisterClass FPR, Predicate extension,
 defm S : FloatPatterns<f32, FPR32, HasStdExtF, FLW, FSW>;
 defm D : FloatPatterns<f64, FPR64, HasStdExtD, FLD, FSD>;
 
+// C numbers the first four modes as frm does, but with each two exchanged.
+defvar ReadFRM = (CSRRS 2, (XLenVT X0));
+def : Pat<(XLenVT (read_rounding)), (XOR ReadFRM, (SLTIU ReadFRM, 4))>, Requires<[HasStdExtF]>;
+
 let Predicates = [HasStdExtF, IsRV32] in {
   def : Pat<(i32 (bitconvert FPR32:$a)), (FMV_X_W FPR32:$a)>;
   def : Pat<(f32 (bitconvert GPR:$a)), (FMV_W_X GPR:$a)>;

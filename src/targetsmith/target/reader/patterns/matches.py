@@ -25,7 +25,7 @@ _COUNTS: Final = {
     **dict.fromkeys(range(op.CONSTANT, op.FRAME + 1), 0),
     op.UNALIGNED_LOAD: 1, op.UNDEF: 0, nodes.LABEL: 0,
     **dict.fromkeys(range(op.SEXT, op.FP_TO_UINT + 1), 1),
-    op.SRLC: 1, op.SRAC: 1, op.SRLE: 1, op.FINTEGRAL: 1, op.FCLASS: 1,
+    op.SRLC: 1, op.SRAC: 1, op.SRLE: 1, op.FINTEGRAL: 1, op.FCLASS: 1, op.READ_STATE: 1,
 }  # fmt: skip
 """Operands as LLVM writes them, where that is not two."""
 
@@ -228,7 +228,7 @@ class MatchReader:
 
     def _arithmetic(self, node: Node, tree: Tree, result: Variable, asker: str) -> None:
         operation, operands = node.operation, tree.children
-        self.typing.restrict(result, FLOATS if operation >= op.FADD else INTEGERS, asker)
+        self.typing.restrict(result, FLOATS if op.FADD <= operation < op.LOAD else INTEGERS, asker)
         if operation == op.SEXT_INREG:
             width = operands[1].head
             if width is None or not width.is_a("ValueType"):
