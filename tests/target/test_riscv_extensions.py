@@ -41,7 +41,7 @@ def test_every_instruction_and_spelling(bits):
     plain = Printer(target, aliases=False)
     instructions = random_instructions(target, Random(bits), 8)
     lines = [plain.text(each) for each in instructions]
-    check("\n".join([*lines, SPELLINGS, ONLY_IN[bits], ""]).replace("; ", "\n"), target)
+    check("\n".join([*lines, SPELLINGS.strip(), ONLY_IN[bits], ""]).replace("; ", "\n"), target)
 
 
 @pytest.mark.parametrize("bits", [32, 64])
