@@ -63,13 +63,13 @@ def test_a_huge_frame_under_pressure(name, tmp_path):
     ("body", "line", "message"),
     [
         (
-            "%v = atomicrmw add ptr null, i32 1 seq_cst",
+            "%v = atomicrmw add ptr null, i32 1 seq_cst, align 2",
             3,
-            "the instruction atomicrmw is not supported",
+            "an atomic access of i32 with an alignment of 2 is not supported",
         ),
         ('call void asm "nop", ""()', 3, "inline assembly is not supported"),
         ("%v = load x86_fp80, ptr null", 3, "the type x86_fp80 is not supported"),
-        ("%v = call i32 @llvm.get.rounding()", 3, "llvm.get.rounding is not supported"),
+        ("call void @llvm.set.rounding(i32 0)", 3, "llvm.set.rounding is not supported"),
         ("%v = alloca [3000000000 x i8]", 3, "does not fit in the address space"),
         ("store volatile i8192 1, ptr null", 3, "more than 4096 bits"),
     ],

@@ -31,8 +31,8 @@ class ABI<string name> : Requires<[]> {
   int HomeArea = 0;
   // A function that is given the address of its result also returns that address.
   bit ReturnsResultAddress = false;
-  // Its name also stands for a hard-float ABI, so a function that clang compiled for that is refused
-  // if it passes floats.
+  // Its name also stands for a hard-float ABI, so a function that clang compiled for that is
+  // refused if it passes floats.
   bit NeedsSoftFloat = false;
 }
 

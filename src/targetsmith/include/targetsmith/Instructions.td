@@ -115,15 +115,16 @@ def unaligned_store : SDNode<"TargetsmithISD::UNALIGNED_STORE", SDTStore,
 // subnormal and zero; positive zero, subnormal, normal and infinity; signalling and quiet NaN.
 def fclass : SDNode<"TargetsmithISD::FCLASS", SDTUnaryOp>;
 
-// The rounding mode as FLT_ROUNDS has it, and the count of cycles. A counter of two registers has an
-// upper half.
-def read_state : SDNode<"TargetsmithISD::READ_STATE", SDTIntUnaryOp, [SDNPHasChain, SDNPSideEffect]>;
+// The rounding mode as FLT_ROUNDS has it, and the count of cycles. A counter of two registers has
+// an upper half.
+def read_state : SDNode<"TargetsmithISD::READ_STATE", SDTIntUnaryOp,
+                        [SDNPHasChain, SDNPSideEffect]>;
 def read_rounding : PatFrag<(ops), (read_state 0)>;
 def read_cycles : PatFrag<(ops), (read_state 1)>;
 def read_cycles_high : PatFrag<(ops), (read_state 2)>;
 
 // An atomic operation, such as atomic_swap_i32, where it has just this ordering: "monotonic",
-// "acquire", "release", "acq_rel" or "seq_cst". It also serves for weaker ones that have no pattern.
+// "acquire", "release", "acq_rel" or "seq_cst". It serves too for weaker ones with no pattern.
 class WithOrdering<PatFrag operation, string ordering>
     : PatFrag<operation.Operands, !setdagop(operation.Operands, operation)> {
   string Ordering = ordering;

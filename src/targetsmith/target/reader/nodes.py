@@ -45,8 +45,8 @@ _OPCODES: Final = {
     "TargetsmithISD::FCLASS": op.FCLASS, "TargetsmithISD::READ_STATE": op.READ_STATE,
     **{f"ISD::F{name.upper()}": op.FINTEGRAL + DETAIL * n for n, name in enumerate(op.ROUNDINGS)},
     **{
-        f"ISD::{size}{name.upper()}": op.FP_TO_SINT + DETAIL * op.ROUNDINGS.index(name)
-        for size in ("L", "LL") for name in ("rint", "round")
+        f"ISD::{(size + name).upper()}": op.FP_TO_SINT + DETAIL * op.ROUNDINGS.index(name)
+        for size in ("l", "ll") for name in ("rint", "round")
     },
     **{
         f"ISD::ATOMIC_{name.upper()}": op.ATOMIC + DETAIL * n

@@ -17,7 +17,7 @@ class CompareAndSwap<Instruction reserve, Instruction commit>
                  (BNE $old, $expected, 12),
                  (commit $failed, $new, $address),
                  (BNE $failed, X0, -12)]> {
-  let Constraints = "@earlyclobber $old, @earlyclobber $failed";
+  let Constraints = "@earlyclobber $old,@earlyclobber $failed";
 }
 
 multiclass AtomicPatterns<string size, list<Predicate> width> {

@@ -5,7 +5,8 @@
 def PlaceOfOne : Computed<"llvm::countr_zero<uint64_t>(Imm)">;
 
 class ShiftedFactor<int factor> : ImmLeaf<XLenVT,
-  "return Imm > " # factor # " && Imm % " # factor # " == 0 && isPowerOf2_64(Imm / " # factor # ");">;
+  "return Imm > " # factor # " && Imm % " # factor # " == 0 && " #
+  "isPowerOf2_64(Imm / " # factor # ");">;
 
 // A factor of 3, 5 or 9 is one instruction, and so each of these is two.
 let Predicates = [HasStdExtZba] in
@@ -63,8 +64,6 @@ def far_one : FarBit<"Imm">;
 def far_zero : FarBit<"~Imm">;
 def PlaceOfZero : Computed<"llvm::countr_one<uint64_t>(Imm)">;
 
-def bit_position : PatFrags<(ops node:$amount), [(XLenVT node:$amount), (and node:$amount, amount_mask)]>;
-
 let Predicates = [HasStdExtZbs] in {
   def : Pat<(far_one:$imm), (BSETI (XLenVT X0), (PlaceOfOne imm:$imm))>;
   def : Pat<(or GPR:$rs1, far_one:$imm), (BSETI GPR:$rs1, (PlaceOfOne imm:$imm))>;
@@ -74,13 +73,16 @@ let Predicates = [HasStdExtZbs] in {
   def : Pat<(XLenVT (setne (and GPR:$rs1, far_one:$imm), 0)),
             (BEXTI GPR:$rs1, (PlaceOfOne imm:$imm))>;
 
-  defvar single = (shl 1, (bit_position GPR:$rs2));
-  def : Pat<(XLenVT single), (BSET (XLenVT X0), GPR:$rs2)>;
+  defvar masked = (XLenVT (and GPR:$rs2, amount_mask));
+  defvar single = (shl 1, masked);
+  foreach mask = [(shl 1, GPR:$rs2), single] in {
+    def : Pat<(XLenVT mask), (BSET (XLenVT X0), GPR:$rs2)>;
+    def : Pat<(XLenVT (setne (and GPR:$rs1, mask), 0)), (BEXT GPR:$rs1, GPR:$rs2)>;
+  }
   def : Pat<(or GPR:$rs1, single), (BSET GPR:$rs1, GPR:$rs2)>;
   def : Pat<(xor GPR:$rs1, single), (BINV GPR:$rs1, GPR:$rs2)>;
   def : Pat<(and GPR:$rs1, (not single)), (BCLR GPR:$rs1, GPR:$rs2)>;
-  def : Pat<(and (srl GPR:$rs1, (bit_position GPR:$rs2)), 1), (BEXT GPR:$rs1, GPR:$rs2)>;
-  def : Pat<(XLenVT (setne (and GPR:$rs1, single), 0)), (BEXT GPR:$rs1, GPR:$rs2)>;
+  def : Pat<(and (srl GPR:$rs1, masked), 1), (BEXT GPR:$rs1, GPR:$rs2)>;
 }
 
 let Predicates = [HasStdExtZbs, IsRV64] in

@@ -27,7 +27,8 @@ multiclass FloatPatterns<ValueType type, RegisterClass FPR, Predicate extension,
     def : Pat<(fneg a), (!cast<Instruction>("FSGNJN_" # NAME) FPR:$a, FPR:$a)>;
     def : Pat<(fabs a), (!cast<Instruction>("FSGNJX_" # NAME) FPR:$a, FPR:$a)>;
     def : Pat<(fcopysign a, b), (!cast<Instruction>("FSGNJ_" # NAME) FPR:$a, FPR:$b)>;
-    def : Pat<(fcopysign a, (type (fneg b))), (!cast<Instruction>("FSGNJN_" # NAME) FPR:$a, FPR:$b)>;
+    def : Pat<(fcopysign a, (type (fneg b))),
+              (!cast<Instruction>("FSGNJN_" # NAME) FPR:$a, FPR:$b)>;
 
     foreach name = ["eq", "lt", "le"] in
       def : Pat<(XLenVT (!cast<PatFrag>("seto" # name) a, b)),
@@ -47,7 +48,8 @@ multiclass FloatPatterns<ValueType type, RegisterClass FPR, Predicate extension,
     def : Pat<(XLenVT (lrint a)), (signed FPR:$a, FRM_DYN)>;
     def : Pat<(XLenVT (fp_to_uint a)),
               (!cast<Instruction>("FCVT_" # width # "U_" # NAME) FPR:$a, FRM_RTZ)>;
-    def : Pat<(type (sint_to_fp GPR:$a)), (!cast<Instruction>("FCVT_" # NAME # "_" # width) GPR:$a)>;
+    def : Pat<(type (sint_to_fp GPR:$a)),
+              (!cast<Instruction>("FCVT_" # NAME # "_" # width) GPR:$a)>;
     def : Pat<(type (uint_to_fp GPR:$a)),
               (!cast<Instruction>("FCVT_" # NAME # "_" # width # "U") GPR:$a)>;
   }
