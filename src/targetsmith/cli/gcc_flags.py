@@ -124,9 +124,9 @@ def c_target(parsed: Parsed) -> Target:
     march, features = parsed.last("-march"), _features(parsed)
     if language == LINKED and not march and is_elf(data := read_bytes(first)):
         from targetsmith.driver.elf_target import abi_of, architecture_of, read_objects
-        from targetsmith.mc.commands import target_of
+        from targetsmith.mc.identify import target_of
 
-        name = parsed.last("--target") or target_of(data, first, ()).name
+        name = parsed.last("--target") or target_of(data, first).name
         target = chosen_target(parsed, name=name, features=features)
         objects = read_objects([path for path, kind in inputs if kind == LINKED], target)
         if not parsed.has("-mcpu") and (whole := architecture_of(objects, target)):

@@ -8,8 +8,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from targetsmith.mc.commands import assemble_to_object, assemble_to_text, disassemble, objdump
+    from targetsmith.mc.commands import assemble_to_object, assemble_to_text, disassemble
     from targetsmith.mc.hooks import FunctionView, OperandView, SavedRegisterView
+    from targetsmith.mc.listing.files import objdump
 
 __all__ = [
     "FunctionView",
@@ -25,5 +26,7 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-    module = "hooks" if name.endswith("View") else "commands"
+    module = (
+        "hooks" if name.endswith("View") else "listing.files" if name == "objdump" else "commands"
+    )
     return getattr(import_module(f"{__name__}.{module}"), name)

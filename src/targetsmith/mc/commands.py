@@ -1,23 +1,15 @@
-"""What `targetsmith mc` and `targetsmith objdump` do, as Python calls."""
+"""What `targetsmith mc` does, as Python calls."""
 
-import os
 import re
-from collections.abc import Sequence
 from typing import Final
 
 from targetsmith.mc.assembler import assemble
 from targetsmith.mc.assembler.statements import split_statements
 from targetsmith.mc.assembly_streamer import AssemblyStreamer
 from targetsmith.mc.decoder import Decoder
-from targetsmith.mc.elf_reader import file_identity, read_elf, target_identity
-from targetsmith.mc.listing import Listing
 from targetsmith.mc.object_streamer import ObjectStreamer
-from targetsmith.support.cache import PACKAGE_FOLDER
-from targetsmith.support.errors import InputError, Note, Place
-from targetsmith.support.files import read_bytes
+from targetsmith.support.errors import InputError
 from targetsmith.support.source import Source, decode
-from targetsmith.target.plugins import registered_targets
-from targetsmith.target.registry import load_target
 from targetsmith.target.target import Target
 
 _ITEM: Final = re.compile(r"[^\s,\[\]]+")
@@ -68,44 +60,3 @@ def _read_bytes(source: Source) -> tuple[bytes, list[int]]:
             data.append(int(item[0], 0))
             offsets.append(statement.offset + item.start())
     return bytes(data), offsets
-
-
-def objdump(
-    path: str | os.PathLike[str],
-    target: Target | None = None,
-    *,
-    disassembly: bool = True,
-    relocations: bool = False,
-    aliases: bool = True,
-    cpu: str = "",
-    features: Sequence[str] = (),
-) -> str:
-    """The listing of an ELF file.
-
-    Without a target, the registered one that fits is loaded, with `cpu` and `features`.
-    """
-    name = os.fspath(path)
-    data = read_bytes(name)
-    target = target or target_of(data, name, features, cpu)
-    listing = Listing(read_elf(data, name, target), target, aliases)
-    lines = listing.heading()
-    if disassembly:
-        lines += listing.disassembly(relocations)
-    elif relocations:
-        lines += listing.relocation_tables()
-    return "\n".join(lines) + "\n"
-
-
-def target_of(data: bytes, path: str, features: Sequence[str], cpu: str = "") -> Target:
-    """Of several that fit, the first: bundled targets come before those of plug-ins."""
-    identity = file_identity(data, path)
-    entries, _ = registered_targets()
-    for entry in sorted(entries, key=lambda entry: not str(entry.path).startswith(PACKAGE_FOLDER)):
-        try:
-            is_suited = target_identity(load_target(entry.name)) == identity
-        except InputError:
-            continue
-        if is_suited:
-            return load_target(entry.name, cpu=cpu, features=features)
-    note = Note("give its description with --target")
-    raise InputError(f"no registered target is for {identity}", Place(path), [note])

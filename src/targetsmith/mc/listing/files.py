@@ -3,9 +3,9 @@
 import os
 from collections.abc import Sequence
 
-from targetsmith.mc.commands import target_of
 from targetsmith.mc.elf import elf_class
 from targetsmith.mc.elf_reader import read_elf
+from targetsmith.mc.identify import target_of
 from targetsmith.mc.link.archives import archive_members, is_archive
 from targetsmith.mc.link.headers import merged_architecture
 from targetsmith.mc.listing.code import Disassembly
@@ -40,7 +40,7 @@ def objdump(
     lines: list[str] = []
     changes = [change for each in features for change in each.split(",") if change]
     for name, data in _files(os.fspath(path)):
-        base = target or target_of(data, name, (), cpu)
+        base = target or target_of(data, name, cpu)
         file = read_elf(data, name, base, is_static=False)
         tables = Tables(data, file, base, list(sections))
         format_name = f"elf{elf_class(base)}-{base.assembly.object_format.name}"
