@@ -6,6 +6,7 @@ from targetsmith.codegen.frame.scratch import scratch_registers
 from targetsmith.codegen.function import Function
 from targetsmith.codegen.legalize.helpers import rank
 from targetsmith.codegen.legalize.planner import Planner
+from targetsmith.codegen.machine.short_forms import ShortForms
 from targetsmith.codegen.select.fusion import Fusible
 from targetsmith.codegen.select.joint import JointRules
 from targetsmith.codegen.select.rules import Rules
@@ -22,6 +23,7 @@ class Backend:
         self.registers.scratch = scratch_registers(self.rules)
         self.fusible = Fusible(self.rules)
         self.joint_rules = JointRules(self.rules)
+        self.short_forms = ShortForms(target, self.registers)
         self.symbols = Symbols(target)
         sizes = [
             each.size for each in target.instructions if each.fixed_mask and not each.unavailable

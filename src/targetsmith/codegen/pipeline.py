@@ -17,6 +17,7 @@ from targetsmith.codegen.function import Function
 from targetsmith.codegen.layout.branches import finish_branches
 from targetsmith.codegen.layout.delay_slots import fill_delay_slots
 from targetsmith.codegen.layout.order import order_blocks
+from targetsmith.codegen.layout.tails import merge_tails
 from targetsmith.codegen.legalize.expand import expand
 from targetsmith.codegen.legalize.legalizer import legalize
 from targetsmith.codegen.machine.hoist import hoist_and_merge
@@ -68,9 +69,14 @@ PIPELINE: Final = (
     Pass("select", lambda f, back: select_instructions(f, back.rules), required=True),
     Pass("hoist", lambda f, back: hoist_and_merge(f)),
     Pass("sink", lambda f, back: sink(f)),
-    Pass("allocate", lambda f, back: allocate_registers(f, back.registers), required=True),
+    Pass(
+        "allocate",
+        lambda f, back: allocate_registers(f, back.registers, back.short_forms),
+        required=True,
+    ),
     Pass("tidy", lambda f, back: tidy(f, back.registers)),
     Pass("frame", lambda f, back: lay_out_frame(f, back.rules), required=True),
+    Pass("tails", lambda f, back: merge_tails(f)),
     Pass("order", lambda f, back: order_blocks(f, back.rules)),
     Pass("branches", lambda f, back: finish_branches(f, back.rules), required=True),
     Pass("delay-slots", lambda f, back: fill_delay_slots(f, back.registers)),

@@ -61,7 +61,7 @@ class Assigner:
             if register == NONE:
                 register = self._evict_for(live, allowed, crosses_call)
             if register != NONE:
-                self._assign(live, register)
+                self.assign(live, register)
             else:
                 self._split(live)
 
@@ -94,7 +94,42 @@ class Assigner:
         heappush(self._queue, (rank << QUEUE_BITS) + len(self._ranges))
         self._ranges.append(live)
 
-    def _is_free(self, live: Range, register: int) -> bool:
+    def choices(self, live: Range) -> int:
+        """The registers that a range could have instead of its own, at no further move or save."""
+        for hint in live.hints:
+            if self._hinted(hint, live) == live.register:
+                return 0
+        if live.origin is not None and live.points.meets(self._liveness.block_starts):
+            return 0
+        allowed = live.allowed & self.usable & ~self.unsaved
+        if live.points.meets(self._liveness.calls):
+            allowed &= self._registers.preserved
+        return allowed
+
+    def first_free(self, live: Range, allowed: int) -> int:
+        for register in self._registers.orders[live.type]:
+            if allowed >> register & 1 and self.is_free(live, register):
+                return register
+        return NONE
+
+    def in_the_way(self, live: Range, register: int, most: int) -> list[Range] | None:
+        """None if they are more than `most`, or if an instruction names the register."""
+        others: list[Range] = []
+        points = live.points
+        for unit in self._registers.units[register]:
+            if points.meets(self._liveness.fixed[unit]):
+                return None
+            for index, chunk in enumerate(points.chunks):
+                mask = points.masks[index]
+                if self.busy[unit][chunk] & mask:
+                    for other in self._owners[unit][chunk]:
+                        if other.points.mask_of(chunk) & mask and other not in others:
+                            others.append(other)
+                    if len(others) > most:
+                        return None
+        return others
+
+    def is_free(self, live: Range, register: int) -> bool:
         for unit in self._registers.units[register]:
             if live.points.meets(self.busy[unit]):
                 return False
@@ -111,17 +146,17 @@ class Assigner:
         for hint in live.hints:
             register = self._hinted(hint, live)
             if register != NONE and hint.gain > most and (allowed & ~self.unsaved) >> register & 1:
-                if self._is_free(live, register):
+                if self.is_free(live, register):
                     best, most = register, hint.gain
         if best != NONE:
             return best
         for sibling in live.whole().pieces[-4:]:
             register = sibling.register
-            if register != NONE and allowed >> register & 1 and self._is_free(live, register):
+            if register != NONE and allowed >> register & 1 and self.is_free(live, register):
                 return register
         for register in self._registers.orders[live.type]:
             if allowed >> register & 1 and (best == NONE or not self.unsaved >> register & 1):
-                if self._is_free(live, register):
+                if self.is_free(live, register):
                     if not self.unsaved >> register & 1:
                         return register
                     best = register
@@ -151,11 +186,9 @@ class Assigner:
                 if weight < lightest:
                     best, lightest = register, weight
         if best != NONE:
-            for unit in self._registers.units[best]:
-                for index, chunk in enumerate(live.points.chunks):
-                    for other in self._owners[unit].get(chunk, []).copy():
-                        if other.points.mask_of(chunk) & live.points.masks[index]:
-                            self._release(other)
+            for other in self.in_the_way(live, best, len(self._ranges)) or []:
+                self.release(other)
+                self._enqueue(other)
         return best
 
     def _heaviest(self, live: Range, register: int, limit: float) -> float:
@@ -175,7 +208,7 @@ class Assigner:
                             heaviest = other.weight
         return heaviest
 
-    def _assign(self, live: Range, register: int) -> None:
+    def assign(self, live: Range, register: int) -> None:
         live.register = register
         if self.unsaved >> register & 1:
             self.unsaved &= ~self._registers.overlapping([register])
@@ -189,13 +222,12 @@ class Assigner:
                 else:
                     there.append(live)
 
-    def _release(self, live: Range) -> None:
+    def release(self, live: Range) -> None:
         for unit in self._registers.units[live.register]:
             live.points.toggle(self.busy[unit])
             for chunk in live.points.chunks:
                 self._owners[unit][chunk].remove(live)
         live.register = NONE
-        self._enqueue(live)
 
     def _split(self, live: Range) -> None:
         if live.weight > UNSPLITTABLE / 2:

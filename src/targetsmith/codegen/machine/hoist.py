@@ -8,6 +8,7 @@ from typing import Final, final
 
 from targetsmith.codegen.flow import Flow
 from targetsmith.codegen.function import Block, Function
+from targetsmith.codegen.machine.equality import fingerprint, is_same_operation
 from targetsmith.codegen.machine.instruction import COPY, FIRST_VIRTUAL, UNDEFINED, Instr
 from targetsmith.target.model import NONE
 
@@ -56,7 +57,7 @@ class _Hoister:
         home = block
         if self._is_movable(instr):
             home = self._best_home(instr, block)
-            twins = self._known.setdefault(_hash(instr), [])
+            twins = self._known.setdefault(fingerprint(instr), [])
             twin = self._dominating_twin(instr, twins, home)
             if twin != NONE:
                 self._renamed[instr.defs[0] - FIRST_VIRTUAL] = twin
@@ -99,38 +100,9 @@ class _Hoister:
         for index in range(len(twins) - 1, max(-1, len(twins) - 1 - MOST_TWINS), -1):
             twin = twins[index]
             other = twin.defs[0] - FIRST_VIRTUAL
-            if self._flow.dominators.dominates(self._homes[other], home.number) and _equal(
-                twin, instr
-            ):
+            if self._flow.dominators.dominates(
+                self._homes[other], home.number
+            ) and is_same_operation(twin, instr):
                 if allowed[other] == allowed[instr.defs[0] - FIRST_VIRTUAL]:
                     return twin.defs[0]
         return NONE
-
-
-def _hash(instr: Instr) -> int:
-    value = hash(instr.opcode.name) & 0xFFFFFFFF
-    for register in instr.uses:
-        value = (value * 1009 + register) & 0xFFFFFFFFFF
-    for immediate in instr.immediates:
-        part = (
-            immediate if isinstance(immediate, int) else hash(immediate.symbol) + immediate.addend
-        )
-        value = (value * 1009 + part) & 0xFFFFFFFFFF
-    return value
-
-
-def _equal(first: Instr, second: Instr) -> bool:
-    if first.opcode is not second.opcode or first.uses != second.uses:
-        return False
-    for index, ours in enumerate(first.immediates):
-        theirs = second.immediates[index]
-        if isinstance(ours, int) or isinstance(theirs, int):
-            if ours != theirs:
-                return False
-        elif (ours.symbol, ours.addend, ours.transform) != (
-            theirs.symbol,
-            theirs.addend,
-            theirs.transform,
-        ):
-            return False
-    return True

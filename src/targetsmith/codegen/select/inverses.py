@@ -17,6 +17,8 @@ def find_inverse(rules: Rules, rule: Rule) -> None:
             children = other.root.children
             if _pair_up(children[0], first, slots) and _pair_up(children[1], second, slots):
                 if _link(rule, other, slots):
+                    if not other.knows_inverse:
+                        find_inverse(rules, other)
                     return
 
 
