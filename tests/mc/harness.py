@@ -60,7 +60,7 @@ def random_instructions(target, random, count):
     encoder = Encoder(target)
     result = []
     for instruction in target.instructions:
-        if instruction.is_pseudo or instruction.unavailable:
+        if instruction.is_pseudo or instruction.unavailable or not instruction.fixed_mask:
             continue
         made = []
         for _ in range(count * 100):

@@ -8,11 +8,10 @@ from elftools.elf.elffile import ELFFile
 from oracles import ROOT, call, tool
 
 from targetsmith import InputError, load_target
-from targetsmith.mc import assemble_to_object, assemble_to_text
+from targetsmith.mc import AssemblerOptions, assemble_to_object, assemble_to_text
 from targetsmith.support.source import Source
 
 FRAMES = """
-    .cfi_sections .eh_frame, .debug_frame
     .globl plain
 plain:
     .cfi_startproc
@@ -43,6 +42,8 @@ plain:
     .cfi_restore_state
     nop
     .cfi_endproc
+"""
+UNUSUAL_FRAMES = """
 catching:
     .cfi_startproc
     .cfi_personality 0x9b, routine
@@ -102,7 +103,7 @@ def linked_tables(folder, data):
     text = re.sub(
         r"(?m)^ *(total_length|prologue_length|Augmentation data|LSDA|Pers).*\n", "", text
     )
-    return text.split("\n")
+    return re.sub(r"def_cfa_register: SP_64\n +DW_CFA_nop:", "def_cfa: SP_64 +0", text).split("\n")
 
 
 def check_beside_llvm(folder, text, name, features):
@@ -119,7 +120,9 @@ def check_beside_llvm(folder, text, name, features):
 
 @pytest.mark.parametrize(("name", "features"), CPUS)
 def test_every_rule_of_a_frame(tmp_path, name, features):
-    check_beside_llvm(tmp_path, FRAMES, name, features)
+    """In .debug_frame, llvm-mc gives all functions the first one's CIE."""
+    check_beside_llvm(tmp_path, ".cfi_sections .eh_frame, .debug_frame" + FRAMES, name, features)
+    check_beside_llvm(tmp_path, FRAMES + UNUSUAL_FRAMES, name, features)
 
 
 @pytest.mark.parametrize("version", [4, 5])
@@ -135,9 +138,9 @@ def test_what_gcc_writes(tmp_path, features):
     program = ROOT / "tests" / "ir" / "data" / "program.c"
     flags = ["-O2", "-g", "-fasynchronous-unwind-tables", "-w", "-S", "-o-"]
     flags += [] if "relax" in features else ["-mno-relax"]
-    check_beside_llvm(
-        tmp_path, call(tool("riscv64-unknown-elf-gcc"), *flags, program), "riscv64", features
-    )
+    text = call(tool("riscv64-unknown-elf-gcc"), *flags, program)
+    text = re.sub(r'(\.file 0 .*)"', r'\1.0"', text)  # llvm-mc loses a file 1 that equals file 0
+    check_beside_llvm(tmp_path, text, "riscv64", features)
 
 
 def test_views_count_the_lines_at_one_address():
@@ -161,7 +164,8 @@ def test_views_count_the_lines_at_one_address():
 def test_a_file_of_assembly_gets_its_own_lines(tmp_path, name):
     text = 'nop\n\nnop\n.section .text.other, "ax"\nnop\n'
     path = tmp_path / "a.o"
-    path.write_bytes(assemble_to_object(Source("own.s", text), load_target(name), debug_info=True))
+    options = AssemblerOptions(debug_info=True)
+    path.write_bytes(assemble_to_object(Source("own.s", text), load_target(name), options))
     rows = call(tool("llvm-dwarfdump-22"), "--debug-line", path)
     assert re.findall(r"(?m)^0x\w+ +(\d+) .*is_stmt$", rows) == ["1", "3", "5"]
     if name != "tiny16":

@@ -69,9 +69,11 @@ def test_text_assembles_to_the_object_that_is_written_directly():
 
 
 @pytest.mark.parametrize("kind", [AssemblyStreamer, ObjectStreamer])
-def test_a_pseudo_that_means_nothing_here_is_named(kind):
-    target = cpu("riscv32")
-    name = "PseudoRET" if kind is AssemblyStreamer else "PseudoLI"
+def test_a_pseudo_that_means_nothing_here_is_named(tmp_path, kind):
+    name, path = "Bare", tmp_path / "bare.td"
+    fields = "let isPseudo = true; let OutOperandList = (outs); let InOperandList = (ins);"
+    path.write_text(f'include "words.td"\ndef {name} : Instruction {{ {fields} }}\n')
+    target = load_target(path, include_dirs=[CPUS])
     pseudo = target.instructions[number(target.instructions, name)]
     with pytest.raises(InputError, match=f"the pseudo instruction {name} cannot be"):
         kind(target).instruction(MCInstruction(pseudo, [0] * len(pseudo.operands)))

@@ -8,11 +8,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from targetsmith.mc.assembler import AssemblerOptions
     from targetsmith.mc.commands import assemble_to_object, assemble_to_text, disassemble
     from targetsmith.mc.hooks import FunctionView, OperandView, SavedRegisterView
     from targetsmith.mc.listing.files import objdump
 
 __all__ = [
+    "AssemblerOptions",
     "FunctionView",
     "OperandView",
     "SavedRegisterView",

@@ -124,7 +124,7 @@ class AssemblyStreamer(Streamer):
             self._lines.append(line)
             return
         for comment in self._encoding(self.coding.encoder, instruction):
-            padding = " " * max(1, COMMENT_COLUMN - len(line[1:].expandtabs()))
+            padding = " " * max(1, COMMENT_COLUMN - _column(line))
             self._lines.append(f"{line}{padding}{self._syntax.comment} {comment}")
             line = ""
 
@@ -213,6 +213,14 @@ class AssemblyStreamer(Streamer):
             value = self._printer.value(fixup.expression)
             notes.append(f"  fixup {letter} - offset: {fixup.offset}, value: {value}, kind: {kind}")
         return [f"encoding: [{','.join([_byte_text(''.join(byte)) for byte in bits])}]", *notes]
+
+
+def _column(line: str) -> int:
+    """As llvm-mc counts: a tab at a multiple of eight has no width."""
+    column = 0
+    for part in line.split("\t"):
+        column += -column % 8 + len(part)
+    return column
 
 
 def _byte_text(bits: str) -> str:

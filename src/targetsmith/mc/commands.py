@@ -3,8 +3,8 @@
 import re
 from typing import Final
 
-from targetsmith.mc.assembler import assemble
-from targetsmith.mc.assembler.statements import split_statements
+from targetsmith.mc.assembler import DEFAULT_OPTIONS, AssemblerOptions, assemble
+from targetsmith.mc.assembler.statements import Text, split_statements
 from targetsmith.mc.assembly_streamer import AssemblyStreamer
 from targetsmith.mc.decoder import Decoder
 from targetsmith.mc.object_streamer import ObjectStreamer
@@ -20,18 +20,25 @@ def _source(text: str | Source) -> Source:
     return Source("<text>", text) if isinstance(text, str) else text
 
 
-def assemble_to_object(text: str | Source, target: Target) -> bytes:
+def assemble_to_object(
+    text: str | Source, target: Target, options: AssemblerOptions = DEFAULT_OPTIONS
+) -> bytes:
     """An ELF object, as `mc -filetype=obj` writes."""
     source = _source(text)
     streamer = ObjectStreamer(target, source.path)
-    assemble(source, target, streamer)
+    assemble(source, target, streamer, options)
     return streamer.finish()
 
 
-def assemble_to_text(text: str | Source, target: Target, show_encoding: bool = False) -> str:
+def assemble_to_text(
+    text: str | Source,
+    target: Target,
+    show_encoding: bool = False,
+    options: AssemblerOptions = DEFAULT_OPTIONS,
+) -> str:
     """The same assembly in its canonical spelling, as `mc` prints it."""
     streamer = AssemblyStreamer(target, show_encoding, is_file=False)
-    assemble(_source(text), target, streamer)
+    assemble(_source(text), target, streamer, options)
     return decode(streamer.finish())
 
 
@@ -53,7 +60,7 @@ def disassemble(code: bytes | Source, target: Target, show_encoding: bool = Fals
 
 def _read_bytes(source: Source) -> tuple[bytes, list[int]]:
     data, offsets = bytearray(), []
-    for statement in split_statements(source, "#"):
+    for statement in split_statements(Text(source), "#"):
         for item in _ITEM.finditer(statement.text):
             if not _BYTE.fullmatch(item[0]) or int(item[0], 0) > 255:
                 raise statement.error("expected a byte, such as 0x1f", item.start())

@@ -4,7 +4,7 @@ from typing import final
 
 from targetsmith.target.assembly import WordOrder
 from targetsmith.target.model import Field, Immediate, Operand, takes
-from targetsmith.target.snippets import Snippet, evaluate
+from targetsmith.target.snippets import NODE_SIZE, NUMBER, Snippet, evaluate
 from targetsmith.target.types import signed, unsigned
 
 
@@ -90,6 +90,10 @@ def fit_part(operand: Operand, value: int) -> int | None:
 def describe_range(operand: Operand, value: int | None = None) -> str:
     """What the operand must be, to follow "must be"."""
     immediate = immediate_of(operand)
+    if any(
+        test.nodes[:2] == (NUMBER, 0) and len(test.nodes) == NODE_SIZE for test in immediate.tests
+    ):
+        return "a symbol"
     what = "an integer"
     if immediate.step > 1:
         rest = immediate.bias % immediate.step

@@ -105,6 +105,10 @@ class Fragment(Item):
     def grow(self) -> None:
         """Only after `falls_short`."""
 
+    def largest(self) -> int:
+        """Wherever it stands. It may grow to that."""
+        return self.size
+
 
 @final
 class Padding(Fragment):
@@ -132,6 +136,9 @@ class Padding(Fragment):
     def place(self, offset: int) -> None:
         size = -offset % self.alignment
         self.size = self.reserve if self.is_for_linker() else 0 if size > self.limit > 0 else size
+
+    def largest(self) -> int:
+        return self.alignment - 1
 
     def contents(self) -> bytes:
         if not self.fill:
@@ -180,6 +187,9 @@ class Distance(Fragment):
     def grow(self) -> None:
         self.size = min(leb128.LONGEST, max(self.size + 1, self._needed()))
 
+    def largest(self) -> int:
+        return leb128.LONGEST
+
     def _needed(self) -> int:
         return len(leb128.encode_leb128(self.number(), self.is_signed))
 
@@ -227,6 +237,11 @@ class Branch(Fragment):
             self.instructions = [full]
             self.index = self.coding.branch_operands.get(full.instruction.number, NONE)
         self.size = sum([each.instruction.size for each in self.instructions])
+
+    def largest(self) -> int:
+        while self.index != NONE:
+            self.grow()
+        return self.size
 
 
 @final

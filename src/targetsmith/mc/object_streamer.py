@@ -257,6 +257,12 @@ class ObjectStreamer(PlacingStreamer):
             return None
         return Position(spot.part.section, spot.offset(), 0 if spot.part.is_rigid else spot.run)
 
+    def size_bound(self, header: SectionHeader) -> int:
+        """In place of `finish`: the most bytes that a section may come to."""
+        self.settle(is_forgiving=True)
+        part = self._parts[header.key()]
+        return part.fixed_size() + sum([fragment.largest() for fragment in part.fragments])
+
     def settle(self, is_forgiving: bool = False) -> None:
         """Bind the symbols, and choose the sizes of all that has been emitted."""
         table = self._table
@@ -331,10 +337,7 @@ class ObjectStreamer(PlacingStreamer):
         current, coding = self._current, self.coding
         if not current.has_bytes:
             raise self._only_zeros()
-        if self._debug is not None and self._debug.waiting is not None:
-            self._debug.place_line()
-        if current.mapping != _CODE:
-            self._map(_CODE)
+        self._map(_CODE)
         if not self.is_exact:
             instruction = coding.sizer.compressed(instruction)
             index = coding.branch_operands.get(instruction.instruction.number, NONE)
@@ -366,7 +369,11 @@ class ObjectStreamer(PlacingStreamer):
             self._current.run += 1
 
     def _map(self, kind: int) -> None:
+        """Before bytes of this kind. In code, data too may be what a source line begins with."""
         current = self._current
+        if self._debug is not None and self._debug.waiting is not None:
+            if kind == _CODE or current.is_code:
+                self._debug.place_line()
         if current.mapping != kind:
             current.mapping = kind
             if self._mapping and current.is_code:
@@ -415,8 +422,9 @@ class ObjectStreamer(PlacingStreamer):
             self._resolver.origin = max(part.fragments, key=lambda each: each.size).origin
             self._check_room(part.sums[-1])
         self._resolver.finish(part)
-        if section.data and part.is_code:
-            unit = gcd(*[table.size for table in self._assembly.decode_tables])
+        if section.name == ".text" or (section.data and part.is_code):
+            coding = self._assembly if section.name == ".text" else self.coding.assembly
+            unit = gcd(*[table.size for table in coding.decode_tables])
             section.alignment = max(section.alignment, unit & -unit)
         if part.header.linked_to:
             spot = self._table.spot_of(part.header.linked_to)

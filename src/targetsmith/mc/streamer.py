@@ -11,6 +11,7 @@ from typing import Final, NamedTuple
 
 from targetsmith.mc.coding import Coding
 from targetsmith.mc.dwarf.entries import Entry
+from targetsmith.mc.encoder import instantiate
 from targetsmith.mc.expansion import Expander
 from targetsmith.mc.instruction import Expression, MCInstruction
 from targetsmith.support.errors import InputError
@@ -211,16 +212,19 @@ class Streamer(ABC):
         self.label(name)
         return name
 
-    def instruction(self, instruction: MCInstruction) -> None:
+    def instruction(self, instruction: MCInstruction, fills_delay_slots: bool = False) -> None:
         """A real instruction, or a pseudo that has syntax. It may be kept, so do not change it."""
-        if instruction.instruction.number not in self.coding.assembly.cases:
-            self._emit(instruction)
+        if instruction.instruction.number in self.coding.assembly.cases:
+            for step in Expander(self.target, self.is_pic, self.temporary).expand(instruction):
+                if isinstance(step, str):
+                    self.label(step)
+                else:
+                    self.instruction(step, fills_delay_slots)
             return
-        for step in Expander(self.target, self.is_pic, self.temporary).expand(instruction):
-            if isinstance(step, str):
-                self.label(step)
-            else:
-                self._emit(step)
+        self._emit(instruction)
+        if fills_delay_slots and instruction.instruction.has_delay_slot:
+            if self.target.nop is not None:
+                self._emit(instantiate(self.target, self.target.nop, []))
 
     def fixed_distance(self, end: str, start: str) -> int | None:
         """Between two labels, if it is known by now."""

@@ -32,7 +32,6 @@ class DebugDirectives:
         self._output = output
         self._reader = reader
         self._is_statement = True
-        self._isa = 0
         self.handlers: dict[str, Callable[[Statement, str], None]] = {
             ".file": self._file,
             ".loc": self._line,
@@ -128,7 +127,6 @@ class DebugDirectives:
         while statement.peek():
             self._line_option(statement, line)
         line.flags |= entries.IS_STATEMENT if self._is_statement else 0
-        line.isa = self._isa
         self._output.debug(line)
 
     def _line_option(self, statement: Statement, line: SourceLine) -> None:
@@ -138,7 +136,7 @@ class DebugDirectives:
         elif word == "is_stmt":
             self._is_statement = self._reader.number(statement, word, 0, 1) == 1
         elif word == "isa":
-            self._isa = self._count(statement)
+            line.isa = self._count(statement)
         elif word == "discriminator":
             line.discriminator = self._count(statement)
         elif word == "view":

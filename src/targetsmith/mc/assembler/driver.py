@@ -1,234 +1,260 @@
-"""The assembler's loop over statements: labels, assignments, directives and instructions."""
+"""The loop over statements: labels, assignments, directives, macros and instructions."""
 
 import re
-from collections.abc import Callable
-from typing import Final, final
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from typing import Final, NamedTuple, final
 
+from targetsmith.mc.assembler.data import DataReader
+from targetsmith.mc.assembler.debug import DebugDirectives, OwnLines, has_own_lines
 from targetsmith.mc.assembler.directives import DirectiveReader
 from targetsmith.mc.assembler.expressions import ExpressionReader
+from targetsmith.mc.assembler.flow import Flow
 from targetsmith.mc.assembler.matcher import Matcher, unknown_word
-from targetsmith.mc.assembler.statements import NAME, STRING, Mark, Statement, split_statements
-from targetsmith.mc.assembler.symbols import Findings, Symbols, assigned_names
-from targetsmith.mc.encoder import instantiate
-from targetsmith.mc.instruction import MCInstruction
+from targetsmith.mc.assembler.modes import Modes
+from targetsmith.mc.assembler.statements import (
+    LABEL,
+    NAME,
+    STRING,
+    Mark,
+    Statement,
+    Text,
+    split_statements,
+)
+from targetsmith.mc.assembler.symbols import Findings, Symbols
 from targetsmith.mc.object_streamer import ObjectStreamer
 from targetsmith.mc.streamer import Streamer
-from targetsmith.support.errors import InputError, Place
+from targetsmith.support.errors import InputError, Place, diagnostic
 from targetsmith.support.source import Source
-from targetsmith.target import assembly
 from targetsmith.target.target import Target
 
 MAX_REHEARSALS: Final = 20
-MAX_REPEATED_STATEMENTS: Final = 1 << 20
-MAX_DEPTH: Final = 64
-"""Of `.rept` blocks, and of pseudo instructions that expand to others."""
-MAX_EXPANSION: Final = 4096
 
-_LABEL: Final = rf"[ \t]*+(?:{NAME}|{STRING}|[0-9]+)[ \t]*:"
-_AT_LABEL: Final = re.compile(_LABEL)
+_AT_LABEL: Final = re.compile(LABEL)
 _AT_ASSIGNMENT: Final = re.compile(rf"(?:{NAME}|{STRING})[ \t]*=(?!=)")
-_BLOCK_EDGE: Final = re.compile(rf"(?:{_LABEL})*+[ \t]*\.(rept|endr)\b", re.IGNORECASE)
+_NAME: Final = re.compile(NAME)
 _DIGITS: Final = re.compile("[0-9]+")
-_WITHOUT_EFFECT: Final = (".ident", ".loc", ".addrsig", ".addrsig_sym", ".extern")
-_UNSUPPORTED: Final = (".macro", ".irp", ".irpc", ".include", ".incbin", ".insn", ".reloc")
+_WITHOUT_EFFECT: Final = (
+    ".addrsig", ".addrsig_sym", ".extern", ".noaltmacro", ".list", ".nolist", ".title", ".sbttl"
+)  # fmt: skip
+_UNSUPPORTED: Final = (
+    ".altmacro", ".symver", ".struct", ".octa", ".balignw", ".balignl", ".p2alignw", ".p2alignl"
+)  # fmt: skip
 
 
-def assemble(source: Source, target: Target, streamer: Streamer) -> None:
+class AssemblerOptions(NamedTuple):
+    include_dirs: Sequence[str] = ()
+    """Where `.include` and `.incbin` look."""
+    symbols: Mapping[str, int] | None = None
+    """Those that are assigned before the file starts."""
+    is_pic: bool = False
+    debug_info: bool = False
+    """Whether the file's own lines get a line table."""
+
+
+DEFAULT_OPTIONS: Final = AssemblerOptions()
+
+
+def assemble(
+    source: Source, target: Target, streamer: Streamer, options: AssemblerOptions = DEFAULT_OPTIONS
+) -> None:
     """Send a file's contents to a streamer, which the caller then finishes."""
-    file = _File(source, target)
-    _Pass(file, streamer, file.rehearse, None).run()
+    streamer.use_target(target)
+    streamer.is_pic = options.is_pic
+    assembler = Assembler(streamer, options.include_dirs)
+    for name, value in (options.symbols or {}).items():
+        assembler.symbols.assign(name, value)
+    if options.debug_info and not has_own_lines(source):
+        assembler.own_lines = OwnLines(target, streamer)
+    assembler.run(Text(source))
+    for mark, digits in assembler.symbols.awaited.values():
+        raise mark.locate(InputError(f"there is no label '{digits}' after this"))
+    if assembler.own_lines is not None:
+        assembler.own_lines.finish()
 
 
 @final
-class _File:
-    """What all passes over a file share."""
+class _Rehearsal:
+    """The passes over one text that find what the real pass needs ahead of time."""
 
-    def __init__(self, source: Source, target: Target) -> None:
-        self.source = source
-        self.target = target
-        self.statements = split_statements(source, target.assembly.syntax.comment)
-        self.assigned = assigned_names(self.statements)
-        self.block_ends = _pair_blocks(self.statements)
-        self.findings = Findings()
+    def __init__(self, start: "Assembler", text: Text) -> None:
+        self._start = start
+        self._text = text
+        self._findings = Findings()
 
-    def rehearse(self) -> Findings:
-        """This interrupts the real pass within a statement, which must then read on from there."""
-        positions = [statement.position for statement in self.statements]
+    def settled(self) -> Findings:
+        statements = split_statements(self._text, self._start.comment)
         for _ in range(MAX_REHEARSALS):
-            scratch = ObjectStreamer(self.target)
-            earlier = self.findings
-            self.findings = _Pass(self, scratch, self.latest_findings, scratch).run()
-            if self.findings.summary() == earlier.summary():
-                for statement, position in zip(self.statements, positions, strict=True):
-                    statement.position = position
+            scratch = ObjectStreamer(self._start.output.target)
+            assembler = self._start.fork(scratch)
+            assembler.symbols.is_rehearsal = True
+            assembler.read(self._text, statements, self._latest)
+            earlier, self._findings = self._findings, assembler.symbols.findings(scratch)
+            if self._findings.summary() == earlier.summary():
                 return earlier
         message = f"sizes and symbols still change after {MAX_REHEARSALS} passes over the file"
-        raise InputError(message, Place(self.source.path))
+        raise InputError(message, Place(self._text.source.path))
 
-    def latest_findings(self) -> Findings:
-        return self.findings
-
-
-def _pair_blocks(statements: list[Statement]) -> dict[int, int]:
-    """For each `.rept`, the index of its `.endr`."""
-    ends: dict[int, int] = {}
-    opened: list[int] = []
-    for index, statement in enumerate(statements):
-        edge = _BLOCK_EDGE.match(statement.text) if ".re" in statement.lower or opened else None
-        if edge is not None and edge[1].lower() == "rept":
-            opened.append(index)
-            if len(opened) > MAX_DEPTH:
-                raise statement.error(f".rept nests more than {MAX_DEPTH} deep")
-        elif edge is not None and opened:
-            ends[opened.pop()] = index
-    if opened:
-        statements[opened[-1]].peek()
-        raise statements[opened[-1]].error("this .rept has no .endr")
-    return ends
+    def _latest(self) -> Findings:
+        return self._findings
 
 
 @final
-class _Pass:
-    def __init__(
-        self,
-        file: _File,
-        output: Streamer,
-        rehearsal: Callable[[], Findings],
-        scratch: ObjectStreamer | None,
-    ) -> None:
-        target = file.target
-        self.file = file
-        self.target = target
+class Assembler:
+    """Its macros, symbols and modes last from one text to the next."""
+
+    def __init__(self, output: Streamer, folders: Sequence[str] = ()) -> None:
+        target = output.target
         self.output = output
-        prefix = target.assembly.syntax.private_prefix
-        self.symbols = Symbols(output, prefix, file.assigned, rehearsal, scratch)
-        self.reader = ExpressionReader(target, self.symbols)
-        self.matcher = Matcher(target, self.symbols, self.reader)
-        self.handlers = DirectiveReader(target, output, self.symbols, self.reader).handlers
-        self.accepted = target.assembly.directives.accepted
-        self.fills_delay_slots = assembly.FILL_DELAY_SLOTS in [
-            each.action for each in self.accepted
-        ]
-        self.saved_modes: list[bool] = []
-        self.repeat_count = 0
-        """Of the `.rept` that was just read."""
-        self.repeated = 0
-        self.expanded = 0
-        self.has_ended = False
+        self.comment = target.assembly.syntax.comment
+        self.symbols = Symbols(output)
+        self.own_lines: OwnLines | None = None
+        self._folders = folders
+        self._reader = reader = ExpressionReader(target, self.symbols)
+        self.flow = Flow(self.symbols, reader, self.comment, folders)
+        self.modes = Modes(output, reader)
+        self._matchers: dict[Target, Matcher] = {}
+        self._handlers: dict[str, Callable[[Statement, str], None]] = {}
+        self._handlers.update(DirectiveReader(output, self.symbols, reader).handlers)
+        self._handlers.update(DataReader(output, self.symbols, reader, folders).handlers)
+        self._handlers.update(DebugDirectives(target, output, reader).handlers)
+        self._handlers.update(self.flow.handlers)
+        self._handlers.update(self.modes.handlers)
+        for name in (".error", ".err", ".abort", ".warning", ".print"):
+            self._handlers[name] = self._message
 
-    def run(self) -> Findings:
-        self._run_block(0, len(self.file.statements), 1)
-        if self.symbols.awaited and self.symbols.scratch is None:
-            raise next(iter(self.symbols.awaited.values()))
-        self.symbols.find_positions()
-        return self.symbols.findings
+    def fork(self, scratch: Streamer) -> "Assembler":
+        """One that goes on from here into another streamer, and leaves this one as it is."""
+        scratch.section(self.output.header)
+        scratch.is_pic, scratch.is_exact = self.output.is_pic, self.output.is_exact
+        other = Assembler(scratch, self._folders)
+        other.symbols.inherit(self.symbols)
+        other.symbols.is_measuring = self.symbols.is_measuring
+        other.flow.macros, other.flow.macro_count = self.flow.macros.copy(), self.flow.macro_count
+        other.flow.may_redefine = self.flow.may_redefine
+        other.modes.saved = self.modes.saved.copy()
+        return other
 
-    def _run_block(self, start: int, end: int, times_in_all: int) -> None:
-        index = start
-        while index < end and not self.has_ended:
-            statement = self.file.statements[index]
-            self.repeat_count = 0
-            self._run_statement(statement, index == end - 1 and start > 0)
-            block_end = self.file.block_ends.get(index)
-            if block_end is None:
-                index += 1
-                continue
-            count, length = self.repeat_count, block_end - index
-            self.repeated += count * length
-            if max(self.repeated, times_in_all * count * length) > MAX_REPEATED_STATEMENTS:
-                message = f".rept makes more than {MAX_REPEATED_STATEMENTS} statements"
-                raise statement.error(message, 0)
-            for _ in range(count):
-                self._run_block(index + 1, block_end + 1, times_in_all * count)
-            index = block_end + 1
+    def run(self, text: Text) -> None:
+        rehearsal = _Rehearsal(self.fork(ObjectStreamer(self.output.target)), text)
+        self.read(text, split_statements(text, self.comment), rehearsal.settled)
+        self.flow.check_closed()
+        self.symbols.finish()
+        self.output.origin = None
 
-    def _run_statement(self, statement: Statement, ends_block: bool) -> None:
+    def read(
+        self, text: Text, statements: list[Statement], foresight: Callable[[], Findings]
+    ) -> None:
         """A rehearsal passes over errors, as they may come from what it has yet to find."""
-        statement.position = 0
-        self.symbols.advance()
-        try:
-            self._labels(statement)
-            if statement.peek() and not ends_block:
-                self.output.origin = Mark(statement)
-                self._body(statement)
-        except InputError as error:
-            if self.symbols.scratch is None:
-                raise (self.output.origin or Mark(statement)).locate(error) from None
+        self.symbols.begin(text.source.text, foresight)
+        self.flow.start(statements)
+        self.modes.fills_delay_slots = self.modes.fills_by_default
+        while True:
+            statement = self.flow.next_statement()
+            if statement is None:
+                return
+            self.symbols.advance()
+            try:
+                self._statement(statement)
+            except InputError as error:
+                if not self.symbols.is_rehearsal:
+                    raise (self.output.origin or Mark(statement)).locate(error) from None
+                if self.flow.is_exhausted:
+                    raise
 
-    def _labels(self, statement: Statement) -> None:
+    def _mark(self, statement: Statement) -> Mark:
+        mark = self.output.origin = Mark(statement, self.flow.caller)
+        return mark
+
+    def _statement(self, statement: Statement) -> None:
         while ":" in statement.text and _AT_LABEL.match(statement.text, statement.position):
             statement.peek()
-            self.output.origin = Mark(statement)
+            self._mark(statement)
             digits = statement.match(_DIGITS)
             if digits:
                 self.symbols.define_numeric(digits)
             else:
                 self.symbols.define(statement.name())
             statement.expect(":")
-
-    def _body(self, statement: Statement) -> None:
-        start = statement.position
-        if "=" in statement.text and _AT_ASSIGNMENT.match(statement.text, start):
-            if not ("" in self.target.assembly.mnemonics and self.reader.is_at_register(statement)):
-                name = statement.name()
-                statement.expect("=")
-                if name == ".":
-                    self.handlers[".org"](statement, ".org")
-                else:
-                    self.symbols.assign(name, self.reader.expression(statement))
+        first = statement.peek()
+        if not first:
+            return
+        mark = self._mark(statement)
+        if "=" in statement.text and self._assignment(statement):
+            return
+        if first == "." or self.flow.macros:
+            name = statement.match(_NAME).lower()
+            if self._directive(statement, name):
                 statement.expect_end()
                 return
-        if statement.peek() == "." and self._directive(statement):
-            return
-        statement.position = start
-        self.expanded = 0
-        self._emit(self.matcher.instruction(statement), 0)
+            macro = self.flow.macros.get(name)
+            if macro is not None:
+                self.flow.call(macro, statement, mark)
+                return
+            if first == "." and name not in self.output.target.assembly.mnemonics:
+                raise InputError(self._complaint(name))
+            statement.position = mark.position
+        self._instruction(statement, mark)
 
-    def _directive(self, statement: Statement) -> bool:
-        """False if it is an instruction whose mnemonic starts with a dot."""
-        start = statement.position
-        name = statement.name().lower()
-        if self._targets_own(statement.text[start:].strip(), name):
-            return True
-        handler = self.handlers.get(name)
-        if handler is not None:
-            handler(statement, name)
-        elif name == ".rept":
-            self.repeat_count = self.reader.number(
-                statement, "the count", 0, MAX_REPEATED_STATEMENTS
-            )
-        elif name == ".end":
-            self.has_ended = True
-        elif name in _WITHOUT_EFFECT or name.startswith(".cfi_"):
-            statement.position = len(statement.text)
-        elif name in self.target.assembly.mnemonics:
+    def _assignment(self, statement: Statement) -> bool:
+        if not _AT_ASSIGNMENT.match(statement.text, statement.position):
             return False
-        elif name == ".endr":
-            raise InputError("there is no .rept before this")
-        elif name in _UNSUPPORTED or name.startswith(".if"):
-            raise InputError(f"the directive '{name}' is not supported")
+        if "" in self.output.target.assembly.mnemonics and self._reader.is_at_register(statement):
+            return False
+        name = statement.name()
+        statement.expect("=")
+        if name == ".":
+            self._handlers[".org"](statement, ".org")
         else:
-            raise InputError(unknown_word("directive", name, self.handlers, self.symbols))
+            self.symbols.assign(name, self._reader.expression(statement))
         statement.expect_end()
         return True
 
-    def _targets_own(self, text: str, name: str) -> bool:
-        for words, action, _ in self.accepted:
-            if words[0] == name and tuple(text.lower().split()[: len(words)]) == words:
-                if action == assembly.SAVE_MODE:
-                    self.saved_modes.append(self.fills_delay_slots)
-                elif action == assembly.RESTORE_MODE:
-                    if not self.saved_modes:
-                        raise InputError("there is no saved mode to restore")
-                    self.fills_delay_slots = self.saved_modes.pop()
-                elif action in (assembly.FILL_DELAY_SLOTS, assembly.KEEP_DELAY_SLOTS):
-                    self.fills_delay_slots = action == assembly.FILL_DELAY_SLOTS
-                self.output.directive(text)
-                return True
-        return False
+    def _directive(self, statement: Statement, name: str) -> bool:
+        if self.modes.read(statement, name):
+            return True
+        handler = self._handlers.get(name)
+        if handler is not None:
+            handler(statement, name)
+        elif name in _WITHOUT_EFFECT:
+            statement.rest()
+        return handler is not None or name in _WITHOUT_EFFECT
 
-    def _emit(self, instruction: MCInstruction, depth: int) -> None:
-        self.output.instruction(instruction)
-        nop = self.target.nop
-        if self.fills_delay_slots and instruction.instruction.has_delay_slot and nop is not None:
-            self.output.instruction(instantiate(self.target, nop, []))
+    def _complaint(self, name: str) -> str:
+        choices = self.modes.choices(name)
+        if choices:
+            return f"{name} takes one of: {', '.join(choices)}"
+        if name in _UNSUPPORTED:
+            return f"the directive '{name}' is not supported"
+        return unknown_word("directive", name, self._handlers, self.symbols)
+
+    def _message(self, statement: Statement, directive: str) -> None:
+        has_text = bool(statement.peek()) or directive == ".print"
+        text = statement.string().decode("utf-8", "replace") if has_text else f"reached {directive}"
+        if directive not in (".warning", ".print"):
+            raise InputError(text)
+        if self.symbols.is_rehearsal or self.symbols.is_measuring:
+            return
+        if directive == ".print":
+            print(text)
+        elif self.output.origin is not None:
+            place = self.output.origin.locate(InputError(text)).place
+            print(diagnostic("warning", text, place), file=sys.stderr)
+
+    def _instruction(self, statement: Statement, mark: Mark) -> None:
+        """One with a computed operand keeps its full size, whatever the value turns out to be."""
+        output, target = self.output, self.output.target
+        matcher = self._matchers.get(target)
+        if matcher is None:
+            matcher = self._matchers[target] = Matcher(target, self.symbols, self._reader)
+        self.symbols.has_computed = False
+        instruction = matcher.instruction(statement)
+        if self.own_lines is not None:
+            self.own_lines.describe(mark.outermost().place())
+        was_exact = output.is_exact
+        if self.symbols.has_computed and all(isinstance(v, int) for v in instruction.operands):
+            output.is_exact = True
+        try:
+            output.instruction(instruction, self.modes.fills_delay_slots)
+        finally:
+            output.is_exact = was_exact

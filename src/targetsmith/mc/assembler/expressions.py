@@ -17,11 +17,12 @@ from targetsmith.target.target import Target
 from targetsmith.target.types import signed, unsigned
 
 MAX_NESTING: Final = 100
+MAX_FORMULAS: Final = 1000
 _MAX_DIGITS: Final = 100
 
 _PRECEDENCE: Final = {
     "||": 1, "&&": 2, "==": 3, "!=": 3, "<>": 3, "<": 3, "<=": 3, ">": 3, ">=": 3, "+": 4, "-": 4,
-    "|": 5, "^": 5, "&": 5, "*": 6, "/": 6, "%": 6, "<<": 6, ">>": 6,
+    "|": 5, "^": 5, "&": 5, "!": 5, "*": 6, "/": 6, "%": 6, "<<": 6, ">>": 6,
 }  # fmt: skip
 _NUMBER: Final = re.compile(r"[0-9][0-9A-Za-z_]*")
 _NUMERIC_LABEL: Final = re.compile(r"[0-9]+[bf]\Z")
@@ -45,6 +46,8 @@ class ExpressionReader:
     def __init__(self, target: Target, symbols: Symbols) -> None:
         self.is_part = False
         """Whether the last expression was an AddressPart of a number."""
+        self.address_limit = min(1 << target.pointer_bits, 1 << 63) - 1
+        self._formula_count = 0
         self._target = target
         self._symbols = symbols
         self._registers = register_numbers(target)
@@ -83,6 +86,7 @@ class ExpressionReader:
         """In an operand it ends before an operator that a register follows."""
         self._stops_at_registers = in_operand
         self.is_part = False
+        self._formula_count = 0
         statement.peek()
         start = statement.position
         value = self._binary(statement, 1, 0)
@@ -98,11 +102,19 @@ class ExpressionReader:
             raise statement.error(f"{what} must be in the range [{minimum}, {maximum}]", start)
         return value
 
+    def optional(self, statement: Statement, what: str, minimum: int, maximum: int) -> int | None:
+        """A number after a comma, which may be left out."""
+        if not statement.accept(",") or statement.peek() in ("", ","):
+            return None
+        return self.number(statement, what, minimum, maximum)
+
     def _known(self, statement: Statement, position: int, value: int | Expression) -> int:
         value = self._symbols.settle(value)
         if isinstance(value, Expression):
-            name = value.symbol or value.minus
-            raise statement.error(f"a number is needed here, but '{name}' is an address", position)
+            what = f"'{value.symbol or value.minus}' is an address"
+            if value.symbol and value.minus:
+                what = f"the distance from '{value.minus}' to '{value.symbol}' is up to the linker"
+            raise statement.error(f"a number is needed here, but {what}", position)
         return value
 
     def _binary(self, statement: Statement, lowest: int, depth: int) -> int | Expression:
@@ -188,8 +200,10 @@ class ExpressionReader:
     ) -> int | Expression:
         value = self._symbols.settle(argument)
         if isinstance(value, int):
-            self.is_part = True
+            self.is_part = self._symbols.has_computed = True
             return transform_number(self._target, operator.transform, value)
+        if not value.symbol:
+            raise statement.error(f"the address '{value.minus}' cannot be negated")
         if value.transform != NONE:
             raise statement.error("a part of an address has no parts")
         return Expression(value.symbol, value.addend, operator.transform, value.minus)
@@ -213,7 +227,15 @@ class ExpressionReader:
         if name == "." and character == ".":
             return Expression(self._symbols.here())
         statement.accept("@plt")
-        return self._symbols.value(name)
+        formula = self._symbols.formulas.get(name)
+        if formula is None:
+            return self._symbols.value(name)
+        self._formula_count += 1
+        if self._formula_count > MAX_FORMULAS:
+            raise statement.error(f"the expression uses .eqv more than {MAX_FORMULAS} times")
+        return self._binary(
+            Statement(statement.home, statement.offset, formula, True), 1, depth + 1
+        )
 
     def _complaint(self, statement: Statement) -> str:
         if statement.peek() == "%" and is_word_character(
@@ -253,7 +275,7 @@ def _compute(operator: str, first: int, second: int) -> int:
         return int(bool(first and second) if operator == "&&" else bool(first or second))
     if operator == "&" or operator == "|":
         return first & second if operator == "&" else first | second
-    if operator == "^":
-        return first ^ second
+    if operator == "^" or operator == "!":
+        return first ^ second if operator == "^" else first | ~second
     relation = "<" if first < second else ">" if first > second else "="
     return -int(relation in ("<>" if operator == "!=" else operator))

@@ -38,7 +38,7 @@ def unknown_word(what: str, word: str, choices: Iterable[str], symbols: Symbols)
     """The complaint, with the nearest choice unless this is a rehearsal, where nobody reads it."""
     from difflib import get_close_matches
 
-    nearest = [] if symbols.scratch else get_close_matches(word[:100], sorted(choices), 1, 0.5)
+    nearest = [] if symbols.is_rehearsal else get_close_matches(word[:100], sorted(choices), 1, 0.5)
     return f"unknown {what} '{word}'" + (f"; did you mean '{nearest[0]}'?" if nearest else "")
 
 
@@ -211,6 +211,8 @@ class Matcher:
         try:
             value = self._symbols.settle(self._reader.expression(statement, in_operand=True))
         except InputError as error:
+            if self._symbols.has_failed:
+                raise
             self._wrong_syntax(statement, error.message)
             return None
         if isinstance(value, int):
@@ -269,18 +271,19 @@ class Matcher:
         if (instruction.number, piece.operand, value.transform) in known and not piece.tests:
             return
         if (instruction.number, piece.operand) in self._assembly.spans:
-            if value.transform == NONE:
+            if value.transform == NONE and self._assembly.spans[instruction.number, piece.operand]:
                 return
         elif instruction.is_pseudo:
             return
         elif immediate_of(operand).pc_relative and value.transform == NONE:
             return
+        is_marker = self._assembly.spans.get((instruction.number, piece.operand)) == ()
         parts = [
             transform.syntax.replace("$", "symbol")
             for transform in self._target.transforms
             if (instruction.number, piece.operand, transform.number) in known
         ]
-        choices = " or ".join([describe_range(operand), *parts])
+        choices = " or ".join([describe_range(operand), *parts][is_marker:])
         self._wrong_value(start, f"the operand must be {choices}")
 
     def _wrong_syntax(self, statement: Statement, message: str) -> bool:

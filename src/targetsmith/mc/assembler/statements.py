@@ -5,15 +5,25 @@ character by character.
 """
 
 import re
+from bisect import bisect_left
+from functools import cache
 from typing import Final, final
 
 from targetsmith.mc.streamer import Origin
-from targetsmith.support.errors import InputError
-from targetsmith.support.source import Source, encode
+from targetsmith.support.errors import InputError, Note, Place
+from targetsmith.support.source import Source, decode, encode
 
 _LETTER: Final = r"A-Za-z_.$\x80-\U0010ffff"
 NAME: Final = f"[{_LETTER}][{_LETTER}0-9]*"
 STRING: Final = r'"(?:[^"\\\n]|\\.)*+"'
+LABEL: Final = rf"[ \t]*+(?:{NAME}|{STRING}|[0-9]+)[ \t]*:"
+INCLUDED: Final = "included from here"
+_MAX_CALLERS: Final = 8
+_ENDLESS_COMMENT: Final = "\f"
+_LINE_MARKER: Final = re.compile(
+    rf"^#(?:line[ \t]+([0-9]{{1,9}})|[ \t]+([0-9]{{1,9}})(?=[ \t]+{STRING}))[ \t]*({STRING})?",
+    re.MULTILINE,
+)
 _NAME: Final = re.compile(NAME)
 _STRING: Final = re.compile(STRING)
 _ESCAPE: Final = re.compile(rb"\\(?:([0-7]{1,3})|[xX]([0-9a-fA-F]+)|(.))", re.DOTALL)
@@ -37,30 +47,93 @@ def _escaped_byte(match: re.Match[bytes]) -> bytes:
 
 
 @final
+class Text:
+    """A source of assembly. Its places follow the line markers that a preprocessor left in it."""
+
+    def __init__(self, source: Source, anchor: Place | None = None) -> None:
+        self.source = source
+        self.anchor = anchor
+        """Where errors are reported, if it is a piece of another language's file."""
+        self._marker_lines: list[int] = []
+        self._markers: list[tuple[str, int]] | None = None
+
+    def place(self, offset: int) -> Place:
+        place = self.source.place(offset)
+        if self._markers is None:
+            self._markers, path = [], place.path
+            for marker in _LINE_MARKER.finditer(self.source.text):
+                path = decode(unescape(marker[3][1:-1])) if marker[3] else path
+                self._marker_lines.append(self.source.place(marker.start()).line)
+                self._markers.append((path, int(marker[1] or marker[2])))
+        index = bisect_left(self._marker_lines, place.line) - 1
+        if index < 0:
+            return place
+        path, line = self._markers[index]
+        return place._replace(path=path, line=line + place.line - self._marker_lines[index] - 1)
+
+
+@final
 class Mark(Origin):
-    def __init__(self, statement: "Statement") -> None:
+    """A position in a statement, and the use of a macro or the `.include` that led there."""
+
+    def __init__(
+        self, statement: "Statement", caller: "Mark | None" = None, what: str = ""
+    ) -> None:
         self.statement = statement
         self.position = statement.position
+        self.caller = caller
+        self.what = what
+        """As a caller: what a note says of it."""
+
+    def outermost(self) -> "Mark":
+        """Within its file."""
+        mark = self
+        while mark.caller is not None and mark.caller.what != INCLUDED:
+            mark = mark.caller
+        return mark
+
+    def place(self) -> Place:
+        return self.statement.place(self.position)
 
     def locate(self, error: InputError) -> InputError:
-        place = error.place or self.statement.source.place(self.statement.offset + self.position)
-        return InputError(error.message, place, error.notes)
+        place, callers, mark = error.place or self.place(), [], self
+        while mark.caller is not None:
+            mark = mark.caller
+            callers.append(mark)
+        shown = callers[:_MAX_CALLERS] + callers[_MAX_CALLERS:][-1:]
+        notes = [*error.notes, *[Note(each.what, each.place()) for each in shown]]
+        anchor = mark.statement.home.anchor
+        if anchor is None:
+            return InputError(error.message, place, notes)
+        return InputError(error.message, anchor, [Note("in this assembly", place), *notes])
 
 
 @final
 class Statement:
     """One statement, and how far it has been read."""
 
-    def __init__(self, source: Source, offset: int, text: str) -> None:
-        self.source = source
+    def __init__(self, home: Text, offset: int, text: str, is_rewritten: bool = False) -> None:
+        self.home = home
         self.offset = offset
         self.text = text
+        self.is_rewritten = is_rewritten
+        """Whether a macro's arguments have been put into it."""
         self.lower = text.lower() if text.isascii() else text.translate(_TO_LOWER)
         self.position = 0
 
+    def place(self, position: int) -> Place:
+        if not self.is_rewritten:
+            return self.home.place(self.offset + position)
+        return self.home.place(self.offset)._replace(column=position + 1, excerpt=self.text)
+
     def error(self, message: str, position: int = -1) -> InputError:
-        place = self.source.place(self.offset + (self.position if position < 0 else position))
-        return InputError(message, place)
+        return InputError(message, self.place(self.position if position < 0 else position))
+
+    def rest(self) -> str:
+        """Read all that is left, without the spaces around it."""
+        text = self.text[self.position :].strip(" \t")
+        self.position = len(self.text)
+        return text
 
     def peek(self) -> str:
         """The next character after any spaces, which are skipped; nothing at the end."""
@@ -120,26 +193,40 @@ class Statement:
         return name
 
 
-def split_statements(source: Source, comment: str) -> list[Statement]:
-    """Statements end at a line's end or a semicolon. Comments are blanked, so offsets hold."""
-
-    def blank(match: re.Match[str]) -> str:
-        text = match[0]
-        if match["kept"] is not None:
-            return text
-        if text.startswith("/*") and (len(text) < 4 or not text.endswith("*/")):
-            raise InputError("the comment has no end", source.place(match.start()))
-        return "\n" if text == ";" else " " * len(text)
-
-    special = re.compile(
+@cache
+def _special(comment: str) -> re.Pattern[str]:
+    return re.compile(
         rf"""(?P<kept>"(?:[^"\\\n]|\\.)*+"?|'(?:\\.|[^\\\n])')|/\*(?s:.*?)(?:\*/|\Z)"""
         rf"|(?:{re.escape(comment)}|//|^#).*|;|[\r\f\v]",
         re.MULTILINE,
     )
+
+
+def _blanked(match: re.Match[str]) -> str:
+    text = match[0]
+    if match["kept"] is not None:
+        return text
+    if text.startswith("/*") and (len(text) < 4 or not text.endswith("*/")):
+        return _ENDLESS_COMMENT
+    return "\n" if text == ";" else " " * len(text)
+
+
+def split_statements(home: Text, comment: str) -> list[Statement]:
+    """Statements end at a line's end or a semicolon. Comments are blanked, so offsets hold."""
+    text = _special(comment).sub(_blanked, home.source.text)
+    if text.endswith(_ENDLESS_COMMENT):
+        ending = Statement(home, len(text) - 1, "")
+        raise Mark(ending).locate(InputError("the comment has no end"))
     statements = []
     offset = 0
-    for line in special.sub(blank, source.text).split("\n"):
+    for line in text.split("\n"):
         if line.strip(" \t"):
-            statements.append(Statement(source, offset, line))
+            statements.append(Statement(home, offset, line))
         offset += len(line) + 1
     return statements
+
+
+def rewritten(statement: Statement, text: str, comment: str) -> list[Statement]:
+    """What stands in a statement's place once a macro's arguments are in it."""
+    lines = _special(comment).sub(_blanked, " " + text)[1:].split("\n")
+    return [Statement(statement.home, statement.offset, line, True) for line in lines]

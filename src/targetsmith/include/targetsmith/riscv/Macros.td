@@ -51,14 +51,15 @@ def TLSDescCall     : AddressPart<"%tlsdesc_call($)", "0">;
 def TPRelAdd        : AddressPart<"%tprel_add($)", "0">;
 
 def bare_symbol : Operand<XLenVT>;
+def only_symbol : Operand<XLenVT>, ImmLeaf<XLenVT, [{ return false; }]>;
 
-class AddressPseudo<string mnemonic>
-    : Pseudo<(outs GPR:$rd), (ins bare_symbol:$symbol), [], mnemonic, "$rd, $symbol"> {
+class AddressPseudo<string mnemonic, Operand type = only_symbol>
+    : Pseudo<(outs GPR:$rd), (ins type:$symbol), [], mnemonic, "$rd, $symbol"> {
   let Size = 8;
 }
 
-def PseudoLLA       : AddressPseudo<"lla">;
-def PseudoLA        : AddressPseudo<"la">;
+def PseudoLLA       : AddressPseudo<"lla", bare_symbol>;
+def PseudoLA        : AddressPseudo<"la", bare_symbol>;
 def PseudoLA_TLS_GD : AddressPseudo<"la.tls.gd">;
 let mayLoad = true in {
   def PseudoLGA       : AddressPseudo<"lga">;
@@ -91,7 +92,7 @@ multiclass LoadAtSymbol<Instruction load> {
 }
 
 multiclass AccessAtSymbol<Instruction access, RegisterClass values, list<Predicate> predicates> {
-  def "" : Pseudo<(outs GPR:$base), (ins values:$value, bare_symbol:$symbol), [],
+  def "" : Pseudo<(outs GPR:$base), (ins values:$value, only_symbol:$symbol), [],
                   !tolower(!cast<string>(access)), "$value, $symbol, $base">, Requires<predicates>;
   let LabelName = "pcrel_hi" in
   def : AssemblerExpansion<(!cast<Instruction>(NAME) $base, $value, $symbol),
@@ -103,10 +104,10 @@ foreach load = [LB, LBU, LH, LHU, LW, LWU, LD] in defm Pseudo#load : LoadAtSymbo
 foreach store = [SB, SH, SW, SD] in defm Pseudo#store : AccessAtSymbol<store, GPR, store.Predicates>;
 
 // Their last operands tell the linker which symbol they belong to.
-def PseudoAddTPRel : Pseudo<(outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2, bare_symbol:$symbol), [], "add",
+def PseudoAddTPRel : Pseudo<(outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2, only_symbol:$symbol), [], "add",
                             "$rd, $rs1, $rs2, $symbol">,
                      Expansion<[(ADD $rd, $rs1, $rs2)]>;
-def PseudoTLSDESCCall : Pseudo<(outs GPR:$rd), (ins GPR:$rs1, simm12:$imm12, bare_symbol:$symbol), [],
+def PseudoTLSDESCCall : Pseudo<(outs GPR:$rd), (ins GPR:$rs1, simm12:$imm12, only_symbol:$symbol), [],
                                "jalr", "$rd, ${imm12}(${rs1}), $symbol">,
                         Expansion<[(JALR $rd, $rs1, $imm12)]>;
 
@@ -158,4 +159,4 @@ def : FeatureDirective<".option rvc", ["+c"]>;
 def : FeatureDirective<".option norvc", ["-zca"]>;
 def : FeatureDirective<".option relax", ["+relax"]>;
 def : FeatureDirective<".option norelax", ["-relax"]>;
-def : TargetDirectives { let Ignored = [".option csr-check", ".option no-csr-check", ".attribute"]; }
+def : TargetDirectives { let Ignored = [".option csr-check", ".option no-csr-check"]; }
