@@ -93,7 +93,7 @@ def test_an_interrupt_needs_its_record(tmp_path):
 
 
 def test_a_naked_function_is_only_its_assembly(tmp_path):
-    text = '__attribute__((naked)) void f(void) { __asm__("li s1, 5; ret"); }'
+    text = '__attribute__((naked)) void f(void) { __asm__("li s1, 5\\nret"); }'
     lines = assembly(tmp_path, text, None, "-fno-omit-frame-pointer").splitlines()
     code = [line.split() for line in lines if line.strip()[:1] not in ".#" and ":" not in line]
     assert [words[0] for words in code] == ["li", "ret"]

@@ -67,7 +67,7 @@ def test_a_huge_frame_under_pressure(name, tmp_path):
             3,
             "an atomic access of i32 with an alignment of 2 is not supported",
         ),
-        ('call void asm "nop", ""()', 3, "inline assembly is not supported"),
+        ('call void asm "nop", "Q"(i32 0)', 3, "unknown constraint 'Q'"),
         ("%v = load x86_fp80, ptr null", 3, "the type x86_fp80 is not supported"),
         ("call void @llvm.set.rounding(i32 0)", 3, "llvm.set.rounding is not supported"),
         ("%v = alloca [3000000000 x i8]", 3, "does not fit in the address space"),
@@ -112,9 +112,9 @@ def test_a_large_argument_is_copied_to_where_the_stack_pointer_now_is(tmp_path):
 
 
 def test_what_c_asks_for_is_refused_at_its_line(tmp_path):
-    (tmp_path / "my header.h").write_text('static void wait(void) {\n  __asm__("wfi");\n}\n')
+    (tmp_path / "my header.h").write_text('static void wait(void) {\n  __asm__("wait");\n}\n')
     (tmp_path / "main.c").write_text('#include "my header.h"\nint main(void) { wait(); }\n')
     for command in (targetsmith.compile_file, targetsmith.build):
-        with pytest.raises(targetsmith.InputError, match="inline assembly") as raised:
+        with pytest.raises(targetsmith.InputError, match="unknown instruction 'wait'") as raised:
             command(tmp_path / "main.c")
-        assert raised.value.place == (str(tmp_path / "my header.h"), 2, 3, '  __asm__("wfi");')
+        assert raised.value.place == (str(tmp_path / "my header.h"), 2, 3, '  __asm__("wait");')

@@ -9,13 +9,14 @@ from targetsmith.codegen.emit.definitions import GlobalWriter
 from targetsmith.codegen.emit.functions import FunctionWriter
 from targetsmith.codegen.emit.sections import is_emitted
 from targetsmith.codegen.errors import Incomplete, Unsupported
+from targetsmith.codegen.inline_asm.writer import AssemblyWriter
 from targetsmith.codegen.pipeline import Options, Pipeline
 from targetsmith.codegen.translate.attributes import read_attributes
 from targetsmith.codegen.translate.translator import translate
 from targetsmith.ir import values as ir
 from targetsmith.ir.reader import ModuleReader
 from targetsmith.mc.streamer import Streamer
-from targetsmith.support.errors import InputError, Note, Place
+from targetsmith.support.errors import Note
 from targetsmith.target.target import Target
 
 _FEATURES: Final = "target-features"
@@ -30,13 +31,13 @@ def compile_module(
 ) -> None:
     """`only` names the globals to emit. Bodies are read, and freed, one at a time."""
     module = reader.module
-    if module.assembly:
-        raise InputError("file-scope assembly is not supported", Place(module.source.path))
     try:
         compiler = _Compiler(reader, target, streamer, options)
     except Incomplete as error:
         raise error.located(target) from None
     streamer.begin_file()
+    if module.assembly and only is None:
+        compiler.assembly.file_scope(module)
     variables = compiler.globals.arrange(module.variables) if only is None else module.variables
     symbols: list[ir.Global] = [*module.functions, *variables, *module.aliases]
     for symbol in symbols if only is None else [module.symbols[name] for name in only]:
@@ -67,7 +68,10 @@ class _Compiler:
         self.globals = GlobalWriter(
             module, backend.symbols, streamer, options, self._model.is_position_independent
         )
-        self.functions = FunctionWriter(module, target, self._model, self.globals, streamer)
+        self.assembly = AssemblyWriter(streamer)
+        self.functions = FunctionWriter(
+            module, target, self._model, self.globals, streamer, self.assembly
+        )
 
     def emit(self, symbol: ir.Global) -> None:
         if not is_emitted(symbol):
@@ -101,6 +105,8 @@ class _Compiler:
             if block.address_taken
         ]
         self._reader.unload(source)
+        if function.statements:
+            function.measure_statements = lambda: self.assembly.measure(function, backend.rules)
         self.pipeline.run(function, backend)
         self.functions.write(function, source, backend, labels)
         function.release()

@@ -1,9 +1,11 @@
 """A function on its way through the pipeline: first a graph of nodes, then machine instructions."""
 
+from collections.abc import Callable
 from typing import Final, final
 
 from targetsmith.codegen.exceptions import Handlers
 from targetsmith.codegen.graph.node import NO_NODES, UNREACHABLE, Node
+from targetsmith.codegen.inline_asm.statement import Statement
 from targetsmith.codegen.machine.instruction import CALLS, ENDS_BLOCK, FIRST_VIRTUAL, Instr
 from targetsmith.codegen.machine.remarks import NO_REMARKS, Remark
 from targetsmith.target.model import NONE, Step
@@ -60,6 +62,11 @@ class Block:
         last = self.terminator()
         return last is not None and last.flags & CALLS != 0
 
+    def falls_through(self) -> bool:
+        """Whether its last instruction is no branch, and yet goes on to the last successor."""
+        last = self.terminator()
+        return last is not None and (last.flags & CALLS != 0 or last.opcode.statement is not None)
+
     def remark(self, code: list[Instr], remarks: list[Remark]) -> None:
         """Note what holds after `code`, which is the beginning of this block's."""
         if code:
@@ -95,6 +102,8 @@ class Slot:
         self.alignment = alignment
         self.offset = NONE
         """From the bottom of the frame, once that is laid out, if the slot is used."""
+        self.is_scalable = False
+        """Then its size and its offset are to be multiplied by vscale."""
 
 
 @final
@@ -114,6 +123,11 @@ class Function:
         self.is_naked = False
         self.interrupt_return: Step | None = None
         """Set for a handler of interrupts, which keeps every register."""
+
+        self.statements: list[Statement] = []
+        """Of inline assembly."""
+        self.measure_statements: Callable[[], None] | None = None
+        """Gives them their sizes, which depend on their registers."""
 
         self.describes_frame = False
         """It gets call frame information."""
@@ -177,6 +191,7 @@ class Function:
         """Free the blocks now: they refer to each other, and the cycle collector may be off."""
         for block in self.blocks:
             block.predecessors, block.successors, block.table = [], [], None
+        self.measure_statements = None
 
     def pooled_constant(self, type: int, value: int) -> str:
         return self.pool.setdefault((type, value), f"{self.label_prefix}c{len(self.pool)}")

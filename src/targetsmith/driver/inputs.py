@@ -8,12 +8,14 @@ from typing import Final
 
 from targetsmith.codegen.startup import jump_buffer_size
 from targetsmith.driver.clang import TO_IR, run_clang
+from targetsmith.driver.constraints import make_ir
 from targetsmith.driver.modules import compile_ir
 from targetsmith.driver.settings import Settings
 from targetsmith.ir.bitcode import read_ir
 from targetsmith.support.errors import InputError, Note
 from targetsmith.support.files import read_bytes
 from targetsmith.support.source import Source, decode
+from targetsmith.support.warnings import holding_warnings, warn
 from targetsmith.target.target import Target
 
 LINKED: Final = "linker input"
@@ -43,9 +45,10 @@ def through_clang(path: str, target: Target, settings: Settings, stage: Sequence
         front_end = front_end._replace(header="")
     flags = [f"-O{settings.level}", f"-D__JMP_BUF_SIZE={jump_buffer_size(target)}"]
     flags += [*settings.flags, *stage, "-x", language]
-    if path == "-" or not os.path.isfile(path):
-        return run_clang(front_end, flags, "-", text, settings.sysroot)
-    return run_clang(front_end, flags, path, b"", settings.sysroot)
+    path, text = ("-", text) if path == "-" or not os.path.isfile(path) else (path, b"")
+    if stage == TO_IR:
+        return make_ir(target, front_end, flags, path, text, settings.sysroot)
+    return run_clang(front_end, flags, path, text, settings.sysroot)
 
 
 def source_of(path: str, target: Target, settings: Settings) -> Source:
@@ -65,22 +68,31 @@ def _ir_name(path: str) -> str:
 
 @contextmanager
 def errors_in_c(path: str, target: Target, settings: Settings) -> Iterator[None]:
-    """An error in the IR of a C file is found again with line tables, to say where in the C."""
-    try:
-        yield
-    except InputError as error:
-        places = [error.place, *(note.place for note in error.notes)]
-        if os.path.isfile(path) and any(each and each.path == _ir_name(path) for each in places):
-            from targetsmith.driver.c_places import in_c
+    """What is wrong in the IR of a C file is found again with line tables, for its place."""
+    failure: InputError | None = None
+    with holding_warnings() as warnings:
+        try:
+            yield
+        except InputError as error:
+            failure = error
+    problems = warnings if failure is None else [*warnings, failure]
+    places = [p for each in problems for p in (each.place, *(note.place for note in each.notes))]
+    if os.path.isfile(path) and any(each and each.path == _ir_name(path) for each in places):
+        from targetsmith.driver.c_places import in_c
 
-            flags = (*settings.flags, "-w", "-gline-tables-only", "-fdebug-compilation-dir=.")
-            again = settings._replace(flags=flags, print_after=())
-            source = source_of(path, target, again)
+        flags = (*settings.flags, "-w", "-gline-tables-only", "-fdebug-compilation-dir=.")
+        again = settings._replace(flags=flags, print_after=())
+        source = source_of(path, target, again)
+        with holding_warnings() as found:
             try:
-                compile_ir(source, target, again)
-            except InputError as found:
-                raise in_c(found, source) from None
-        raise
+                compile_ir(source, target, again, output="object" if failure else "assembly")
+            except InputError as error:
+                failure = failure and in_c(error, source)
+        warnings = [in_c(each, source) for each in found]
+    for each in warnings:
+        warn(each)
+    if failure is not None:
+        raise failure
 
 
 _LINE_MARKER: Final = re.compile(r'# (\d+) (".*")[ \d]*')

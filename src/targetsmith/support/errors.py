@@ -38,7 +38,10 @@ class InputError(Exception):
         self.notes = tuple(notes)
 
     def __str__(self) -> str:
-        parts = [diagnostic("error", self.message, self.place)]
+        return self.text("error")
+
+    def text(self, severity: str) -> str:
+        parts = [diagnostic(severity, self.message, self.place)]
         parts += [diagnostic("note", note.message, note.place) for note in self.notes]
         return "\n".join(parts)
 

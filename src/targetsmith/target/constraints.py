@@ -80,6 +80,9 @@ class Constraints(NamedTuple):
     unavailable: dict[str, str]
     """For each other that it declares, why this variant lacks it."""
     modifiers: dict[str, Modifier]
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+    """The lines around a statement in assembly output."""
     scale: VectorScale | None
     front_end_is_own: bool
     """Whether clang's triple is this CPU's, so that its names of registers mean the same."""

@@ -28,11 +28,12 @@ def coalesce(liveness: Liveness) -> None:
     moves = _moves(liveness)
     moves.sort(key=lambda move: -move.gain)
     may_merge = not liveness.function.calls_returns_twice  # a second return needs the first values
+    may_narrow = not any(each.needs for each in liveness.function.statements)
     for move in moves:
         target, source = liveness.range_of(move.target), liveness.range_of(move.source)
         if target is source:
             continue
-        if may_merge and _can_merge(target, source):
+        if may_merge and _can_merge(target, source, may_narrow):
             _merge(target, source)
         else:
             liveness.relate(
@@ -58,8 +59,9 @@ def _moves(liveness: Liveness) -> list[_Move]:
     return moves
 
 
-def _can_merge(first: Range, second: Range) -> bool:
-    if first.type != second.type:
+def _can_merge(first: Range, second: Range, may_narrow: bool) -> bool:
+    """Inline assembly counts on its operands' having all the registers that it allows them."""
+    if first.type != second.type or (first.allowed != second.allowed and not may_narrow):
         return False
     if (
         first.allowed != second.allowed

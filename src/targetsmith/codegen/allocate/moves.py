@@ -12,7 +12,7 @@ from targetsmith.codegen.machine import instruction as machine
 from targetsmith.codegen.machine.instruction import Immediate, Instr, copy
 from targetsmith.codegen.registers import RegisterFile
 from targetsmith.target import operations as op
-from targetsmith.target.types import bit_width
+from targetsmith.target.types import bit_width, is_scalable
 
 RECIPE: Final = -1
 """The place of a constant that is in no register."""
@@ -45,7 +45,9 @@ def frame_access(code: int, register: int, type: int, slot: int) -> Instr:
 
 
 def spill_slot(function: Function, registers: RegisterFile, type: int) -> int:
-    return function.new_slot(bit_width(type) // 8, registers.spill_alignment(type))
+    slot = function.new_slot(bit_width(type) // 8, registers.spill_alignment(type))
+    function.slots[slot].is_scalable = is_scalable(type)
+    return slot
 
 
 def sequence(

@@ -9,6 +9,7 @@ from targetsmith.codegen.emit.definitions import GlobalWriter
 from targetsmith.codegen.emit.exception_tables import ExceptionTables
 from targetsmith.codegen.emit.printer import AsmPrinter
 from targetsmith.codegen.function import Function
+from targetsmith.codegen.inline_asm.writer import AssemblyWriter
 from targetsmith.codegen.translate.attributes import needs_unwinding
 from targetsmith.ir import values as ir
 from targetsmith.mc.dwarf import entries
@@ -26,7 +27,9 @@ class FunctionWriter:
         model: CodeModel,
         globals: GlobalWriter,
         streamer: Streamer,
+        assembly: AssemblyWriter,
     ) -> None:
+        self._assembly = assembly
         self._target = target
         self._globals = globals
         self._streamer = streamer
@@ -42,7 +45,7 @@ class FunctionWriter:
         self, function: Function, source: ir.Function, backend: Backend, taken_labels: list[str]
     ) -> None:
         streamer, handlers = self._streamer, function.handlers
-        printer = AsmPrinter(function, backend, streamer, self._debug)
+        printer = AsmPrinter(function, backend, streamer, self._debug, self._assembly)
         table = function.label_prefix + "handlers"
         if backend.target is not self._target:
             streamer.use_target(backend.target)

@@ -8,6 +8,7 @@ from targetsmith.codegen.emit.exception_tables import CallSite
 from targetsmith.codegen.emit.expansions import expand_pseudo
 from targetsmith.codegen.emit.remarks import RemarkWriter
 from targetsmith.codegen.function import Block, Function
+from targetsmith.codegen.inline_asm.writer import AssemblyWriter
 from targetsmith.codegen.machine.instruction import (
     CALLS,
     DEF,
@@ -34,12 +35,15 @@ class AsmPrinter:
         backend: Backend,
         streamer: Streamer,
         debug: DebugWriter | None = None,
+        assembly: AssemblyWriter | None = None,
     ) -> None:
         self._function = function
         self._target = backend.target
         self._registers = backend.registers
         self._streamer = streamer
         self._debug = debug
+        self._assembly = assembly
+        self._rules = backend.rules
         self._remarks = RemarkWriter(function, backend.target, backend.registers, streamer)
         self.sites: list[CallSite] = []
         """Those of all calls, if the function handles exceptions."""
@@ -77,6 +81,8 @@ class AsmPrinter:
                 self._debug.line(instr.line)
             if has_handlers and instr.flags & CALLS:
                 self._call(instr, block)
+            elif instr.opcode.statement is not None and self._assembly is not None:
+                self._assembly.statement(instr, self._rules)
             else:
                 self._bundle(instr)
             if instr.remarks:

@@ -11,6 +11,7 @@ from typing import final
 
 from targetsmith.codegen.errors import Unsupported
 from targetsmith.codegen.frame.saving import registers_to_save
+from targetsmith.codegen.frame.scalable import ScalablePart
 from targetsmith.codegen.frame.scavenge import NeedsLendingSlot, Scavenger
 from targetsmith.codegen.frame.sequences import Sequences, has_temporaries
 from targetsmith.codegen.function import (
@@ -21,6 +22,7 @@ from targetsmith.codegen.function import (
     Function,
     Slot,
 )
+from targetsmith.codegen.inline_asm.machine import reach_slots
 from targetsmith.codegen.machine import instruction as machine
 from targetsmith.codegen.machine.instruction import Instr
 from targetsmith.codegen.machine.physical import units_of
@@ -31,7 +33,7 @@ from targetsmith.ir.layout import align_up
 from targetsmith.mc.dwarf import entries
 from targetsmith.mc.dwarf.entries import FrameRule
 from targetsmith.target import operations as op
-from targetsmith.target.types import bit_width
+from targetsmith.target.types import bit_width, is_scalable
 
 
 def lay_out_frame(function: Function, rules: Rules) -> None:
@@ -72,6 +74,7 @@ class _Frame:
         self._lending_offsets: list[int] = []
         self._lower_part = 0
         """Of a large frame, what the prologue allocates only after saving registers."""
+        self._scalable: ScalablePart | None = None
         self._place_everything(lending_slots)
 
     def _survey(self) -> tuple[list[int], list[int], bool]:
@@ -87,6 +90,9 @@ class _Frame:
                 calls = calls or instr.flags & machine.CALLS != 0
                 if _names_slot(instr):
                     used[instr.number(0)] = True
+                elif instr.opcode.statement is not None:
+                    for operand in instr.opcode.statement.in_slots:
+                        used[operand.slot] = True
         slots = [slot for slot in range(FIRST_LOCAL, len(used)) if used[slot]]
         if function.interrupt_return is not None and slots:  # a temporary for a large frame
             written |= registers.unit_sets[registers.orders[registers.pointer][0]]
@@ -97,7 +103,15 @@ class _Frame:
         alignment, word = self._rules.target.abi.stack_alignment, registers.word // 8
         used, saved, calls = self._survey()
         from_top = self._has_record and function.moves_stack_pointer
-        widest = max([bit_width(type) for type in registers.orders]) // 8
+        widest = max([bit_width(type) for type in registers.orders if not is_scalable(type)]) // 8
+        scalable = [slots[each] for each in used if slots[each].is_scalable]
+        scalable_saved = [each for each in saved if is_scalable(registers.types[each])]
+        if scalable or scalable_saved:
+            self._scalable = ScalablePart(
+                function, self._rules, scalable, scalable_saved, lending_slots
+            )
+            used = [each for each in used if not slots[each].is_scalable]
+            saved = [each for each in saved if each not in scalable_saved]
         lending = [Slot(widest, min(widest, alignment)) for _ in range(lending_slots)]
         locals_ = sorted([slots[each] for each in used], key=lambda s: (s.size, -s.alignment))
         end = align_up(slots[OUTGOING].size, alignment if function.moves_stack_pointer else word)
@@ -118,7 +132,7 @@ class _Frame:
         whole = align_up(end + top, alignment) if calls or end or top > pushed else pushed
         if whole >> registers.pointer - 1:
             raise Unsupported(f"a frame of {whole} bytes does not fit in the address space")
-        if function.is_naked and end:
+        if function.is_naked and (end or scalable):
             raise Unsupported("a naked function cannot have anything on the stack")
         slots[INCOMING].offset = whole
         function.frame_size = 0 if function.is_naked else whole - pushed
@@ -142,6 +156,10 @@ class _Frame:
                     self._epilogue()
                 if _names_slot(instr):
                     self._reach_slot(instr)
+                elif instr.opcode.statement is not None:
+                    slots = instr.opcode.statement.in_slots
+                    places = [self._locate(each.slot, each.number) for each in slots]
+                    reach_slots(function, sequences, instr, places, self._registers.pointer)
                 else:
                     sequences.add(
                         instr
@@ -153,7 +171,9 @@ class _Frame:
             block.code = sequences.code
         needy = [block for block in function.blocks if has_temporaries(block.code)]
         if needy:
-            scavenger = Scavenger(function, self._rules, self._base, self._lending_offsets)
+            scavenger = Scavenger(
+                function, self._rules, self._base, self._lending_offsets, self._scalable
+            )
             for block in needy:
                 scavenger.run(block)
 
@@ -166,12 +186,18 @@ class _Frame:
         if instr.remarks and (start == len(code) or code[-1].remarks is not instr.remarks):
             self._block.remark(code, instr.remarks)
 
+    def _locate(self, number: int, offset: int) -> tuple[int, int]:
+        """A place in a slot, as a register and a distance from where that points."""
+        slot = self._function.slots[number]
+        if slot.is_scalable and self._scalable is not None:
+            return self._scalable.locate(self._sequences, slot, offset)
+        if number == OUTGOING or number == OUTGOING_SIZE:
+            return self._registers.stack_pointer, slot.offset + offset
+        return self._base, slot.offset + offset - self._function.base_offset
+
     def _reach_slot(self, instr: Instr) -> None:
         sequences, slot = self._sequences, instr.number(0)
-        base = self._registers.stack_pointer if slot == OUTGOING else self._base
-        offset = self._function.slots[slot].offset + instr.number(1)
-        if slot != OUTGOING and slot != OUTGOING_SIZE:
-            offset -= self._function.base_offset
+        base, offset = self._locate(slot, instr.number(1))
         if slot == OUTGOING_SIZE:
             sequences.select(constant_leaf(self._registers.pointer, offset), instr.defs[0])
         elif instr.opcode is machine.FRAME_ADDRESS:
@@ -214,8 +240,12 @@ class _Frame:
             if function.has_frame_pointer():
                 self._sequences.copy(frame, stack)
                 self._locate_frame(frame, whole, True)
+        if self._scalable is not None:
+            self._scalable.enter(self._sequences)
 
     def _epilogue(self) -> None:
+        if self._scalable is not None:
+            self._scalable.leave(self._sequences)
         function, registers, body = self._function, self._registers, self._anchor
         stack, rest = registers.stack_pointer, function.frame_size - self._lower_part
         self._sequences.add_offset(stack, self._base, self._lower_part - function.base_offset)

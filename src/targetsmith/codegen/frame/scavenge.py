@@ -7,6 +7,7 @@ instructions do not touch is lent: stored in a slot that needs no temporary itse
 from typing import Final, final
 
 from targetsmith.codegen.errors import Incomplete
+from targetsmith.codegen.frame.scalable import ScalablePart
 from targetsmith.codegen.frame.sequences import Sequences, has_temporaries
 from targetsmith.codegen.function import Block, Function
 from targetsmith.codegen.machine.instruction import COPY, ENDS_BLOCK, FIRST_VIRTUAL, Instr
@@ -14,7 +15,7 @@ from targetsmith.codegen.machine.physical import LiveUnits, units_of, written_un
 from targetsmith.codegen.select.rules import Rules
 from targetsmith.target import operations as op
 from targetsmith.target.model import NONE
-from targetsmith.target.types import bit_width
+from targetsmith.target.types import bit_width, is_scalable
 
 
 class NeedsLendingSlot(Exception):
@@ -24,13 +25,19 @@ class NeedsLendingSlot(Exception):
 @final
 class Scavenger:
     def __init__(
-        self, function: Function, rules: Rules, base: int, lending_offsets: list[int]
+        self,
+        function: Function,
+        rules: Rules,
+        base: int,
+        lending_offsets: list[int],
+        scalable: ScalablePart | None = None,
     ) -> None:
         self._function = function
         self._registers = rules.registers
         self._sequences = Sequences(function, rules)
         self._live_units = LiveUnits(function, rules.registers)
         self._base = base
+        self._scalable = scalable
         self._lending_offsets = lending_offsets
 
     def run(self, block: Block) -> None:
@@ -119,6 +126,9 @@ class Scavenger:
 
     def _transfer(self, code: int, register: int, type: int, slot: int) -> list[Instr]:
         self._sequences.code = []
+        if self._scalable is not None and is_scalable(type):
+            self._scalable.transfer(self._sequences, code, register, self._scalable.lending[slot])
+            return self._sequences.code
         self._sequences.access(
             code, register, type, bit_width(type), self._base, self._lending_offsets[slot]
         )

@@ -68,7 +68,11 @@ class Sequences:
     def add(self, instr: Instr) -> None:
         """Any instruction but a frame access. Moves of temporaries wait for their registers."""
         opcode = instr.opcode
-        if opcode.parts or max(instr.defs + instr.uses) >= FIRST_VIRTUAL:
+        if (
+            opcode.parts
+            or opcode.statement is not None
+            or max(instr.defs + instr.uses) >= FIRST_VIRTUAL
+        ):
             self.code.append(instr)
         elif opcode is machine.COPY:
             self.copy(instr.defs[0], instr.uses[0])

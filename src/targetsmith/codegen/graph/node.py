@@ -22,10 +22,13 @@ FUSED: Final = 108  # the rule numbered `value`, already matched; the arguments 
 OUTPUT: Final = 109  # the result numbered `detail` of a FUSED node
 UNREACHABLE: Final = 110
 HELD: Final = 111  # a value in a register, which no pattern sees through
+ASM: Final = 112  # the statement of inline assembly numbered `value`; the arguments are its uses
+RESULT: Final = 113  # the output register numbered `detail` of an ASM node
 
 PRIVATE_NAMES: Final = {
     PHI: "phi", PAIR: "pair", LOW: "low", HIGH: "high", WRAP: "wrap", READ: "read", WRITE: "write",
     CHOICE: "choice", FUSED: "fused", OUTPUT: "output", UNREACHABLE: "unreachable", HELD: "held",
+    ASM: "asm", RESULT: "result",
 }  # fmt: skip
 
 NO_NUMBERS: Final[list[int]] = []

@@ -6,7 +6,7 @@ A node that the builder accepts is kept as it is, so a pass that changes little 
 from targetsmith.codegen.flow import sort_blocks
 from targetsmith.codegen.function import Block
 from targetsmith.codegen.graph.builder import Builder
-from targetsmith.codegen.graph.node import FUSED, HIGH, LOW, PAIR, UNREACHABLE, Node
+from targetsmith.codegen.graph.node import ASM, FUSED, HIGH, LOW, PAIR, UNREACHABLE, Node
 from targetsmith.codegen.graph.prune import prune
 
 
@@ -30,7 +30,7 @@ class Rebuilder:
         for node in nodes:
             self.visit(node)
         self.leave()
-        if exit.op == UNREACHABLE or exit.op == FUSED:
+        if exit.op == UNREACHABLE or exit.op == FUSED or exit.op == ASM:
             self.b.block.exit = exit
         else:
             self.add(exit)

@@ -23,6 +23,8 @@ from targetsmith.target.types import VOID
 
 
 def finish_branches(function: Function, rules: Rules) -> None:
+    if function.measure_statements is not None and any(b.successors for b in function.blocks):
+        function.measure_statements()
     _Branches(function, rules).run()
 
 
@@ -77,8 +79,8 @@ class _Branches:
         if branch is None:
             if block.successors and block.successors[0] is not following:
                 self._add_jump(block, 0)
-        elif block.unwinds() and block.successors[1] is not following:
-            return [block, self._detour(block, 1)]
+        elif block.falls_through() and block.successors[-1] is not following:
+            return [block, self._detour(block, -1)]
         elif branch.opcode.destination != NONE and block.successors[1] is not following:
             if block.successors[0] is following or block.chances[0] < block.chances[1]:
                 _invert(block)

@@ -39,7 +39,7 @@ def _bypass_empty_blocks(function: Function) -> None:
                 source.redirect(block, target)
                 block.predecessors.remove(source)
                 target.predecessors.append(source)
-            elif source.table is None and not source.unwinds():  # both ways lead to the same place
+            elif source.table is None and not source.falls_through():  # both ways lead there
                 remove_edge(source, block)
                 source.code.pop()
     sort_blocks(function)
@@ -59,7 +59,7 @@ def _chain(function: Function, taken_cost: float) -> None:
     edges: list[tuple[float, int, int]] = []
     for block in blocks:
         branch = block.terminator()
-        if (branch is None and block.successors) or block.unwinds():
+        if (branch is None and block.successors) or block.falls_through():
             edges.append((-block.frequency * (1 + 1e-6), block.number, block.successors[-1].number))
         elif branch is not None and branch.opcode.destination >= 0:
             for index in range(0 if branch.opcode.inverse is not None else 1, 2):
@@ -103,6 +103,8 @@ def _is_worth_copying(block: Block, target: Block) -> bool:
     if last is None or target is block or len(target.predecessors) == 1 or target.table is not None:
         return False
     if len(target.code) > LONGEST_COPIED_BLOCK or any(instr.flags & CALLS for instr in target.code):
+        return False
+    if any(instr.opcode.statement is not None for instr in target.code):
         return False
     if last.flags & RETURNS:
         return True

@@ -7,6 +7,7 @@ or other implicit registers stays inside it, so nothing inserted elsewhere can d
 
 from typing import Final, final
 
+from targetsmith.codegen.inline_asm.statement import Statement
 from targetsmith.codegen.machine.remarks import NO_REMARKS
 from targetsmith.ir.debug import Location
 from targetsmith.mc.instruction import Expression
@@ -70,6 +71,8 @@ class Opcode:
         """The branch on the opposite condition."""
         self.inverse_uses: list[int] = []
         """For each use of `inverse`, which of ours it is."""
+        self.statement: Statement | None = None
+        """For inline assembly, which has no parts."""
 
 
 @final

@@ -150,7 +150,8 @@ def _after_last_use(code: list[Instr], step: int, old: int) -> int:
         uses = code[index].uses
         is_needed = is_needed or new in uses
         if old in uses:
-            if is_needed or code[index].flags & ENDS_BLOCK:
+            fills_register = code[index].opcode is COPY and code[index].defs[0] < FIRST_VIRTUAL
+            if is_needed or fills_register or code[index].flags & ENDS_BLOCK:
                 return step
             last = index
     return last

@@ -7,7 +7,18 @@ Needs: legal types and operations, blocks in reverse post-order. Gives: machine 
 
 from targetsmith.codegen.flow import Flow
 from targetsmith.codegen.function import Block, Function
-from targetsmith.codegen.graph.node import HELD, NO_NODES, OUTPUT, READ, UNREACHABLE, WRITE, Node
+from targetsmith.codegen.graph.node import (
+    ASM,
+    HELD,
+    NO_NODES,
+    OUTPUT,
+    READ,
+    RESULT,
+    UNREACHABLE,
+    WRITE,
+    Node,
+)
+from targetsmith.codegen.inline_asm.machine import note_result, select_statement
 from targetsmith.codegen.machine import instruction as machine
 from targetsmith.codegen.machine.instruction import NO_IMMEDIATES, Instr, copy
 from targetsmith.codegen.select.derived import HOST_CALL
@@ -88,6 +99,10 @@ def _select_node(emitter: Emitter, node: Node) -> None:
         emitter.code[-1].flags = machine.HAS_EFFECT
     elif code == op.CALL or code == op.TAIL_CALL or code == op.RETURN or code == HOST_CALL:
         _select_transfer(emitter, node)
+    elif code == ASM:
+        select_statement(emitter, node)
+    elif code == RESULT:
+        note_result(emitter, node)
     elif code != OUTPUT:
         has_value = node.register != NONE or node.type != 0
         emitter.select(node, emitter.register_of(node) if has_value else NONE)

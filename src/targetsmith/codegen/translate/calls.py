@@ -1,4 +1,4 @@
-"""Calls to functions, to builtins and to empty `asm` statements."""
+"""Calls to functions and to builtins."""
 
 from targetsmith.codegen.calls import convention
 from targetsmith.codegen.calls.convention import Passed
@@ -76,23 +76,3 @@ def call_builtin(scope: Scope, call: ir.Instruction, name: str) -> list[Node]:
             )
     node = b.fused(number, shape.type, args, has_effect=True)
     return [b.resize(node, type) for type in results]
-
-
-def pass_through_empty_asm(scope: Scope, call: ir.Instruction, asm: ir.InlineAsm) -> list[Node]:
-    """An empty statement only hides values from the optimizer, which has already run."""
-    if asm.template.strip():
-        raise Unsupported("inline assembly is not supported")
-    constraints = [each for each in asm.constraints.split(",") if each and not each.startswith("~")]
-    outputs = [i for i, each in enumerate(constraints) if each.startswith("=") and "*" not in each]
-    with_operands = [each for i, each in enumerate(constraints) if i not in outputs]
-    b = scope.b
-    results = [b.undefined(scope.type_of(scalar.type)) for scalar in scope.scalars(call.type)]
-    for constraint, operand in zip(with_operands, call.operands, strict=False):
-        if not constraint.isdecimal():
-            continue
-        if int(constraint) not in outputs or len(outputs) != len(results):
-            raise Unsupported("inline assembly with a tied operand of this kind is not supported")
-        index, value = outputs.index(int(constraint)), scope.node(operand)
-        whole = b.resize(b.convert(op.BITCONVERT, value, abs(value.type)), abs(results[index].type))
-        results[index] = b.convert(op.BITCONVERT, whole, results[index].type)
-    return results

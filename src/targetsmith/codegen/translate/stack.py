@@ -60,9 +60,13 @@ def read_stack_pointer(b: Builder) -> Node:
 
 
 def write_stack_pointer(b: Builder, value: Node) -> None:
+    require_frame_pointer(b)
+    b.write(b.registers.stack_pointer, value)
+
+
+def require_frame_pointer(b: Builder) -> None:
     if b.registers.frame_pointer == NONE:
         raise Incomplete(
             "the ABI has no FramePointer", "one is needed for objects of variable size on the stack"
         )
     b.function.moves_stack_pointer = True
-    b.write(b.registers.stack_pointer, value)

@@ -15,6 +15,7 @@ from targetsmith.codegen.function import Block, Function
 from targetsmith.codegen.graph.builder import Builder, Policy
 from targetsmith.codegen.graph.memory import load_value, store_value
 from targetsmith.codegen.graph.node import Node
+from targetsmith.codegen.inline_asm.translate import REGISTER_INTRINSICS, InlineAssembly
 from targetsmith.codegen.select.rules import IMPOSSIBLE, Rules
 from targetsmith.codegen.symbols import Symbols
 from targetsmith.codegen.translate import calls, composites
@@ -71,6 +72,7 @@ class _Translator:
         self._phis: list[ir.Instruction] = []
         self._landings: set[int] = set()
         self._unwinding = Unwinding(scope, source)
+        self._assembly = InlineAssembly(scope, source, module)
         self._entry = self._read_parameters()
 
     def _read_parameters(self) -> Entry:
@@ -101,14 +103,17 @@ class _Translator:
         for phi in self._phis:
             self._fill_phi(phi)
         self._unwinding.finish()
+        self._assembly.finish(self._blocks)
         if self._b.function.has_lines:
             bind_variables(self._scope, self._source)
 
     def _translate_block(self, instructions: list[ir.Instruction]) -> None:
-        last = len(instructions) - 1
+        last, vectors = len(instructions) - 1, self._assembly.vectors
         for index, instruction in enumerate(instructions):
             self._b.line = instruction.location
             try:
+                if vectors.are_possible and vectors.translate(instruction):
+                    continue
                 if index == last:
                     self._terminate(instruction)
                 elif instruction.opcode != opcodes.CALL:
@@ -175,7 +180,7 @@ class _Translator:
         """Whether it became a tail call, which ends the block."""
         scope, callee = self._scope, call.operands[-1]
         if isinstance(callee, ir.InlineAsm):
-            scope.define(call, calls.pass_through_empty_asm(scope, call, callee))
+            self._assembly.statement(call, [])
         elif isinstance(callee, ir.Function) and callee.intrinsic:
             scope.define(call, self._call_intrinsic(call, callee.intrinsic))
         elif isinstance(callee, ir.Function) and callee.name in self._b.rules.builtins:
@@ -224,6 +229,8 @@ class _Translator:
             return [b.undefined(scope.type_of(each.type)) for each in scope.scalars(call.type)]
         if name == "eh.typeid.for":
             return [self._unwinding.type_selector(call)]
+        if name in REGISTER_INTRINSICS:
+            return self._assembly.access_register(call, name)
         if name in EFFECTS:
             return perform_intrinsic(scope, self._entry, name, call)
         return compute_call(scope, call, name)
@@ -249,6 +256,8 @@ class _Translator:
             else:
                 self._call(instruction, instruction)
             b.jump(targets[0])
+        elif code == opcodes.CALLBR:
+            self._assembly.statement(instruction, targets)
         elif code == opcodes.RESUME:
             self._unwinding.resume(operands[0])
         elif code != opcodes.UNREACHABLE:

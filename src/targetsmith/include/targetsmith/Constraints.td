@@ -39,7 +39,7 @@ class ConstraintAlias<string name, list<string> choices> : AsmConstraint<name> {
   list<string> Choices = choices;
 }
 
-//===--- Modifiers --------------------------------------------------------------------------===//
+//===--- Text -------------------------------------------------------------------------------===//
 
 // What %L0 prints for the letter L. In each text, {text} is what %0 prints, {encoding} is the
 // register's encoding and {hex} is the number in hexadecimal. An operand of a kind whose text is
@@ -55,6 +55,13 @@ class OperandModifier<string letter> : Requires<[]> {
   SDNodeXForm Transform = NOOP_SDNodeXForm;
   // Of an operand in several registers: "first", "second", "low" or "high".
   string Part = "first";
+}
+
+// Lines that assembly output has around each statement, for an assembler whose modes compiled code
+// has changed.
+class InlineAsmDirectives<list<string> before, list<string> after> : Requires<[]> {
+  list<string> Before = before;
+  list<string> After = after;
 }
 
 //===--- Registers --------------------------------------------------------------------------===//

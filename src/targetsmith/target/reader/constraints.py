@@ -36,7 +36,7 @@ def read_constraints(description: Description) -> Constraints:
             named[name] = record
         else:
             unavailable.setdefault(name, description.lacks(record))
-    variant = description.variant
+    variant, around = description.variant, description.last("InlineAsmDirectives")
     found = Constraints(
         registers={},
         immediates={},
@@ -47,6 +47,8 @@ def read_constraints(description: Description) -> Constraints:
             _letter(record): _modifier(description, record)
             for record in description.active("OperandModifier")
         },
+        before=() if around is None else tuple(around.get_strs("Before")),
+        after=() if around is None else tuple(around.get_strs("After")),
         scale=_scale(description),
         front_end_is_own=variant is not None
         and architecture(variant.get_str("FrontEndTriple")) in variant.get_strs("Architectures"),

@@ -40,3 +40,5 @@ class PartModifier<string letter, string part> : OperandModifier<letter> {
 def : PartModifier<"D", "second">;
 def : PartModifier<"L", "low">;
 def : PartModifier<"M", "high">;
+
+def : InlineAsmDirectives<[".set\tpush", ".set\tat", ".set\tmacro", ".set\treorder"], [".set\tpop"]>;

@@ -206,19 +206,20 @@ defm PseudoVMSGEU_VI : VCompareConstant<"vmsgeu.vi", VMSGTU_VI, [VMSEQ_VV]>;
 
 // With a register, they are the opposite one, inverted. Under a mask, that needs a temporary if the
 // result goes to v0.
+class VAtLeastForm<string mnemonic, dag outs, string result, string rest>
+    : Pseudo<outs, (ins VR:$vs2, GPR:$rs1), [], mnemonic, result # ", $vs2, $rs1" # rest>;
+
 multiclass VAtLeast<string mnemonic, Instruction less> {
-  foreach form = ["", "_M", "_M_T"] in {
-    defvar temporary = !if(!eq(form, "_M_T"), (outs VRNoV0:$vt), (outs));
-    def NAME # form
-        : Pseudo<!con(!if(!eq(form, "_M"), (outs VRNoV0:$vd), (outs VR:$vd)), temporary),
-                 (ins VR:$vs2, GPR:$rs1), [], mnemonic,
-                 "$vd, $vs2, $rs1" # !if(!empty(form), "", ", v0.t") #
-                 !if(!empty(temporary), "", ", $vt")>;
-  }
+  def "" : VAtLeastForm<mnemonic, (outs VR:$vd), "$vd", "">;
   def : AssemblerExpansion<(!cast<Instruction>(NAME) $vd, $vs2, $rs1),
                            [(less $vd, $vs2, $rs1, 1), (VMNAND_MM $vd, $vd, $vd)]>;
+  def _M : VAtLeastForm<mnemonic, (outs VRNoV0:$vd), "$vd", ", v0.t">;
   def : AssemblerExpansion<(!cast<Instruction>(NAME # "_M") $vd, $vs2, $rs1),
                            [(less $vd, $vs2, $rs1, 0), (VMXOR_MM $vd, $vd, V0)]>;
+  def _M_V0 : VAtLeastForm<mnemonic, (outs VRNoV0:$vt), "v0", ", v0.t, $vt">;
+  def : AssemblerExpansion<(!cast<Instruction>(NAME # "_M_V0") $vt, $vs2, $rs1),
+                           [(less $vt, $vs2, $rs1, 1), (VMANDN_MM V0, V0, $vt)]>;
+  def _M_T : VAtLeastForm<mnemonic, (outs VRNoV0:$vd, VRNoV0:$vt), "$vd", ", v0.t, $vt">;
   def : AssemblerExpansion<(!cast<Instruction>(NAME # "_M_T") $vd, $vt, $vs2, $rs1),
                            [(less $vt, $vs2, $rs1, 1), (VMANDN_MM $vt, V0, $vt),
                             (VMANDN_MM $vd, $vd, V0), (VMOR_MM $vd, $vt, $vd)]>;

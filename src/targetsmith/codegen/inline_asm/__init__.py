@@ -1,0 +1,1 @@
+"""Inline assembly, from the constraints of a statement to its text."""
