@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from inline_asm.harness import DRAFT, assembly, cpu, emulate, saved, simulate
 from mc.harness import code
-from oracles import call
+from oracles import ROOT, call
+from tutorials import follow
 
 import targetsmith
 from targetsmith import InputError, load_target
@@ -96,3 +97,7 @@ def test_other_scalable_operations_are_refused_by_name(tmp_path):
       ret void }"""
     with pytest.raises(InputError, match="'add' on the scalable vector type <vscale x 2 x i32>"):
         targetsmith.compile_file(saved(tmp_path, ir, "test.ll"), cpu("riscv32", "rv32gcv"))
+
+
+def test_the_tutorial(tmp_path):
+    follow(ROOT / "docs" / "tutorial-register-file.md", tmp_path)
