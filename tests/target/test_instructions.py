@@ -129,7 +129,7 @@ def test_reasons_for_being_unavailable(tmp_path):
     [
         ("def I : Real<(outs), (ins i16imm:$k)>;", "$k of 'I' has no bits"),
         ("def I : Real<(outs G:$d), (ins)>;", "$d of 'I' has no bits"),
-        ("def I : Real<(outs), (ins)> { bits<3> rd; let Inst{2-0} = rd; }", "no operand has that"),
+        ("def I : Real<(outs), (ins)> { bits<3> rd; let Inst{2-0} = rd; }", "no operand is named"),
         ("def I : Real<(outs G:$d), (ins)> { bits<2> d; let Inst{1-0} = d; }", "'R0' and 'R4'"),
         (
             "def I : Real<(outs), (ins simm6:$k)> { bits<6> k; let Inst{1-0} = k{5, 3}; }",

@@ -6,7 +6,7 @@ The loader fills in the core from top to bottom. Readers of sections get it comp
 from collections.abc import Mapping, Sequence
 from typing import Final, NamedTuple, final
 
-from targetsmith.support.errors import Place
+from targetsmith.support.errors import InputError, Place
 from targetsmith.tablegen import Dag, Data, Record, Records
 from targetsmith.target.model import (
     FROM_NUMBER,
@@ -33,6 +33,8 @@ from targetsmith.target.types import VOID, bit_width, vector_type
 MAX_NESTING: Final = 100
 """Of a dag, counting the fragments within it."""
 MAX_VECTOR_BITS: Final = 2048
+MISTAKEN: Final = "has a mistake"
+"""Why an instruction is unavailable whose operands or expansion were forgiven."""
 
 
 class OperandGroup(NamedTuple):
@@ -45,11 +47,24 @@ class OperandGroup(NamedTuple):
     """The record of each of the model's operands."""
 
 
+class Forgiven(NamedTuple):
+    """A mistake that the readers went past."""
+
+    rule: str
+    record: Record
+    error: InputError
+
+
 @final
 class Description:
-    def __init__(self, records: Records, configuration: Configuration) -> None:
+    def __init__(
+        self, records: Records, configuration: Configuration, forgiven: list[Forgiven] | None
+    ) -> None:
+        """With a list for them, the readers go on after mistakes that spoil only one record."""
         variant = configuration.variant
         self.records = records
+        self.configuration = configuration
+        self._forgiven = forgiven
         self.variant = variant
         main = variant or next(iter(records.derived_in_order("Target")), None)
         self.place = Place(records.path) if main is None else main.place
@@ -76,6 +91,11 @@ class Description:
         """Those that differ for a constant that is not as wide as a pointer."""
         self.unreadable_transforms: dict[Record, Unsupported] = {}
         self._snippets: dict[tuple[Record, str, int], Snippet] = {}
+
+    def forgive(self, rule: str, record: Record, error: InputError) -> None:
+        if self._forgiven is None:
+            raise error
+        self._forgiven.append(Forgiven(rule, record, error))
 
     # Predicates and modes
 

@@ -6,7 +6,7 @@ true. A hit imports nothing of TableGen.
 """
 
 import os
-from typing import Final, NamedTuple, cast
+from typing import TYPE_CHECKING, Final, NamedTuple, cast
 
 from targetsmith.support import cache
 from targetsmith.support.errors import InputError
@@ -14,6 +14,9 @@ from targetsmith.support.source import Source
 from targetsmith.target.request import Request
 from targetsmith.target.storage import pickle, unpickle
 from targetsmith.target.target import Core, Target
+
+if TYPE_CHECKING:
+    from targetsmith.target.reader.loader import Model
 
 _KIND: Final = "models"
 
@@ -43,13 +46,22 @@ def cached_target(request: Request) -> Target:
         from targetsmith.target.reader.loader import read_description
 
         model = read_description(request)
-        files = tuple([(source.path, cache.key(source.text)) for source in model.sources])
-        sections = {section: pickle(value) for section, value in model.sections.items()}
-        entry = Entry(files, model.absent, pickle(model.core), sections)
+        entry = _entry(model)
         cache.store(_KIND, name, pickle(entry))
         found = entry, _target(name, request, entry, model.core)
     _loaded[name] = found
     return found[1]
+
+
+def uncached_target(request: Request, model: "Model") -> Target:
+    """For a model that was read past its mistakes, and so must serve no other tool."""
+    return _target(repr(request), request, _entry(model), model.core)
+
+
+def _entry(model: "Model") -> Entry:
+    files = tuple([(source.path, cache.key(source.text)) for source in model.sources])
+    sections = {section: pickle(value) for section, value in model.sections.items()}
+    return Entry(files, model.absent, pickle(model.core), sections)
 
 
 def _read(name: str, request: Request) -> tuple[Entry, Target] | None:

@@ -34,6 +34,22 @@ def load_target(
     then the module's triple, and last the default target. `features` are as in -mattr: "+a,-b".
     `include_dirs` and `defines` go to TableGen.
     """
+    return cached_target(
+        make_request(name_or_path, triple, march, cpu, features, abi, include_dirs, defines, module)
+    )
+
+
+def make_request(
+    name_or_path: str | os.PathLike[str],
+    triple: str,
+    march: str,
+    cpu: str,
+    features: Sequence[str],
+    abi: str,
+    include_dirs: Sequence[str | os.PathLike[str]],
+    defines: Sequence[str],
+    module: ModuleSettings | None = None,
+) -> Request:
     module = module or ModuleSettings()
     name = os.fspath(name_or_path) or triple or module.triple
     if name.endswith(".td") or os.sep in name:
@@ -43,10 +59,8 @@ def load_target(
         path, variant = os.fspath(entry.path), entry.variant if name else ""
     changes = [change.strip() for each in features for change in each.split(",") if change.strip()]
     folders = tuple([os.fspath(folder) for folder in include_dirs])
-    return cached_target(
-        Request(
-            path, variant, triple, march, cpu, tuple(changes), abi, folders, tuple(defines), module
-        )
+    return Request(
+        path, variant, triple, march, cpu, tuple(changes), abi, folders, tuple(defines), module
     )
 
 

@@ -84,7 +84,7 @@ def read_semantics(description: Description) -> Semantics:
             reason = error.message if isinstance(error, InputError) else str(error)
             if declaration is not None and not isinstance(error, Unsupported):
                 message = f"in the semantics of '{instruction.name}': {reason}"
-                raise declaration.error(message) from None
+                description.forgive("semantics", declaration, declaration.error(message))
             missing[instruction.number] = Note(reason, (declaration or record).place)
     quotient = None if arithmetic is None else arithmetic.optional_int("QuotientByZero")
     for number, step in borrowed.items():

@@ -30,6 +30,7 @@ from targetsmith.target.storage import unpickle
 if TYPE_CHECKING:
     from targetsmith.target.assembly import Assembly
     from targetsmith.target.constraints import Constraints
+    from targetsmith.target.gcc import GCC
     from targetsmith.target.linking import Linking
     from targetsmith.target.selection import ABI, Selection
     from targetsmith.target.semantics import Semantics
@@ -94,7 +95,7 @@ class Target:
         self.nop = core.nop
         self.host_calls = core.host_calls
         self._table = core.feature_table
-        self._request = request
+        self.request = request
         self._load = load
         self._on = frozenset([name.lower() for name in core.features])
         self._named = core.architecture.names
@@ -118,14 +119,14 @@ class Target:
         if not features.is_meant(self._table, triple):
             return self
         on = features.of_attribute(self._table, self._on, listed)
-        return self._relative(features.changed(self._table, on, self._request.features, "-mattr"))
+        return self._relative(features.changed(self._table, on, self.request.features, "-mattr"))
 
     def _relative(self, on: frozenset[str]) -> Target:
         if self._on <= on <= self._on | self._named:
             return self
         if on not in self._relatives:
             features.check_conflicts(self._table, on)
-            request = self._request._replace(exact_features=tuple(sorted(on)), abi=self.abi_name)
+            request = self.request._replace(exact_features=tuple(sorted(on)), abi=self.abi_name)
             relative = self._relatives[on] = self._load(request)
             relative._relatives = self._relatives
         return self._relatives[on]
@@ -157,6 +158,10 @@ class Target:
     @property
     def constraints(self) -> Constraints:
         return cast("Constraints", self._section("constraints"))
+
+    @property
+    def gcc(self) -> GCC:
+        return cast("GCC", self._section("gcc"))
 
     def _section(self, name: str) -> object:
         section = self._sections.get(name)

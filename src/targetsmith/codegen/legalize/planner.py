@@ -8,7 +8,7 @@ cyclic derivations never win. Goals are planned when they first turn up, and rem
 
 from typing import Final, final
 
-from targetsmith.codegen.function import Function
+from targetsmith.codegen.function import Block, Function
 from targetsmith.codegen.graph.builder import Builder, Policy
 from targetsmith.codegen.graph.node import CHOICE, Node
 from targetsmith.codegen.graph.parts import assemble
@@ -27,10 +27,16 @@ CHOICE_COST: Final = 3 * CYCLE // 2
 
 @final
 class Derivation:
-    def __init__(self, rewrite: Rewrite, cost: int, needs: "list[Plan]") -> None:
+    """What a rewrite built, from the block `entry` on, for the example of a plan."""
+
+    def __init__(self, rewrite: Rewrite, entry: Block, result: Node, trial: "_Trial") -> None:
         self.rewrite = rewrite
-        self.cost = cost
-        self.needs = needs
+        self.entry = entry
+        self.result = result
+        self.cost = trial.cost
+        self.needs: list[Plan] = trial.needs
+        self.stand_ins: list[tuple[Node, Node, Block]] = trial.stand_ins
+        """Each node that needs a plan, what took its place, and where."""
 
 
 @final
@@ -105,21 +111,23 @@ class Planner:
         trial = _Trial(self)
         b = Builder(function, self.rules, trial)
         args = [
-            b.constant(arg.type, arg.value) if index == kept else _stand_in(b, arg.type)
+            b.constant(arg.type, arg.value) if index == kept else stand_in(b, arg.type)
             for index, arg in enumerate(example.args)
         ]
         example.args = args
         for rewrite in LIBRARY[example.op]:
-            b.enter(function.new_block())
+            entry = function.new_block()
+            b.enter(entry)
             if example.op == op.BRCC:
                 b.block.link(function.new_block())
                 b.block.link(function.new_block())
-            trial.cost, trial.needs = STEP_COST, []
-            if rewrite(b, example) is not None:
-                plan.derivations.append(Derivation(rewrite, trial.cost, trial.needs))
+            trial.cost, trial.needs, trial.stand_ins = STEP_COST, [], []
+            result = rewrite(b, example)
+            if result is not None:
+                plan.derivations.append(Derivation(rewrite, entry, result, trial))
 
 
-def _stand_in(b: Builder, type: int) -> Node:
+def stand_in(b: Builder, type: int) -> Node:
     return assemble(b, type, lambda part: b.read(0, part))
 
 
@@ -156,6 +164,7 @@ class _Trial(Native):
         super().__init__(planner)
         self.cost = 0
         self.needs: list[Plan] = []
+        self.stand_ins: list[tuple[Node, Node, Block]] = []
 
     def charge(self, cost: int) -> None:
         self.cost += cost
@@ -165,7 +174,9 @@ class _Trial(Native):
             self.cost += CHOICE_COST
             self._count(Node(op.BRCC, VOID, node.args[:2], node.detail))
         elif not self._count(node):
-            return node if node.type == VOID else _stand_in(builder, node.type)
+            result = node if node.type == VOID else stand_in(builder, node.type)
+            self.stand_ins.append((node, result, builder.block))
+            return result
         return None
 
     def _count(self, node: Node) -> bool:

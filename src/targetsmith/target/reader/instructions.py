@@ -2,8 +2,9 @@
 
 from typing import Final, final
 
+from targetsmith.support.errors import InputError
 from targetsmith.tablegen import Dag, Record
-from targetsmith.target.description import Description
+from targetsmith.target.description import MISTAKEN, Description
 from targetsmith.target.model import (
     DISABLED,
     FROM_NUMBER,
@@ -37,12 +38,15 @@ def read_instructions(description: Description) -> None:
     for cost in description.active("InstructionCycles"):
         costs.update(dict.fromkeys(cost.get_records("Instrs"), cost))
     known: Known = {}
-    description.instructions = tuple(
-        [
-            _read(description, record, record in disabled, costs.get(record), known)
-            for record in records
-        ]
-    )
+    instructions: list[Instruction] = []
+    for record in records:
+        try:
+            instruction = _read(description, record, record in disabled, costs.get(record), known)
+        except InputError as error:
+            description.forgive("operands", record, error)
+            instruction = _placeholder(description, record)
+        instructions.append(instruction)
+    description.instructions = tuple(instructions)
     expander = _Expander(description, set(costs))
     description.instructions = tuple([expander.expanded(n, []) for n in range(len(records))])
 
@@ -91,6 +95,15 @@ def _read(
     )
 
 
+def _placeholder(description: Description, record: Record) -> Instruction:
+    number = description.numbers[record]
+    description.operand_groups[number:] = [()]
+    return Instruction(
+        number, record.name, (), 0, (), (), 0, 0, 0, 0, (),
+        False, False, False, False, 1, MISTAKEN, record.place,
+    )  # fmt: skip
+
+
 def _registers(description: Description, records: list[Record]) -> tuple[int, ...]:
     return tuple(dict.fromkeys([description.register_number(record) for record in records]))
 
@@ -126,7 +139,11 @@ class _Expander:
             elif record.is_a("PseudoInstExpansion"):
                 dags = [record.get_dag("ResultInst")]
             if dags and not instruction.unavailable:
-                instruction = self.expand(instruction, record, dags, [*within, number])
+                try:
+                    instruction = self.expand(instruction, record, dags, [*within, number])
+                except InputError as error:
+                    self.description.forgive("expansion", record, error)
+                    instruction = instruction._replace(unavailable=MISTAKEN)
             self.done[number] = instruction
         return self.done[number]
 
@@ -137,7 +154,11 @@ class _Expander:
         steps: list[Step] = []
         for dag in dags:
             head = dag.operator
-            if isinstance(head, Record) and head in description.instruction_records:
+            if (
+                isinstance(head, Record)
+                and head.is_a("Instruction")
+                and head in description.numbers
+            ):
                 part = self.expanded(description.numbers[head], within)
                 if part.unavailable:
                     reason = f"stands for '{part.name}', which {part.unavailable}"

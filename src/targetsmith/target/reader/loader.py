@@ -7,12 +7,13 @@ from targetsmith import tablegen
 from targetsmith.support.errors import InputError, Note, Place
 from targetsmith.support.source import Source
 from targetsmith.target.assembly_reader import read_assembly
-from targetsmith.target.description import Description
+from targetsmith.target.description import Description, Forgiven
 from targetsmith.target.reader import machine
 from targetsmith.target.reader.architecture import read_architecture
 from targetsmith.target.reader.constraints import read_constraints
 from targetsmith.target.reader.conventions import choose_abi, read_abi
 from targetsmith.target.reader.front_end import read_front_end
+from targetsmith.target.reader.gcc import read_gcc
 from targetsmith.target.reader.instructions import read_instructions
 from targetsmith.target.reader.linking import read_linking
 from targetsmith.target.reader.patterns.importer import read_selection
@@ -33,10 +34,24 @@ class Model(NamedTuple):
 
 
 def read_description(request: Request) -> Model:
+    description = describe(read_records(request), request)
+    bank = RegisterBank(description.records)
+    read_core(description, bank)
+    return read_model(description, bank, request)
+
+
+def read_records(request: Request) -> tablegen.Records:
     records = tablegen.load(request.path, request.include_dirs, request.defines)
     if "Instruction" not in records.classes or "RegisterClass" not in records.classes:
         note = Note('start it with: include "llvm/Target/Target.td"')
         raise InputError("this file does not describe a CPU", Place(records.path), [note])
+    return records
+
+
+def describe(
+    records: tablegen.Records, request: Request, forgiven: list[Forgiven] | None = None
+) -> Description:
+    """The records are read again if a feature defines a macro."""
     configuration = configure(records, request)
     macros = [
         switch.get_str("Macro")
@@ -46,19 +61,25 @@ def read_description(request: Request) -> Model:
     if macros:
         records = tablegen.load(request.path, request.include_dirs, (*request.defines, *macros))
         configuration = configure(records, request)
-    description = Description(records, configuration)
-    bank = RegisterBank(records)
+    return Description(records, configuration, forgiven)
+
+
+def read_core(description: Description, bank: RegisterBank) -> None:
     machine.read_spaces(description)
     read_registers(description, bank)
     machine.read_transforms(description)
     read_instructions(description)
+
+
+def read_model(description: Description, bank: RegisterBank, request: Request) -> Model:
+    records = description.records
     abi = _abi(description, request)
     core = Core(
         name=description.name,
         place=description.place,
         big_endian=description.big_endian,
         features=description.features,
-        feature_table=configuration.table,
+        feature_table=description.configuration.table,
         architecture=read_architecture(description),
         abi_name="" if abi is None else abi.get_str("Name"),
         pointer_bits=description.pointer_bits,
@@ -75,6 +96,7 @@ def read_description(request: Request) -> Model:
         "selection": _attempt(lambda: read_selection(description)),
         "abi": _attempt(lambda: read_abi(description, abi, bank)),
         "constraints": _attempt(lambda: read_constraints(description)),
+        "gcc": _attempt(lambda: read_gcc(description, bank)),
         "front_end": _attempt(lambda: read_front_end(description, abi)),
         "assembly": _attempt(lambda: read_assembly(description)),
         "linking": _attempt(lambda: read_linking(description, core.abi_name)),

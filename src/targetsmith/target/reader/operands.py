@@ -34,7 +34,13 @@ class OperandReader:
         self._places: list[list[tuple[int, int]]] = [[] for _ in self.declared.parts]
         """For each operand, pairs of a bit of it and a bit of the instruction."""
         self._is_encoded = False
+        self._mistakes: list[str] = []
         self._check_constraints()
+
+    def _mistake(self, rule: str, message: str, field: str = "") -> None:
+        if message not in self._mistakes:
+            self._description.forgive(rule, self._record, self._record.error(message, field))
+        self._mistakes.append(message)
 
     def read_encoding(self, unit_bits: int) -> Encoding:
         record = self._record
@@ -45,11 +51,13 @@ class OperandReader:
         bits = record.get_bits("Inst")
         width = record.get_int("Size") * unit_bits or len(bits)
         if not 0 < width <= len(bits) or width % unit_bits or any(bits[width:]):
-            raise record.error(
+            self._mistake(
+                "size",
                 f"the Inst of '{record.name}' has {len(bits)} bits, "
                 f"which is not its Size of {record.get_int('Size')} times {unit_bits}",
                 "Size",
             )
+            width = len(bits)
         fixed_bits = fixed_mask = 0
         for position, bit in enumerate(bits[:width]):
             if isinstance(bit, FieldBit):
@@ -70,9 +78,12 @@ class OperandReader:
         for index, part in enumerate(self.declared.parts):
             role = (index < outputs, self._is_encoded, part.tied_to, part.early_clobber)
             key = (part.record, part.name, tuple(places[index]), role)
-            if key not in self._known:
-                self._known[key] = self._operand(index)
-            operands.append(self._known[key])
+            operand = self._known.get(key)
+            if operand is None:
+                operand = self._operand(index)
+                if not self._mistakes:
+                    self._known[key] = operand
+            operands.append(operand)
         return tuple(operands)
 
     def _check_constraints(self) -> None:
@@ -88,10 +99,13 @@ class OperandReader:
     def _place(self, bit: FieldBit, position: int) -> None:
         record = self._record
         if bit.name not in self.declared.indices:
-            raise record.error(
-                f"the Inst of '{record.name}' holds '{bit.name}', but no operand has that name",
+            self._mistake(
+                "field-without-operand",
+                f"the Inst of '{record.name}' holds '{bit.name}', "
+                f"but no operand is named ${bit.name}",
                 bit.name,
             )
+            return
         index, offset = self.declared.indices[bit.name], bit.bit
         for group in self.declared.groups:
             if group.name == bit.name and len(group.parts) > 1:
@@ -142,12 +156,12 @@ class OperandReader:
         immediate = read_immediate(description, kind, bit_width(value_type), fields)
         bits = {bit for bit, _ in places}
         if self._is_encoded and not bits and immediate.minimum != immediate.maximum:
-            raise self._record.error(f"{where} has no bits in Inst")
-        for bit in range(min(bits, default=0), max(bits, default=0)):
-            if bit not in bits:
-                raise self._record.error(f"bit {bit} of {where} has no place in Inst")
+            self._mistake("operand-without-bits", f"{where} has no bits in Inst")
+        gaps = [bit for bit in range(min(bits, default=0), max(bits, default=0)) if bit not in bits]
+        if gaps:
+            self._mistake("operand-gap", f"bit {gaps[0]} of {where} has no place in Inst")
         if immediate.minimum > immediate.maximum:
-            raise self._record.error(f"no value of '{kind.name}' fits in the bits of {where}")
+            self._mistake("empty-range", f"no value of '{kind.name}' fits in the bits of {where}")
         return Operand(part.name, kind.name, value_type, NONE, immediate, NONE, False, fields)
 
     def _check_registers(
@@ -158,13 +172,17 @@ class OperandReader:
         for member in members:
             register = self._description.registers[member]
             other = names.setdefault(register.encoding & mask, register.name)
-            if other != register.name:
-                if not mask:
-                    raise self._record.error(f"{where} has no bits in Inst")
-                raise self._record.error(
+            if other == register.name:
+                continue
+            if mask:
+                self._mistake(
+                    "register-field",
                     f"the bits of {where} are the same for '{other}' and '{register.name}': "
-                    "widen the field, narrow the class, or set their HWEncoding"
+                    "widen the field, narrow the class, or set their HWEncoding",
                 )
+            else:
+                self._mistake("operand-without-bits", f"{where} has no bits in Inst")
+            return
 
 
 def _runs(places: list[tuple[int, int]]) -> tuple[Field, ...]:

@@ -37,6 +37,12 @@ class Subtarget:
             self._reasons[predicate] = reason
         return self._reasons[predicate]
 
+    def holding(self, predicates: list[Record], features: frozenset[Record]) -> set[Record]:
+        """Those of the predicates that would hold with other features."""
+        answers = self._answers(features)
+        readable = [each for each in predicates if each not in self.unreadable]
+        return {each for each in readable if self._holds(each, features, answers)}
+
     def _answers(self, features: frozenset[Record]) -> dict[str, int]:
         """What C++ may ask: a feature's field, with or without a verb, or else its name."""
         little = int(not self._big_endian)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Final
 
 from targetsmith.export.gcc.constraint_names import COMMON, objection
-from targetsmith.workbench.gcc.findings import Finding, error, warning
+from targetsmith.workbench.findings import Finding, error, warning
 from targetsmith.workbench.gcc.port import Port, RegisterClass
 
 

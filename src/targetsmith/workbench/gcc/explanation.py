@@ -6,7 +6,7 @@ from typing import Final
 
 from targetsmith.export.gcc.constraint_names import COMMON
 from targetsmith.support.errors import InputError, Note, Place
-from targetsmith.workbench.gcc.findings import abridged
+from targetsmith.workbench.findings import abridged
 from targetsmith.workbench.gcc.port import NO_COLUMN, Constraint, Port, Register, RegisterClass
 
 WIDTH: Final = 100

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Final
 
+from targetsmith.workbench.findings import Finding, abridged, error, warning
 from targetsmith.workbench.gcc.constraint_rules import CONSTRAINT_RULES
-from targetsmith.workbench.gcc.findings import Finding, abridged, error, warning
 from targetsmith.workbench.gcc.port import NO_COLUMN, WORD_BITS, Entry, Port, Register, row_mask
 
 _REQUIRED: Final = ("FIXED_REGISTERS", "REGISTER_NAMES", "REG_CLASS_NAMES", "REG_CLASS_CONTENTS")

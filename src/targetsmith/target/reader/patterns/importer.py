@@ -8,10 +8,10 @@ canonical form. What is outside our subset is noted and skipped; what is wrong i
 from itertools import product
 from typing import Final, NamedTuple, final
 
-from targetsmith.support.errors import Note
+from targetsmith.support.errors import InputError, Note
 from targetsmith.tablegen import Dag, Record
 from targetsmith.target import operations as op
-from targetsmith.target.description import Description, OperandGroup
+from targetsmith.target.description import MISTAKEN, Description, OperandGroup
 from targetsmith.target.model import DISABLED, NONE, Instruction
 from targetsmith.target.reader.errors import Unsupported
 from targetsmith.target.reader.front_end import read_builtins
@@ -67,10 +67,12 @@ class _Importer:
                     self.attempt(way, source.results, record)
         except Unsupported as error:
             self.skip(error, record)
+        except InputError as error:
+            description.forgive("pattern", record, error)
 
     def skip(self, error: Unsupported, record: Record) -> None:
         where = "" if error.place in (None, record.place) else f" (at {error.place})"
-        if not error.message.endswith(DISABLED):
+        if not error.message.endswith((DISABLED, MISTAKEN)):
             self.skipped.append(Note(error.message + where, record.place))
 
     def trees(self, dags: list[Dag], record: Record, in_result: bool) -> list[list[Tree]]:
