@@ -43,6 +43,7 @@ def loop(generator, number):
             f"i = 0; i != {bound}; i++",
             f"i = {bound}; i > 3; i -= {step}",
             f"i = {bound}; i--;",
+            f"i = {bound}; i > 0; i--",
         ]
     )
     types = [generator.choice(ELEMENTS) for _ in "abc"]

@@ -9,6 +9,7 @@ from targetsmith.codegen.allocate.allocator import allocate_registers
 from targetsmith.codegen.backend import Backend
 from targetsmith.codegen.combine.addresses import share_addresses
 from targetsmith.codegen.combine.combiner import combine
+from targetsmith.codegen.combine.old_values import retire_old_values
 from targetsmith.codegen.combine.strength import reduce_strength
 from targetsmith.codegen.dump import function_text
 from targetsmith.codegen.flow import prepare_loops
@@ -62,6 +63,7 @@ PIPELINE: Final = (
     Pass("combine", lambda f, back: combine(f, back.planner(f))),
     Pass("expand", lambda f, back: expand(f, back.planner(f)), required=True),
     Pass("loops", lambda f, back: prepare_loops(f), required=True),
+    Pass("old-values", lambda f, back: retire_old_values(f, back.rules)),
     Pass("addresses", lambda f, back: share_addresses(f, back.rules)),
     Pass("step", lambda f, back: step_pointers(f, back.joint_rules)),
     Pass("join", lambda f, back: join_roots(f, back.joint_rules)),

@@ -56,3 +56,44 @@ loop:
 exit:
   ret void
 }
+
+; The index is needed after the loop, so its step comes first and no trip copies it.
+; CHECK-LABEL: first_large:
+; CHECK: [[LOOP:.Lfirst_large.[0-9]+]]:
+; CHECK-NOT: mv
+; CHECK: blt {{.*}}, [[LOOP]]
+define i32 @first_large(ptr %a, i32 %limit, i32 %start) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [%start, %entry], [%next, %loop]
+  %p = getelementptr i32, ptr %a, i32 %i
+  %v = load i32, ptr %p
+  %next = add i32 %i, 1
+  %small = icmp slt i32 %v, %limit
+  br i1 %small, label %loop, label %exit
+exit:
+  store i32 %i, ptr %a
+  ret i32 %v
+}
+
+; A count that is known to start above its bound hands the test to the pointer.
+; CHECK-LABEL: downwards:
+; CHECK: [[LOOP:.Ldownwards.[0-9]+]]:
+; CHECK-NEXT: sw zero,
+; CHECK-NEXT: addi [[P:a[0-9]]], {{a[0-9]}}, -4
+; CHECK-NEXT: bne [[P]], {{a[0-9]}}, [[LOOP]]
+define void @downwards(ptr %a, i32 %n) {
+entry:
+  %some = icmp sgt i32 %n, 0
+  br i1 %some, label %loop, label %exit
+loop:
+  %i = phi i32 [%n, %entry], [%next, %loop]
+  %next = add i32 %i, -1
+  %p = getelementptr i32, ptr %a, i32 %next
+  store i32 0, ptr %p
+  %again = icmp ugt i32 %i, 1
+  br i1 %again, label %loop, label %exit
+exit:
+  ret void
+}

@@ -9,6 +9,7 @@ to another one, or else counts up to zero.
 from typing import Final, final
 
 from targetsmith.codegen.combine.affine import Affine, LoopValues, Variable
+from targetsmith.codegen.combine.guards import is_at_least
 from targetsmith.codegen.flow import Flow, prepare_loops
 from targetsmith.codegen.function import Block, Function
 from targetsmith.codegen.graph.builder import Builder, Policy
@@ -248,7 +249,10 @@ class _Reducer:
     def _make_equality(self, use: _Use, variable: Variable, leaving: int) -> None:
         """Between constants, an order test first holds at a value that can be worked out."""
         test, bits, step = use.user, variable.phi.type, variable.step
-        if variable.start.op != op.CONSTANT or test.args[1].op != op.CONSTANT:
+        if test.args[1].op != op.CONSTANT:
+            return
+        if variable.start.op != op.CONSTANT:
+            self._make_equality_downwards(use, variable, leaving)
             return
         first, bound = variable.start.value + use.form.offset, test.args[1].value
         for trips in range(max(1, (bound - first) // step), (bound - first) // step + 3):
@@ -264,6 +268,18 @@ class _Reducer:
                 test.detail = op.EQ if test.detail == leaving else op.NE
                 test.args[1] = self._b.constant(bits, last)
                 return
+
+    def _make_equality_downwards(self, use: _Use, variable: Variable, leaving: int) -> None:
+        """What counts down by one passes no bound that it is known to start at or above."""
+        test, kind = use.user, leaving & op.UNSIGNED
+        last = test.args[1].value - (0 if leaving & op.EQUAL else 1)
+        least = last - use.form.offset
+        if variable.step != -1 or leaving & op.GREATER or use.form.offset > 0:
+            return
+        if least >= 0 and (last >= 0 or not kind):
+            if is_at_least(self._flow, self._before, variable.start, least, kind):
+                test.detail = op.EQ if test.detail == leaving else op.NE
+                test.args[1] = self._b.constant(variable.phi.type, last)
 
     def _can_take_test(self, test: _Use, variable: Variable, family: list[_Use]) -> bool:
         form = family[0].form

@@ -5,6 +5,7 @@ The pieces are aligned, except for whole words where the CPU can reach those at 
 
 from typing import Final
 
+from targetsmith.codegen.graph.bits import low_mask
 from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.loop import CountedLoop
 from targetsmith.codegen.graph.node import Node
@@ -98,8 +99,18 @@ def store_value(
     value = b.resize(b.convert(op.BITCONVERT, value, bit_width(value.type)), 8 * size)
     value = b.resize(value, b.registers.container(8 * size), op.ANYEXT)
     for offset, piece in _pieces(b, size, alignment):
-        part = b.resize(b.by(op.SRL, value, _shift(b, size, offset, piece)), 8 * piece)
+        part = _field(b, value, _shift(b, size, offset, piece), 8 * piece)
         _store_piece(b, part, b.by(op.ADD, address, offset), alignment)
+
+
+def _field(b: Builder, value: Node, shift: int, bits: int) -> Node:
+    """Of a value that was itself put together from pieces, the piece that has these bits."""
+    window = low_mask(bits) << shift
+    while value.op == op.OR and not (value.args[0].ones & window and value.args[1].ones & window):
+        value = value.args[0 if value.args[0].ones & window else 1]
+    if value.op == op.SHL and value.args[1].is_constant(shift):
+        return b.resize(value.args[0], bits)
+    return b.resize(b.by(op.SRL, value, shift), bits)
 
 
 def is_short(b: Builder, size: int, alignment: int) -> bool:

@@ -66,10 +66,18 @@ def : MaskedShift<shl, SLL>;
 def : MaskedShift<srl, SRL>;
 def : MaskedShift<sra, SRA>;
 
+class MaskedWordShift<SDNode op, Instruction shift>
+    : Pat<(i64 (sext (i32 (op (i32 (trunc GPR:$rs1)), (i32 (trunc (i64 (and GPR:$rs2, 31)))))))),
+          (shift GPR:$rs1, GPR:$rs2)>;
+
 def BackFromTop : Computed<"32 - Imm">;
 
 let Predicates = [IsRV64] in {
   def : Pat<(i64 (sext_inreg GPR:$rs1, i32)), (ADDIW GPR:$rs1, 0)>;
+
+  def : MaskedWordShift<shl, SLLW>;
+  def : MaskedWordShift<srl, SRLW>;
+  def : MaskedWordShift<sra, SRAW>;
 
   // An unsigned 32-bit index, scaled.
   def : Pat<(i64 (shl (and GPR:$rs1, 0xffffffff), uimm5:$shamt)),
