@@ -12,11 +12,13 @@ if TYPE_CHECKING:
     from targetsmith.mc.commands import assemble_to_object, assemble_to_text, disassemble
     from targetsmith.mc.hooks import FunctionView, OperandView, SavedRegisterView
     from targetsmith.mc.listing.files import objdump
+    from targetsmith.mc.printer import PrintStyle
 
 __all__ = [
     "AssemblerOptions",
     "FunctionView",
     "OperandView",
+    "PrintStyle",
     "SavedRegisterView",
     "assemble_to_object",
     "assemble_to_text",

@@ -10,7 +10,7 @@ from targetsmith.mc.fields import scatter
 from targetsmith.mc.hooks import FunctionView
 from targetsmith.mc.instruction import Expression, MCInstruction
 from targetsmith.mc.patching import holes_of
-from targetsmith.mc.printer import Printer, quote_bytes, quote_name
+from targetsmith.mc.printer import DEFAULT_STYLE, PrintStyle, quote_bytes, quote_name
 from targetsmith.mc.streamer import FrameSummary, SectionHeader, Streamer, section_named
 from targetsmith.mc.target_streamer import feature_directives, function_directives, view_function
 from targetsmith.support.source import encode
@@ -31,15 +31,23 @@ class AssemblyStreamer(Streamer):
     What is not the compiler's own file gets none of the target's opening directives.
     """
 
-    def __init__(self, target: Target, show_encoding: bool = False, is_file: bool = True) -> None:
+    def __init__(
+        self,
+        target: Target,
+        show_encoding: bool = False,
+        is_file: bool = True,
+        style: PrintStyle = DEFAULT_STYLE,
+    ) -> None:
         super().__init__(target)
         self._syntax = target.assembly.syntax
         self._directives = target.assembly.directives
-        self._printer = Printer(target)
+        self._style = style
+        self._printer = style.printer(target)
         self._printers = {target: self._printer}
         self._debug: DebugText | None = None
         self._shows_encoding = show_encoding
-        self._is_file = is_file
+        self.keeps_forms = is_file and not show_encoding
+        """Whether instructions are left uncompressed, for the reader of the text to choose."""
         self._has_saved_mode = False
         self._lines = ["\t" + line for line in self._directives.file_start if is_file]
         self._type_mark = "%" if self._syntax.comment == "@" else "@"
@@ -58,7 +66,7 @@ class AssemblyStreamer(Streamer):
 
     def _enter_target(self, target: Target, is_silent: bool) -> None:
         if target not in self._printers:
-            self._printers[target] = Printer(target)
+            self._printers[target] = self._style.printer(target)
         self._printer = self._printers[target]
         if not is_silent:
             lines = feature_directives(self.first_target, target, self._has_saved_mode)
@@ -117,7 +125,7 @@ class AssemblyStreamer(Streamer):
         self.directive(f".org\t{self._printer.value(offset)}, {fill}")
 
     def _emit(self, instruction: MCInstruction) -> None:
-        if not (self.is_exact or (self._is_file and not self._shows_encoding)):
+        if not (self.is_exact or self.keeps_forms):
             instruction = self.coding.sizer.compressed(instruction)
         line = "\t" + self._printer.text(instruction, self.is_exact)
         if not self._shows_encoding:

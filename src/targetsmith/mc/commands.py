@@ -8,6 +8,7 @@ from targetsmith.mc.assembler.statements import Text, split_statements
 from targetsmith.mc.assembly_streamer import AssemblyStreamer
 from targetsmith.mc.decoder import Decoder
 from targetsmith.mc.object_streamer import ObjectStreamer
+from targetsmith.mc.printer import DEFAULT_STYLE, PrintStyle
 from targetsmith.support.errors import InputError
 from targetsmith.support.source import Source, decode
 from targetsmith.target.target import Target
@@ -34,18 +35,26 @@ def assemble_to_text(
     text: str | Source,
     target: Target,
     show_encoding: bool = False,
+    style: PrintStyle = DEFAULT_STYLE,
     options: AssemblerOptions = DEFAULT_OPTIONS,
 ) -> str:
     """The same assembly in its canonical spelling, as `mc` prints it."""
-    streamer = AssemblyStreamer(target, show_encoding, is_file=False)
+    streamer = AssemblyStreamer(target, show_encoding, is_file=False, style=style)
     assemble(_source(text), target, streamer, options)
     return decode(streamer.finish())
 
 
-def disassemble(code: bytes | Source, target: Target, show_encoding: bool = False) -> str:
+def disassemble(
+    code: bytes | Source,
+    target: Target,
+    show_encoding: bool = False,
+    style: PrintStyle = DEFAULT_STYLE,
+) -> str:
     """The instructions in some bytes, or in a text that lists them as `0x13 0x05 ...`."""
     data, offsets = (code, []) if isinstance(code, bytes) else _read_bytes(code)
-    decoder, streamer = Decoder(target), AssemblyStreamer(target, show_encoding, is_file=False)
+    decoder = Decoder(target)
+    streamer = AssemblyStreamer(target, show_encoding, is_file=False, style=style)
+    streamer.keeps_forms = True
     position = 0
     while position < len(data):
         instruction = decoder.decode(data, position)

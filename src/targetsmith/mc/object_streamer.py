@@ -28,7 +28,7 @@ from targetsmith.mc.fragments import (
 )
 from targetsmith.mc.instruction import Expression, MCInstruction
 from targetsmith.mc.leb128 import encode_leb128
-from targetsmith.mc.objects import COMMON, MAX_DATA_BYTES, UNDEFINED, ObjectFile, Section
+from targetsmith.mc.objects import COMMON, MAX_DATA_BYTES, UNDEFINED, ObjectFile, Section, Symbol
 from targetsmith.mc.patching import Patcher
 from targetsmith.mc.resolver import Resolver
 from targetsmith.mc.streamer import FrameSummary, Origin, SectionHeader, section_named
@@ -117,6 +117,8 @@ class ObjectStreamer(PlacingStreamer):
             self._table.new(name)
         symbol.state, symbol.type = COMMON, streamer.OBJECT
         symbol.size, symbol.value = max(symbol.size, size), max(symbol.value, alignment)
+        if name in self._bound and symbol.binding == streamer.LOCAL:
+            self._allocate(symbol)
 
     def align(self, alignment: int, fill: int = NONE, limit: int = 0) -> None:
         current, relaxation = self._current, self._assembly.relaxation
@@ -166,6 +168,7 @@ class ObjectStreamer(PlacingStreamer):
                 raise InputError(f"a value of {size} bytes {error.message}") from None
             self.data(data)
         elif current.has_bytes:
+            self._table.mention(value)
             current.items.append(Datum(current.spot(), self.origin, value, size))
             self.zeros(size)
         else:
@@ -348,6 +351,7 @@ class ObjectStreamer(PlacingStreamer):
         if self._fixups:
             spot = current.spot()
             for fixup in self._fixups:
+                self._table.mention(fixup.expression)
                 current.items.append(Operand(spot, self.origin, fixup, coding))
                 self._note_relaxation(fixup)
             self._fixups.clear()
@@ -357,6 +361,7 @@ class ObjectStreamer(PlacingStreamer):
         current = self._current
         branch = Branch(current.spot(), self.origin, instruction, index, self.coding)
         current.add_fragment(branch)
+        self._table.mention(branch.destination())
         if self._assembly.relaxation.marker != NONE:
             self._note_relaxation(Fixup(0, instruction.instruction, index, branch.destination()))
 
@@ -398,11 +403,16 @@ class ObjectStreamer(PlacingStreamer):
                 continue
             if name not in self._bound:
                 symbol.binding = streamer.GLOBAL
-                continue
-            self.section(section_named(".bss"))
-            self.align(symbol.value)
-            self._table.define(symbol, self._current.spot())
-            self.zeros(symbol.size)
+            else:
+                self._allocate(symbol)
+
+    def _allocate(self, common: Symbol) -> None:
+        self.push_section()
+        self.section(section_named(".bss"))
+        self.align(common.value)
+        self._table.define(common, self._current.spot())
+        self.zeros(common.size)
+        self.pop_section()
 
     def _finish_symbols(self) -> None:
         table = self._table

@@ -6,7 +6,7 @@ compressed one is printed as the full one that it stands for.
 
 import re
 from collections.abc import Callable
-from typing import Final, final
+from typing import Final, NamedTuple, final
 
 from targetsmith.mc.fields import immediate_of, passes
 from targetsmith.mc.hooks import OperandView, call_hook
@@ -23,6 +23,22 @@ _ESCAPED: Final = [
     _NAMED_ESCAPES.get(byte) or (chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}")
     for byte in range(256)
 ]
+
+
+class PrintStyle(NamedTuple):
+    aliases: bool = True
+    numeric: bool = False
+    """Whether registers go by their AsmName, and not by the target's PrintedNames."""
+    hexadecimal: bool = False
+
+    def printer(self, target: Target) -> "Printer":
+        printer = Printer(target, self.aliases, self.numeric)
+        if self.hexadecimal:
+            printer.format_number = lambda operand, value: hex(value)
+        return printer
+
+
+DEFAULT_STYLE: Final = PrintStyle()
 
 
 def quote_bytes(data: bytes) -> str:
@@ -82,7 +98,7 @@ class _Spelling:
 
 @final
 class Printer:
-    def __init__(self, target: Target, aliases: bool = True) -> None:
+    def __init__(self, target: Target, aliases: bool = True, numeric: bool = False) -> None:
         self._target = target
         self._aliases = aliases
         self._sizer = Sizer(target)
@@ -93,7 +109,9 @@ class Printer:
         self._operator_names = {t.syntax.lower().partition("(")[0] for t in target.transforms}
         self._symbols: dict[str, str] = {}
         prefix = target.assembly.syntax.register_prefix
-        self.registers = [prefix + register.spellings[0] for register in target.registers]
+        self.registers = [
+            prefix + (each.asm_name if numeric else each.spellings[0]) for each in target.registers
+        ]
         self.format_number: Callable[[Operand, int], str] | None = None
         """In place of decimal."""
 

@@ -55,6 +55,8 @@ SECTION: Final = 3
 THREAD_OBJECT: Final = 6
 INDIRECT_FUNCTION: Final = 10
 
+STACK_NOTE: Final = ".note.GNU-stack"
+
 # How assembly spells them. The first name of a value is the one that is printed.
 FLAG_LETTERS: Final = {
     "a": ALLOCATE, "e": EXCLUDE, "x": EXECUTE, "w": WRITE, "M": MERGE, "S": STRINGS,
@@ -114,7 +116,7 @@ def section_named(name: str) -> SectionHeader:
         if name == usual.name or name.startswith(usual.name + "."):
             return SectionHeader(name, usual.flags, usual.type)
     return SectionHeader(
-        name, 0, NOTE if name.startswith(".note.") and name != ".note.GNU-stack" else PROGBITS
+        name, 0, NOTE if name.startswith(".note.") and name != STACK_NOTE else PROGBITS
     )
 
 

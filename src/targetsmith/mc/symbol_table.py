@@ -40,6 +40,10 @@ class SymbolTable:
             symbol = self.symbols[name] = Symbol(name)
         return symbol
 
+    def mention(self, value: Expression) -> None:
+        """Symbols are listed in the order of their first mention, which a linker's tables keep."""
+        self.named(value.symbol)
+
     def new(self, name: str) -> Symbol:
         symbol = self.named(name)
         if symbol.state != UNDEFINED or name in self.assigned:

@@ -27,6 +27,8 @@ class FeatureTable(NamedTuple):
     conflicts: tuple[frozenset[str], ...]
     front_end: frozenset[str]
     """Those that clang lists in a function's attributes whenever they are on."""
+    in_architecture: frozenset[str]
+    """Those that an architecture's string would name if they were on."""
     prefix: str
     bases: tuple[str, ...]
     place: Place
@@ -46,7 +48,7 @@ def is_meant(table: FeatureTable, triple: str) -> bool:
 def changed(
     table: FeatureTable, on: frozenset[str], changes: Sequence[str], option: str
 ) -> frozenset[str]:
-    """Apply `+name`, `-name` or `name`, or start again from a whole architecture.
+    """Apply `+name`, `-name` or `name`, or a whole architecture in place of the present one.
 
     `?name` is `+name` if the description has such a feature, and else nothing. After `?`, an
     architecture's canonical string likewise adds those of its features that are known.
@@ -61,7 +63,8 @@ def changed(
         if name not in table.implied and change.startswith("+"):
             name = re.sub(r"(?<=[a-z])\d+(p\d+)?$", "", name)
         if name not in table.implied and table.prefix and change.lower().startswith(table.prefix):
-            on = of_architecture(table, change, option)
+            named = of_architecture(table, change, option)
+            on = named | _without(table, on, table.in_architecture - named)
         elif name not in table.implied:
             raise unknown(table.place, option, "feature", name, table.implied)
         elif not change.startswith("-"):

@@ -21,6 +21,8 @@ class Register(NamedTuple):
     name: str
     spellings: tuple[str, ...]
     """Every name that assembly may use. The first is the one that is printed."""
+    asm_name: str
+    """The spelling that is no alternative name."""
     encoding: int
     bits: int
     units: tuple[int, ...]

@@ -2,8 +2,8 @@
 
 import re
 import sys
-from collections.abc import Callable, Mapping, Sequence
-from typing import Final, NamedTuple, final
+from collections.abc import Callable
+from typing import Final, final
 
 from targetsmith.mc.assembler.data import DataReader
 from targetsmith.mc.assembler.debug import DebugDirectives, OwnLines, has_own_lines
@@ -12,6 +12,7 @@ from targetsmith.mc.assembler.expressions import ExpressionReader
 from targetsmith.mc.assembler.flow import Flow
 from targetsmith.mc.assembler.matcher import Matcher, unknown_word
 from targetsmith.mc.assembler.modes import Modes
+from targetsmith.mc.assembler.options import DEFAULT_OPTIONS, AssemblerOptions
 from targetsmith.mc.assembler.statements import (
     LABEL,
     NAME,
@@ -23,7 +24,7 @@ from targetsmith.mc.assembler.statements import (
 )
 from targetsmith.mc.assembler.symbols import Findings, Symbols
 from targetsmith.mc.object_streamer import ObjectStreamer
-from targetsmith.mc.streamer import Streamer
+from targetsmith.mc.streamer import STACK_NOTE, Streamer, section_named
 from targetsmith.support.errors import InputError, Place, diagnostic
 from targetsmith.support.source import Source
 from targetsmith.target.target import Target
@@ -42,35 +43,25 @@ _UNSUPPORTED: Final = (
 )  # fmt: skip
 
 
-class AssemblerOptions(NamedTuple):
-    include_dirs: Sequence[str] = ()
-    """Where `.include` and `.incbin` look."""
-    symbols: Mapping[str, int] | None = None
-    """Those that are assigned before the file starts."""
-    is_pic: bool = False
-    debug_info: bool = False
-    """Whether the file's own lines get a line table."""
-
-
-DEFAULT_OPTIONS: Final = AssemblerOptions()
-
-
 def assemble(
     source: Source, target: Target, streamer: Streamer, options: AssemblerOptions = DEFAULT_OPTIONS
 ) -> None:
     """Send a file's contents to a streamer, which the caller then finishes."""
     streamer.use_target(target)
     streamer.is_pic = options.is_pic
-    assembler = Assembler(streamer, options.include_dirs)
+    assembler = Assembler(streamer, options)
+    if options.build_attributes:
+        streamer.begin_file()
     for name, value in (options.symbols or {}).items():
         assembler.symbols.assign(name, value)
     if options.debug_info and not has_own_lines(source):
         assembler.own_lines = OwnLines(target, streamer)
     assembler.run(Text(source))
-    for mark, digits in assembler.symbols.awaited.values():
-        raise mark.locate(InputError(f"there is no label '{digits}' after this"))
+    assembler.symbols.check_awaited()
     if assembler.own_lines is not None:
         assembler.own_lines.finish()
+    if options.no_exec_stack:
+        streamer.section(section_named(STACK_NOTE))
 
 
 @final
@@ -103,13 +94,13 @@ class _Rehearsal:
 class Assembler:
     """Its macros, symbols and modes last from one text to the next."""
 
-    def __init__(self, output: Streamer, folders: Sequence[str] = ()) -> None:
-        target = output.target
+    def __init__(self, output: Streamer, options: AssemblerOptions = DEFAULT_OPTIONS) -> None:
+        target, folders = output.target, options.include_dirs
         self.output = output
         self.comment = target.assembly.syntax.comment
         self.symbols = Symbols(output)
         self.own_lines: OwnLines | None = None
-        self._folders = folders
+        self._options = options
         self._reader = reader = ExpressionReader(target, self.symbols)
         self.flow = Flow(self.symbols, reader, self.comment, folders)
         self.modes = Modes(output, reader)
@@ -127,7 +118,7 @@ class Assembler:
         """One that goes on from here into another streamer, and leaves this one as it is."""
         scratch.section(self.output.header)
         scratch.is_pic, scratch.is_exact = self.output.is_pic, self.output.is_exact
-        other = Assembler(scratch, self._folders)
+        other = Assembler(scratch, self._options)
         other.symbols.inherit(self.symbols)
         other.symbols.is_measuring = self.symbols.is_measuring
         other.flow.macros, other.flow.macro_count = self.flow.macros.copy(), self.flow.macro_count
@@ -231,13 +222,14 @@ class Assembler:
     def _message(self, statement: Statement, directive: str) -> None:
         has_text = bool(statement.peek()) or directive == ".print"
         text = statement.string().decode("utf-8", "replace") if has_text else f"reached {directive}"
-        if directive not in (".warning", ".print"):
+        is_warning = directive == ".warning" and self._options.warnings != "fatal"
+        if not is_warning and directive != ".print":
             raise InputError(text)
         if self.symbols.is_rehearsal or self.symbols.is_measuring:
             return
         if directive == ".print":
             print(text)
-        elif self.output.origin is not None:
+        elif self.output.origin is not None and self._options.warnings == "show":
             place = self.output.origin.locate(InputError(text)).place
             print(diagnostic("warning", text, place), file=sys.stderr)
 

@@ -251,14 +251,21 @@ class ExpressionReader:
         text = statement.match(_NUMBER).lower()
         if _NUMERIC_LABEL.match(text):
             return Expression(self._symbols.numeric(statement, start, text[:-1], text[-1] == "f"))
-        found = _DIGITS.match(text)
-        if found is None:
+        number = parse_number(text)
+        if number is None:
             raise statement.error("this is not a number", start)
-        group = found.lastindex or 0
-        number = int(found[group], _BASES[group]) if len(text) <= _MAX_DIGITS else 1 << 64
         if number >> 64:
             raise statement.error("the number does not fit in 64 bits", start)
         return signed(number, 64)
+
+
+def parse_number(text: str) -> int | None:
+    """One with very many digits comes out as some number that is too large for any use."""
+    found = _DIGITS.match(text.lower())
+    if found is None:
+        return None
+    group = found.lastindex or 0
+    return int(found[group], _BASES[group]) if len(text) <= _MAX_DIGITS else 1 << 4 * _MAX_DIGITS
 
 
 def _compute(operator: str, first: int, second: int) -> int:

@@ -29,6 +29,10 @@ class InlineAssembler:
         """Send a piece to the streamer, under the streamer's features."""
         self._assembler.run(Text(source, place))
 
+    def finish(self) -> None:
+        """After the last piece."""
+        self._assembler.symbols.check_awaited()
+
     def size_bound(self, source: Source, target: Target, place: Place | None = None) -> int:
         """The most bytes that a piece adds to the code; InputError if it cannot be assembled.
 

@@ -55,7 +55,7 @@ class Symbols:
         """Whether the text is out of its context, so that any numeric label may come before."""
         self.has_computed = False
         """Set when a number comes from a distance or from later in the file."""
-        self.awaited: dict[str, tuple[Mark, str]] = {}
+        self._awaited: dict[str, tuple[Mark, str]] = {}
         """The numeric labels that are used but still to come."""
         self.values: dict[str, int | Expression] = {}
         self.formulas: dict[str, str] = {}
@@ -138,7 +138,7 @@ class Symbols:
         count = self._numeric_counts.get(digits, 0)
         self._numeric_counts[digits] = count + 1
         name = self._numeric_name(digits, count)
-        self.awaited.pop(name, None)
+        self._awaited.pop(name, None)
         self.define(name)
 
     def numeric(self, statement: Statement, start: int, digits: str, is_forward: bool) -> str:
@@ -147,11 +147,17 @@ class Symbols:
         if not is_forward and count == 0 and not self.is_measuring:
             raise statement.error(f"there is no label '{digits}' before this", start)
         name = self._numeric_name(digits, count if is_forward else count - 1)
-        if is_forward and name not in self.awaited:
-            mark = Mark(statement)
+        if is_forward and name not in self._awaited:
+            origin = self._output.origin
+            mark = Mark(statement, origin.caller if isinstance(origin, Mark) else None)
             mark.position = start
-            self.awaited[name] = (mark, digits)
+            self._awaited[name] = (mark, digits)
         return name
+
+    def check_awaited(self) -> None:
+        """After the last text."""
+        for mark, digits in self._awaited.values():
+            raise mark.locate(InputError(f"there is no label '{digits}' after this"))
 
     def advance(self) -> None:
         """Move on to the next statement, or the next value of a list."""

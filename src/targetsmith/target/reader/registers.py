@@ -28,6 +28,7 @@ def read_registers(description: Description, bank: banked.RegisterBank) -> None:
                 number=register.number - 1,
                 name=register.name,
                 spellings=_spellings(register.record, printed),
+                asm_name=_spellings(register.record, None)[0],
                 encoding=register.encoding,
                 bits=widths[register.number - 1],
                 units=tuple(register.units),

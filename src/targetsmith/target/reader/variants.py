@@ -54,12 +54,12 @@ def _requested(
 
 
 def _read_table(records: Records, variant: Record | None) -> FeatureTable:
+    known = records.derived_in_order("SubtargetFeature")
+    versioned = records.derived_in_order("ArchVersion")
     return FeatureTable(
         variant=records.path if variant is None else variant.get_str("Name"),
         architectures=() if variant is None else tuple(variant.get_strs("Architectures")),
-        implied={
-            _name(each): _implied([each]) for each in records.derived_in_order("SubtargetFeature")
-        },
+        implied={_name(each): _implied([each]) for each in known},
         shorthands={
             _name(each): _implied(each.get_records("Features"))
             for each in records.derived_in_order("ArchShorthand")
@@ -72,6 +72,7 @@ def _read_table(records: Records, variant: Record | None) -> FeatureTable:
             ]
         ),
         front_end=_implied(_listed(variant, "FrontEndFeatures")),
+        in_architecture=frozenset([_name(each) for each in versioned or known]),
         prefix="" if variant is None else variant.get_str("ArchPrefix").lower(),
         bases=() if variant is None else tuple(variant.get_strs("ArchBases")),
         place=Place(records.path),
