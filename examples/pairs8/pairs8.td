@@ -90,34 +90,37 @@ let isMoveReg = true in {
   def MOV : Two<0x01, (outs Byte:$a), (ins Byte:$b), "mov">;
   def MOVP : Two<0x02, (outs Pair:$a), (ins Pair:$b), "mov">;
 }
-def MOVi : Constant<0x03, (outs Byte:$a), (ins byte:$k), "mov", [(set $a, $k)]>;
+def MOVi : Constant<0x03, (outs Byte:$a), (ins byte:$k), "mov", [(set Byte:$a, byte:$k)]>;
 
 // The constant takes two bytes, so the pair is part of the opcode.
-def MOVPi : Absolute<0x08, (outs Pair:$p), (ins word:$k), "mov\t$p, $k", [(set $p, $k)]> {
+def MOVPi : Absolute<0x08, (outs Pair:$p), (ins word:$k), "mov\t$p, $k",
+                     [(set Pair:$p, word:$k)]> {
   bits<3> p;
   let Inst{2-0} = p;
 }
 def : Pat<(i16 tglobaladdr:$k), (MOVPi $k)>;
 
-def LEA : Indexed<0x04, (outs Pair:$a), (ins Pair:$p, offset:$k), "lea", [(set $a, (add $p, $k))]>;
+def LEA : Indexed<0x04, (outs Pair:$a), (ins Pair:$p, offset:$k), "lea",
+                  [(set Pair:$a, (add Pair:$p, offset:$k))]>;
 def LD : Indexed<0x05, (outs Byte:$a), (ins Pair:$p, offset:$k), "ld",
-                 [(set $a, (load (add $p, $k)))]>;
+                 [(set Byte:$a, (load (add Pair:$p, offset:$k)))]>;
 def ST : Indexed<0x06, (outs), (ins Byte:$a, Pair:$p, offset:$k), "st",
-                 [(store $a, (add $p, $k))]>;
+                 [(store Byte:$a, (add Pair:$p, offset:$k))]>;
 
 //===--- Arithmetic -------------------------------------------------------------------------===//
 
 let Constraints = "$a = $old" in {
   class Binary<int opcode, string name, SDPatternOperator operation>
       : Two<opcode, (outs Byte:$a), (ins Byte:$old, Byte:$b), name,
-            [(set $a, (operation $old, $b))]>;
+            [(set Byte:$a, (operation Byte:$old, Byte:$b))]>;
   class BinaryConstant<int opcode, string name, SDPatternOperator operation>
       : Constant<!add(opcode, 0x10), (outs Byte:$a), (ins Byte:$old, byte:$k), name,
-                 [(set $a, (operation $old, $k))]>;
+                 [(set Byte:$a, (operation Byte:$old, byte:$k))]>;
 
   // The lowest bit goes to the carry.
   class Shift<int opcode, string name, SDPatternOperator operation, dag highest>
-      : One<opcode, (outs Byte:$a), (ins Byte:$old), name # "\t$a", [(set $a, (operation $old))]>,
+      : One<opcode, (outs Byte:$a), (ins Byte:$old), name # "\t$a",
+            [(set Byte:$a, (operation Byte:$old))]>,
         Semantics<[(set (concat $a, Carry), (concat highest, $old))]>;
 }
 
@@ -170,9 +173,9 @@ defm JC : Branch<0x32, "jc", SETULT, Carry>;
 defm JNC : Branch<0x33, "jnc", SETUGE, (seteq Carry, 0)>;
 
 def JMP : Absolute<0x34, (outs), (ins label:$k), "jmp\t$k", [(br bb:$k)]>;
-def JMPP : One<0x35, (outs), (ins Pair:$a), "jmp\t$a", [(brind $a)]>;
+def JMPP : One<0x35, (outs), (ins Pair:$a), "jmp\t$a", [(brind Pair:$a)]>;
 def CALL : Absolute<0x36, (outs), (ins word:$k), "call\t$k", [(call tglobaladdr:$k)]>;
-def CALLP : One<0x37, (outs), (ins Pair:$a), "call\t$a", [(call $a)]>;
+def CALLP : One<0x37, (outs), (ins Pair:$a), "call\t$a", [(call Pair:$a)]>;
 def RET : Format<0x38, (outs), (ins), "ret", [(return)]>;
 def HOST : Format<0x39, (outs), (ins), "host">;
 def TRAP : Format<0x00, (outs), (ins), "trap", [(trap)]>;
