@@ -13,6 +13,7 @@ from targetsmith.support.files import read_bytes, write_bytes
 from targetsmith.support.source import encode
 from targetsmith.tablegen import Records, dumps, load
 from targetsmith.tablegen.limits import deep_recursion
+from targetsmith.tablegen.loading import BUNDLED_INCLUDES
 
 BACK_ENDS: Final = {
     "print-records": "print all classes and records (the default)",
@@ -26,6 +27,8 @@ BACK_ENDS: Final = {
     "gen-asm-writer": "write LLVM's assembly writer",
 }
 _ONE_WORD_OPTIONS: Final = ("class", "lazy", "help", "asmwriternum")
+_SWITCHES: Final = ("instr-info-expand-mi-operand-info", "long-string-literals")
+"""Options that take a truth value, but only after `=`."""
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -52,6 +55,10 @@ def _parser() -> argparse.ArgumentParser:
     add("--instr-info-expand-mi-operand-info", dest="expand_operands", type=_truth,
         default=True, metavar="0|1",
         help="whether getOperandType counts the parts of compound operands")  # fmt: skip
+    add("--long-string-literals", dest="long_strings", type=_truth, default=True, metavar="0|1",
+        help="0 writes strings as lists of characters, for MSVC")  # fmt: skip
+    add("--print-include-dir", action="store_true",
+        help="print the folder of our own includes, for llvm-tblgen's -I")  # fmt: skip
     group = parser.add_argument_group("back ends")
     for name, summary in BACK_ENDS.items():
         group.add_argument(
@@ -75,14 +82,17 @@ def _with_two_dashes(argument: str) -> str:
     if name.startswith("gen-") and name not in BACK_ENDS:
         known = ", ".join(f"-{each}" for each in BACK_ENDS)
         raise InputError(f"the back end -{name} is not supported; these are: {known}")
-    if argument.lstrip("-") == "instr-info-expand-mi-operand-info":
-        argument += "=1"  # the next word is never its value
+    if argument.lstrip("-") in _SWITCHES:
+        argument += "=1"
     return "--" + argument.lstrip("-") if "-" in name or name in _ONE_WORD_OPTIONS else argument
 
 
 def main(arguments: list[str]) -> int:
     parser = _parser()
     options = parser.parse_args([_with_two_dashes(argument) for argument in arguments])
+    if options.print_include_dir:
+        print(BUNDLED_INCLUDES)
+        return 0
     if options.depfile and options.output == "-":
         parser.error("-d needs -o")
     needed = _needed_classes(options, parser)
@@ -126,12 +136,18 @@ def _needed_classes(
 
 
 def _outputs(records: Records, options: argparse.Namespace) -> list[tuple[str, Iterable[str]]]:
-    path = options.output
+    path, long_strings = options.output, options.long_strings
     if options.back_end == "gen-register-info":
         from targetsmith.export.llvm import register_info
 
         stem = os.path.splitext(path)[0]
-        files = register_info(records, options.llvm_version, os.path.basename(stem), _report)
+        files = register_info(
+            records,
+            options.llvm_version,
+            os.path.basename(stem),
+            _report,
+            long_strings=long_strings,
+        )
         return [
             (stem + ending if ending and path != "-" else path, [files[ending]])
             for ending in sorted(files)
@@ -139,11 +155,17 @@ def _outputs(records: Records, options: argparse.Namespace) -> list[tuple[str, I
     if options.back_end == "gen-instr-info":
         from targetsmith.export.llvm import instr_info
 
-        return [(path, [instr_info(records, options.expand_operands, _report)])]
+        text = instr_info(
+            records,
+            expand_operands=options.expand_operands,
+            long_strings=long_strings,
+            report=_report,
+        )
+        return [(path, [text])]
     if options.back_end == "gen-asm-writer":
         from targetsmith.export.llvm import asm_writer
 
-        return [(path, [asm_writer(records, options.asmwriternum)])]
+        return [(path, [asm_writer(records, options.asmwriternum, long_strings=long_strings)])]
     if options.back_end == "null-backend":
         return [(path, [])]
     if options.back_end == "print-enums":

@@ -103,7 +103,7 @@ class Strings:
     """C strings in one array. Their order is that of a signed `char`."""
 
     def __init__(self, texts: list[str]) -> None:
-        self._table = SharedTails([_signed(text) for text in set(texts)], "\\000")
+        self._table = SharedTails([_signed(text) for text in set(texts)], "0")
         self.size = self._table.size
 
     def offset(self, text: str) -> int:
@@ -113,7 +113,9 @@ class Strings:
         """Where an empty string can be found."""
         return len(self._table.rows[0][1]) if self._table.rows else 0
 
-    def definition(self, declaration: str) -> str:
+    def definition(self, declaration: str, as_literal: bool) -> str:
+        if not as_literal:
+            return f"{declaration}[] = {{\n{self._table.text(_character)}  0\n}};\n\n"
         rows = [f'  /* {at} */ "{_escaped(row)}\\000"\n' for at, row in self._table.rows]
         return (
             "\n#ifdef __GNUC__\n#pragma GCC diagnostic push\n"
@@ -125,6 +127,12 @@ class Strings:
 
 def _signed(text: str) -> list[int]:
     return [byte if byte < 128 else byte - 256 for byte in encode(text)]
+
+
+def _character(byte: int) -> str:
+    if not 32 < byte < 127:
+        return str(byte & 0xFF)
+    return f"'\\{chr(byte)}'" if chr(byte) in "\\'" else f"'{chr(byte)}'"
 
 
 def _escaped(data: list[int]) -> str:

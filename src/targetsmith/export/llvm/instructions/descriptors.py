@@ -58,7 +58,7 @@ class Descriptors:
         ]
         self._deprecations = _deprecations(instructions)
 
-    def tables(self) -> str:
+    def tables(self, long_strings: bool) -> str:
         target, count = self._target, len(self._rows)
         names = Strings([one.name for one in self._instructions.all])
         offsets = [f"{names.offset(one.name)}U" for one in self._instructions.all]
@@ -91,7 +91,7 @@ extern const {target}InstrTable {target}Descs = {{
 {self._registers.text()}  }}
 }};
 
-{names.definition(f"extern const char {target}InstrNameData")}\
+{names.definition(f"extern const char {target}InstrNameData", long_strings)}\
 extern const unsigned {target}InstrNameIndices[] = {{{in_rows(offsets, 8)}
 }};
 

@@ -31,11 +31,16 @@ INSTR_INFO_CLASSES: Final = (
 
 
 def instr_info(
-    records: Records, expand_operands: bool = True, report: Callable[[str], None] | None = None
+    records: Records,
+    *,
+    expand_operands: bool = True,
+    long_strings: bool = True,
+    report: Callable[[str], None] | None = None,
 ) -> str:
     """The text of the file. `report` gets warnings.
 
     `expand_operands` says whether a table of operand types lists the parts of compound operands.
+    Without `long_strings`, tables of strings are lists of characters.
     """
     with deep_recursion():
         instructions = InstructionSet(records)
@@ -49,7 +54,7 @@ def instr_info(
         sections = [
             banner("Target Instruction Enum Values and Descriptors"),
             _enumerations(instructions, schedule),
-            descriptors.tables(),
+            descriptors.tables(long_strings),
             descriptors.header(),
             target_helpers(records, target.name),
             descriptors.constructor(),

@@ -31,14 +31,17 @@ def register_info(
     llvm_version: int = DEFAULT_RELEASE,
     stem: str = "",
     report: Callable[[str], None] | None = None,
+    *,
+    long_strings: bool = True,
 ) -> dict[str, str]:
     """The text of the main file, under "", and of any others, under the ends of their names.
 
-    `stem` is how the names of the others begin. `report` gets warnings.
+    `stem` is how the names of the others begin. `report` gets warnings. Without `long_strings`,
+    tables of strings are lists of characters.
     """
     release = RELEASES[llvm_version]
     with deep_recursion():
-        tables = Tables(records, release)
+        tables = Tables(records, release, long_strings)
     if report is not None:
         for ambiguity in tables.bank.structure.ambiguities:
             report(diagnostic("warning", ambiguity, None))

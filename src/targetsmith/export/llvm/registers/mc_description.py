@@ -82,7 +82,7 @@ def _descriptors(tables: Tables) -> str:
         f"extern const LaneBitmask {target}LaneMaskLists[] = {{\n"
         f"{lane_table.text(lane_mask)}}};\n\n"
         f"extern const uint16_t {target}SubRegIdxLists[] = {{\n{index_table.text()}}};\n\n"
-        + names.definition(f"extern const char {target}RegStrings")
+        + names.definition(f"extern const char {target}RegStrings", tables.long_strings)
         + f"extern const MCRegisterDesc {target}RegDesc[] = {{ // Descriptors\n"
         + each(rows, " },\n", "  { ")
         + "};\n\n"
@@ -95,7 +95,7 @@ def _classes(tables: Tables) -> str:
         "namespace {     // Register classes...\n"
         + "".join([_members(tables, node) for node in tables.nodes if node.count])
         + "} // end anonymous namespace\n\n"
-        + names.definition(f"extern const char {tables.target}RegClassStrings")
+        + names.definition(f"extern const char {tables.target}RegClassStrings", tables.long_strings)
         + f"extern const MCRegisterClass {tables.target}MCRegisterClasses[] = {{\n"
         + "".join([_class_row(tables, node, names) for node in tables.nodes])
         + "};\n\n"

@@ -18,8 +18,9 @@ from targetsmith.target.registers.pressure import Pressure
 
 @final
 class Tables:
-    def __init__(self, records: Records, release: Release) -> None:
+    def __init__(self, records: Records, release: Release, long_strings: bool) -> None:
         self.release = release
+        self.long_strings = long_strings
         self.target = only_target(records).name
         self.info = f"{self.target}GenRegisterInfo"
         self.bank = RegisterBank(records)

@@ -17,11 +17,14 @@ ASM_WRITER_CLASSES: Final = (*BANK_CLASSES, "Target", "RegAltNameIndex", "Instru
 """The classes whose records `asm_writer` reads."""
 
 
-def asm_writer(records: Records, number: int = 0) -> str:
-    """The text of the file. `number` chooses among the target's `AssemblyWriters`."""
+def asm_writer(records: Records, number: int = 0, *, long_strings: bool = True) -> str:
+    """The text of the file. `number` chooses among the target's `AssemblyWriters`.
+
+    Without `long_strings`, tables of strings are lists of characters.
+    """
     source = "-" if records.path == "<stdin>" else os.path.basename(records.path)
     with deep_recursion():
-        writer = Writer(InstructionSet(records), number)
+        writer = Writer(InstructionSet(records), number, long_strings)
         return (
             banner("Assembly Writer Source Fragment", source)
             + instruction_printer(writer)

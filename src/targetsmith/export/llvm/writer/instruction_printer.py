@@ -99,7 +99,7 @@ def instruction_printer(writer: Writer) -> str:
 /// from the instruction set description.
 std::pair<const char *, uint64_t>
 {writer.printer}::getMnemonic(const MCInst &MI) const {{
-{words.mnemonics.definition("  static const char AsmStrs")}{tables}\
+{words.mnemonics.definition("  static const char AsmStrs", writer.long_strings)}{tables}\
   // Emit the opcode for the instruction.
   {word_type} Bits = 0;
 {loads}\

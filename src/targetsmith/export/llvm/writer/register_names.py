@@ -47,7 +47,7 @@ def _table(writer: Writer, index: str) -> str:
     names = [_spelling(each.record, index, writer.records) for each in writer.bank.registers]
     table = Strings(names)
     return (
-        table.definition(f"  static const char AsmStrs{index}")
+        table.definition(f"  static const char AsmStrs{index}", writer.long_strings)
         + f"  static const {unsigned_type(table.size - 1)} RegAsmOffset{index}[] = {{"
         + in_rows([table.offset(name) for name in names], 14)
         + "\n  };\n\n"

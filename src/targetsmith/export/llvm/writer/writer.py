@@ -8,13 +8,14 @@ from targetsmith.target.registers.bank import RegisterBank
 
 @final
 class Writer:
-    def __init__(self, instructions: InstructionSet, number: int) -> None:
+    def __init__(self, instructions: InstructionSet, number: int, long_strings: bool) -> None:
         target = instructions.target
         writers = target.get_records("AssemblyWriters")
         if not 0 <= number < len(writers):
             raise target.error(f"'{target.name}' has no writer number {number}", "AssemblyWriters")
         record = writers[number]
         self.instructions = instructions
+        self.long_strings = long_strings
         self.records = instructions.records
         self.bank = RegisterBank(self.records)
         self.target = target.name
