@@ -13,7 +13,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-JOBS = [["--lazy", "-gen-register-info"], ["-gen-register-info"], ["-dump-json"]]
+FILES = ["register-info", "instr-info", "asm-writer"]
+JOBS = [
+    *([*lazy, f"-gen-{name}"] for name in FILES for lazy in (["--lazy"], [])),
+    ["-dump-json"],
+]
 
 
 def measure(command, runs):

@@ -10,7 +10,7 @@ defvar FRM_RMM = 4;
 defvar FRM_DYN = 7;
 
 class RoundingOperand<int usual>
-    : OperandWithDefaultOps<XLenVT, (ops usual)>,
+    : OperandWithDefaultOps<XLenVT, (ops (XLenVT usual))>,
       ImmLeaf<XLenVT, [{ return isUInt<3>(Imm) && Imm != 5 && Imm != 6; }]>,
       NamedValues<["rne", "rtz", "rdn", "rup", "rmm", "", "", "dyn"]> {
   int Usual = usual;
