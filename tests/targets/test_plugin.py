@@ -115,7 +115,7 @@ def test_mc_uses_the_hook():
 
 @pytest.mark.parametrize(
     "action",
-    "register-info instr-info asm-writer emitter disassembler callingconv dag-isel".split(),
+    "dag-isel callingconv emitter disassembler asm-matcher subtarget pseudo-lowering".split(),
 )
 def test_llvm_tblgen_accepts_it(action):
     folders = [llvm_21("include"), ROOT / "src" / "targetsmith" / "include", EXAMPLE / "myriscvx"]
