@@ -32,6 +32,8 @@ class Register(NamedTuple):
     constant: int | None
     """What it always reads as, if it is hard-wired."""
     dwarf_number: int
+    address: int = NONE
+    """Where it starts in the data space, if it is a place in memory."""
 
 
 class SubRegister(NamedTuple):
@@ -114,6 +116,10 @@ class Transform(NamedTuple):
     function: Snippet
     syntax: str
     """As assembly writes it, with `$` for the argument; empty if it takes only numbers."""
+    plain: int = NONE
+    """For one that takes a pointer, the transform that does the same to an address, if any."""
+    takes_pointer: bool = False
+    """It is given a C pointer to its symbol, where data is addressed in words."""
 
 
 # Where an argument of a step comes from
@@ -165,25 +171,71 @@ class Instruction(NamedTuple):
     place: Place
 
 
+class Gap(NamedTuple):
+    """So many instructions must run between one of `first` and a later one of `second`."""
+
+    first: frozenset[int]
+    second: frozenset[int]
+    """Empty for every instruction but the nop."""
+    length: int
+    is_for_results: bool
+    """Only where the later one reads a register that the first one writes."""
+    place: Place
+
+
 class Pipeline(NamedTuple):
-    """Cycles that are lost between instructions."""
+    """Cycles that are lost between instructions, and the gaps that programs must leave."""
 
     taken_branch: int
     load_use: int
     clock_hertz: int
+    gaps: tuple[Gap, ...]
 
 
 class MemorySpace(NamedTuple):
+    """A CPU addresses *units*, of any width. Files, linker scripts and the simulator's memory count
+    bytes, in one range of *file addresses*. There a unit takes a power of two bytes, and fills
+    their low bits. The data space starts at 0, so that the file address of data is also a C pointer
+    to it. A separate code space lies out of its way.
+    """
+
     name: str
     holds_code: bool
     holds_data: bool
     unit_bits: int
     address_bits: int
+    """The memory ignores the bits of an address above these."""
+    unit_bytes: int
+    base: int
+    """The file address of its address 0."""
     start: int
-    """Where programs are placed."""
+    """The file address from which programs are placed."""
     size: int
-    """Of the memory from `start` on, which holds the program, its heap and its stack."""
+    """The bytes from `start` on that pointers reach, for a program, its heap and its stack."""
     stack_size: int
+    """In bytes."""
+    end: int
+    """The file address after the whole memory."""
+
+    def holds(self, file_address: int) -> bool:
+        """Whether this lies between the space's address 0 and its end."""
+        return self.base <= file_address <= self.end
+
+    def address_of(self, file_address: int) -> int:
+        """The CPU's address of the unit that holds a byte."""
+        return (file_address - self.base) // self.unit_bytes
+
+    def byte_of(self, address: int) -> int:
+        """The file address of a unit."""
+        return self.base + address * self.unit_bytes
+
+
+def code_space(spaces: tuple[MemorySpace, ...]) -> MemorySpace:
+    return next(space for space in spaces if space.holds_code)
+
+
+def data_space(spaces: tuple[MemorySpace, ...]) -> MemorySpace:
+    return next(space for space in spaces if space.holds_data)
 
 
 class HostCalls(NamedTuple):

@@ -23,6 +23,8 @@ from targetsmith.target.model import (
     RegisterClass,
     Step,
     Transform,
+    code_space,
+    data_space,
 )
 from targetsmith.target.request import Request
 from targetsmith.target.storage import unpickle
@@ -91,6 +93,9 @@ class Target:
         """All of them, including those that this variant lacks."""
         self.transforms = core.transforms
         self.spaces = core.spaces
+        self.code_space = code_space(core.spaces)
+        self.data_space = data_space(core.spaces)
+        """The same as `code_space`, unless the CPU keeps them apart."""
         self.pipeline = core.pipeline
         self.nop = core.nop
         self.host_calls = core.host_calls

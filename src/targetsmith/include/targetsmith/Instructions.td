@@ -68,7 +68,17 @@ class Disable<list<Instruction> instructions> : Requires<[]> {
   list<Instruction> Instrs = instructions;
 }
 
-// The instruction that pads code and fills idle delay slots.
+// For a CPU without interlocks: at least so many instructions must run between one of First and a
+// later one of Second, or any later one if that list is empty.
+class Gap<list<Instruction> first, int count> : Requires<[]> {
+  list<Instruction> First = first;
+  list<Instruction> Second = [];
+  int Count = count;
+}
+// Only where the later one reads a register that the first one writes.
+class ResultGap<list<Instruction> first, int count> : Gap<first, count>;
+
+// The instruction that pads code, and fills idle delay slots and gaps.
 class Nop<dag instruction> : Requires<[]> {
   dag Instr = instruction;
 }

@@ -77,15 +77,35 @@ class ConstantRegister<Register register, int value> {
   int Value = value;
 }
 
+// A mixin for a Register that is a place in the data space. One whose parts have it needs none.
+class InMemory<int address> {
+  int Address = address;
+}
+
 // Programs are placed from Start on. The stack ends at Start + Size, and the heap lies between.
+// Addresses and sizes count units of UnitBits.
 class MemorySpace<ValueType addressType, int start, int size> : Requires<[]> {
   ValueType AddressType = addressType;
   int Start = start;
   int Size = size;
   int StackSize = !div(size, 8);
   int UnitBits = 8;
+  // The memory ignores the bits of an address above these.
+  int AddressBits = ?;
   bit HoldsCode = true;
   bit HoldsData = true;
+}
+
+// The two spaces of a CPU that keeps code and data apart.
+class CodeSpace<ValueType addressType, int start, int size, int unitBits = 8>
+    : MemorySpace<addressType, start, size> {
+  let UnitBits = unitBits;
+  let HoldsData = false;
+}
+class DataSpace<ValueType addressType, int start, int size, int unitBits = 8>
+    : MemorySpace<addressType, start, size> {
+  let UnitBits = unitBits;
+  let HoldsCode = false;
 }
 
 // How a program reads, writes and exits: the instruction, and the registers that it takes.

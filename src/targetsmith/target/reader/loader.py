@@ -18,6 +18,7 @@ from targetsmith.target.reader.instructions import read_instructions
 from targetsmith.target.reader.linking import read_linking
 from targetsmith.target.reader.patterns.importer import read_selection
 from targetsmith.target.reader.registers import read_registers
+from targetsmith.target.reader.spaces import place_registers, read_spaces
 from targetsmith.target.reader.variants import configure
 from targetsmith.target.registers import RegisterBank
 from targetsmith.target.request import Request
@@ -65,8 +66,9 @@ def describe(
 
 
 def read_core(description: Description, bank: RegisterBank) -> None:
-    machine.read_spaces(description)
+    read_spaces(description)
     read_registers(description, bank)
+    place_registers(description)
     machine.read_transforms(description)
     read_instructions(description)
 

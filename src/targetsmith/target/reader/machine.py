@@ -1,71 +1,15 @@
-"""The small parts of the core: memory, transforms, the pipeline, the nop and host calls."""
+"""The small parts of the core: transforms, the pipeline, the nop and host calls."""
 
 from typing import Final
 
 from targetsmith.tablegen import Record
 from targetsmith.target.description import Description
-from targetsmith.target.model import NONE, HostCalls, MemorySpace, Pipeline, Step, Transform
+from targetsmith.target.model import NONE, Gap, HostCalls, Pipeline, Step, Transform, data_space
+from targetsmith.target.reader.cpp.compiler import Context, compile_body
 from targetsmith.target.reader.errors import Unsupported
 
-MAX_ADDRESS_BITS: Final = 64
-_DEFAULT_ADDRESS_BITS: Final = 32
-_DEFAULT_SIZE: Final = 1 << 28
+MAX_GAP: Final = 32
 _DEFAULT_HERTZ: Final = 1_000_000
-
-
-def read_spaces(description: Description) -> None:
-    """A later space takes over what an earlier one held."""
-    spaces = [_space(description, record) for record in description.active("MemorySpace")]
-    spaces = spaces or [_default_space(description)]
-    code = [space for space in spaces if space.holds_code][-1:]
-    data = [space for space in spaces if space.holds_data][-1:]
-    if not code or not data:
-        raise description.active("MemorySpace")[-1].error(
-            f"no MemorySpace holds {'data' if code else 'code'}"
-        )
-    if code != data:
-        code, data = [code[0]._replace(holds_data=False)], [data[0]._replace(holds_code=False)]
-    others = [space for space in spaces if not space.holds_code and not space.holds_data]
-    description.spaces = tuple(dict.fromkeys(code + data + others))
-    description.pointer_bits = data[0].address_bits
-
-
-def _space(description: Description, record: Record) -> MemorySpace:
-    bits = description.value_type(record.get_record("AddressType"))
-    start, size = record.get_int("Start"), record.get_int("Size")
-    stack_size, unit_bits = record.get_int("StackSize"), record.get_int("UnitBits")
-    if not 0 < bits <= MAX_ADDRESS_BITS:
-        raise record.error(f"an address must be an integer of at most {MAX_ADDRESS_BITS} bits")
-    if start < 0 or size <= 0 or start + size > 1 << bits:
-        raise record.error(f"this memory does not lie within the addresses of {bits} bits")
-    if not 0 <= stack_size <= size:
-        raise record.error("the stack does not fit in this memory", "StackSize")
-    if unit_bits <= 0:
-        raise record.error("UnitBits must be positive", "UnitBits")
-    return MemorySpace(
-        name="memory" if record.is_anonymous else record.name,
-        holds_code=record.get_bool("HoldsCode"),
-        holds_data=record.get_bool("HoldsData"),
-        unit_bits=unit_bits,
-        address_bits=bits,
-        start=start,
-        size=size,
-        stack_size=stack_size,
-    )
-
-
-def _default_space(description: Description) -> MemorySpace:
-    """Addresses as wide as the widest integer register, with none of the lowest in use."""
-    widths = [
-        description.value_type(value_type)
-        for record in description.records.derived_in_order("RegisterClass")
-        for value_type in record.get_records("RegTypes")
-    ]
-    usable = [width for width in widths if 8 <= width <= MAX_ADDRESS_BITS]
-    bits = max(usable, default=_DEFAULT_ADDRESS_BITS)
-    start = 1 << min(bits // 2, 16)
-    size = min((1 << bits) - 2 * start, _DEFAULT_SIZE)
-    return MemorySpace("memory", True, True, 8, bits, start, size, size // 8)
 
 
 def read_transforms(description: Description) -> None:
@@ -90,23 +34,57 @@ def read_transforms(description: Description) -> None:
             if function != usual:
                 description.transforms_by_width[record, bits] = len(transforms)
                 transforms.append(Transform(len(transforms), record.name, function, ""))
-    description.transforms = tuple(transforms)
+    description.transforms = tuple(transforms + _pointer_transforms(description, transforms))
+
+
+def _pointer_transforms(description: Description, declared: list[Transform]) -> list[Transform]:
+    """Where data is addressed in words: `%pointer(...)`, alone and within each address part."""
+    if data_space(description.spaces).unit_bytes == 1:
+        return []
+    context = Context(description.subtarget.answers, description.pointer_bits)
+    same = compile_body("return Imm;", context, description.place, False)
+    wholes = [Transform(NONE, "", same, "$"), *[each for each in declared if each.syntax]]
+    return [
+        Transform(
+            len(declared) + index,
+            f"{whole.name}_pointer".lstrip("_"),
+            whole.function,
+            whole.syntax.replace("$", "%pointer($)"),
+            whole.number,
+            takes_pointer=True,
+        )
+        for index, whole in enumerate(wholes)
+    ]
 
 
 def read_pipeline(description: Description) -> Pipeline:
     record = description.last("Pipeline")
+    gaps = tuple([_gap(description, each) for each in description.active("Gap")])
     if record is None:
-        return Pipeline(0, 0, _DEFAULT_HERTZ)
+        return Pipeline(0, 0, _DEFAULT_HERTZ, gaps)
     pipeline = Pipeline(
         record.get_int("TakenBranchCycles"),
         record.get_int("LoadUseCycles"),
         record.get_int("ClockHertz"),
+        gaps,
     )
     if pipeline.clock_hertz <= 0:
         raise record.error("ClockHertz must be positive", "ClockHertz")
-    if min(pipeline) < 0:
+    if min(pipeline.taken_branch, pipeline.load_use) < 0:
         raise record.error("a count of cycles cannot be negative")
     return pipeline
+
+
+def _gap(description: Description, record: Record) -> Gap:
+    if not 0 < record.get_int("Count") <= MAX_GAP:
+        raise record.error(f"a gap has from 1 to {MAX_GAP} instructions")
+    lists: list[frozenset[int]] = []
+    for field in ("First", "Second"):
+        for each in record.get_records(field):
+            if each.get_bool("isPseudo"):
+                raise record.error(f"a gap needs real instructions, but '{each.name}' is a pseudo")
+        lists.append(frozenset(map(description.instruction_number, record.get_records(field))))
+    return Gap(lists[0], lists[1], record.get_int("Count"), record.is_a("ResultGap"), record.place)
 
 
 def read_nop(description: Description) -> Step | None:
