@@ -63,7 +63,7 @@ def disassemble(
             shown = data[position : position + decoder.largest_size].hex(" ")
             raise InputError(f"invalid instruction encoding at byte {position}: {shown}", place)
         streamer.instruction(instruction)
-        position += instruction.instruction.size
+        position += instruction.instruction.size * target.code_space.unit_bytes
     return decode(streamer.finish())
 
 

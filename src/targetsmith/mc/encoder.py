@@ -69,9 +69,9 @@ class _Coder:
 
 @final
 class _Plan:
-    def __init__(self, instruction: Instruction, coders: list[_Coder]) -> None:
+    def __init__(self, instruction: Instruction, coders: list[_Coder], size: int) -> None:
         self.fixed_bits = instruction.fixed_bits
-        self.size = instruction.size
+        self.size = size
         self.is_pseudo = instruction.is_pseudo
         self.coders = coders
 
@@ -117,6 +117,10 @@ class Encoder:
                 bits |= _place_number(instruction, coder, value)
         return self.order.pack(bits, plan.size)
 
+    def size_of(self, instruction: Instruction) -> int:
+        """In bytes."""
+        return instruction.size * self.order.unit_bytes
+
     def padding(self, count: int) -> bytes:
         """So many bytes that do nothing when run: any odd bytes as zeros, and ever longer nops."""
         data = b""
@@ -137,7 +141,8 @@ class Encoder:
             if operand.fields:
                 plus = self.assembly.sums.get((instruction.number, index), NONE)
                 coders.append(_Coder(index, operand, self._register_table(operand), plus))
-        plan = self._plans[instruction.number] = _Plan(instruction, coders)
+        plan = _Plan(instruction, coders, self.size_of(instruction))
+        self._plans[instruction.number] = plan
         return plan
 
     def _register_table(self, operand: Operand) -> list[int]:
@@ -196,9 +201,20 @@ def _place_number(instruction: MCInstruction, coder: _Coder, value: int) -> int:
 def transform_number(target: Target, transform: int, value: int) -> int:
     """A transform of a constant. A part of an address sees it as a signed pointer."""
     function = target.transforms[transform]
+    if function.takes_pointer:
+        value *= target.data_space.unit_bytes
     if function.syntax:
         value = signed(value, target.pointer_bits)
     return evaluate(function.function, value)
+
+
+def as_pointer(target: Target, address: Expression) -> Expression:
+    """What a C pointer to a symbol holds, or a part of that. The addend then counts bytes."""
+    if target.data_space.unit_bytes > 1:
+        for twin in target.transforms:
+            if twin.takes_pointer and twin.plain == address.transform:
+                return Expression(address.symbol, address.addend, twin.number, address.minus)
+    return address
 
 
 def instantiate(target: Target, step: Step, variables: list[int | Expression]) -> MCInstruction:
@@ -221,6 +237,9 @@ def _transform(target: Target, transform: int, value: int | Expression) -> int |
     if isinstance(value, int):
         return transform_number(target, transform, value)
     function = target.transforms[transform]
-    if value.transform != NONE or not function.syntax:
+    inner = None if value.transform == NONE else target.transforms[value.transform]
+    is_whole = inner is None or (inner.takes_pointer and inner.plain == NONE)
+    if not is_whole or not function.syntax:
         raise InputError(f"{function.name} needs a number here, not the address '{value.symbol}'")
-    return Expression(value.symbol, value.addend, transform, value.minus)
+    part = Expression(value.symbol, value.addend, transform, value.minus)
+    return part if inner is None else as_pointer(target, part)

@@ -111,8 +111,11 @@ class ByteOrder:
 
     def __init__(self, big_endian: bool, order: WordOrder) -> None:
         self.big_endian = big_endian
-        self.word_bits = order.word_size * 8
+        self.word_bits = order.word_bits
+        self.unit_bits = order.unit_bits
+        self.unit_bytes = order.unit_bytes
         self.swaps_words = order.high_word_first != big_endian
+        self.has_spare_bits = order.unit_bits != 8 * order.unit_bytes
 
     def pack_data(self, value: int, size: int) -> bytes:
         """The value is not negative, and fits."""
@@ -122,15 +125,30 @@ class ByteOrder:
         return int.from_bytes(data, "big") if self.big_endian else int.from_bytes(data, "little")
 
     def pack(self, bits: int, size: int) -> bytes:
-        return self.pack_data(self._swapped(bits, size) if self.swaps_words else bits, size)
+        """An instruction of so many bytes."""
+        if self.swaps_words:
+            bits = self._swapped(bits, size)
+        if self.has_spare_bits:
+            bits = self._respaced(bits, self.unit_bits, 8 * self.unit_bytes)
+        return self.pack_data(bits, size)
 
     def unpack(self, data: bytes) -> int:
         bits = self.unpack_data(data)
+        if self.has_spare_bits:
+            bits = self._respaced(bits, 8 * self.unit_bytes, self.unit_bits)
         return self._swapped(bits, len(data)) if self.swaps_words else bits
+
+    def _respaced(self, bits: int, old_step: int, new_step: int) -> int:
+        result = position = 0
+        while bits:
+            result |= unsigned(bits, self.unit_bits) << position
+            bits >>= old_step
+            position += new_step
+        return result
 
     def _swapped(self, bits: int, size: int) -> int:
         result = 0
-        for _ in range(size * 8 // self.word_bits):
+        for _ in range(size // self.unit_bytes * self.unit_bits // self.word_bits):
             result = result << self.word_bits | bits & ((1 << self.word_bits) - 1)
             bits >>= self.word_bits
         return result

@@ -116,4 +116,5 @@ def holes_of(assembly: Assembly, fixup: Fixup) -> tuple[Hole, ...]:
     if instruction.is_pseudo:
         return assembly.spans[instruction.number, fixup.operand]
     transforms = () if transform == NONE else (transform,)
-    return (Hole(0, instruction.size, instruction.operands[fixup.operand], transforms),)
+    size = instruction.size * assembly.word_order.unit_bytes
+    return (Hole(0, size, instruction.operands[fixup.operand], transforms),)

@@ -138,12 +138,14 @@ class Directives(NamedTuple):
 class WordOrder(NamedTuple):
     """An instruction is stored as words, each in the target's byte order."""
 
-    word_size: int
+    word_bits: int
     high_word_first: bool
+    unit_bits: int
+    unit_bytes: int
 
 
 class DecodeTable(NamedTuple):
-    """The instructions of one size, by the bits that all of them fix. The best come first."""
+    """The instructions of so many bytes, by the bits that all of them fix. The best come first."""
 
     size: int
     mask: int
@@ -151,7 +153,7 @@ class DecodeTable(NamedTuple):
 
 
 class Hole(NamedTuple):
-    """Where an address goes: an operand of the instruction of this size at this offset."""
+    """Where an address goes: an operand of the instruction of so many bytes at this offset."""
 
     offset: int
     size: int
@@ -191,6 +193,8 @@ class RelocationType(NamedTuple):
     """The linker may shorten its instruction, if the object allows that."""
     directive: str = ""
     """How assembly writes such data, in place of an operator."""
+    takes_pointer: bool = False
+    """As `Transform.takes_pointer`."""
 
 
 class Relaxation(NamedTuple):

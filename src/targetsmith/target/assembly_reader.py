@@ -1,6 +1,5 @@
 """Read the section of the model that assembler, printer, decoder and linker work from."""
 
-from targetsmith.support.errors import InputError
 from targetsmith.target.assembly import Assembly
 from targetsmith.target.description import Description
 from targetsmith.target.reader.assembly.compression import read_sizing
@@ -21,9 +20,6 @@ from targetsmith.target.reader.assembly.syntax import read_directives, read_synt
 
 
 def read_assembly(description: Description) -> Assembly:
-    if any(space.unit_bits != 8 for space in description.spaces):
-        message = "machine code for memory that is not addressed in bytes is not supported"
-        raise InputError(message, description.place)
     forms = Forms(description)
     relocations = Relocations(description)
     return Assembly(

@@ -40,6 +40,7 @@ class Disassembly:
         self._shows_bytes = raw_bytes
         self._digits = elf_class(target) // 4
         self._encoder = Encoder(target)
+        self._space = target.code_space
         self._tools: dict[str, tuple[Target, Decoder, Printer]] = {}
         """By the architecture that a mapping symbol names."""
         self._current, self._decoder, self._printer = self._tools_for("")
@@ -49,9 +50,10 @@ class Disassembly:
             if section is not None and 0 <= symbol.value < len(section.data):
                 self._symbols.setdefault(section, []).append(symbol)
         self._all_names = {
-            address: name
+            self._shown(address): name
             for section in (file.sections if file.is_executable else [])
-            if section.flags & streamer.ALLOCATE and section.data
+            if section.flags & (streamer.ALLOCATE if self._space.holds_data else streamer.EXECUTE)
+            and section.data
             for address, name in self._labels(section).items()
         }
         self._names = self._all_names
@@ -91,13 +93,20 @@ class Disassembly:
                 labels[symbol.address()] = symbol.name
         return labels
 
+    def _shown(self, file_address: int) -> int:
+        """As the CPU has it. The sections of an object start at 0, whatever their space."""
+        if file_address < self._space.base:
+            return file_address // self._space.unit_bytes
+        return self._space.address_of(file_address)
+
     def _wide(self, address: int) -> str:
-        return f"{address:x}".zfill(self._digits)
+        return f"{self._shown(address):x}".zfill(self._digits)
 
     def _section(self, section: Section, relocations: list[Relocation]) -> list[str]:
         labels, symbols = self._labels(section), self._symbols.get(section, [])
         if not self._file.is_executable:
-            self._names, self._starts = labels, sorted(labels)
+            self._names = {self._shown(address): name for address, name in labels.items()}
+            self._starts = sorted(self._names)
         markers = {symbol.value: symbol.name for symbol in symbols if self._is_marker(symbol)}
         functions = {each.value: each.name for each in symbols if each.type == streamer.FUNCTION}
         edges = sorted({*[address - section.address for address in labels], *markers})
@@ -144,7 +153,7 @@ class Disassembly:
         data = section.data[offset : offset + size]
         digits = f"{self._encoder.order.unpack_data(data):x}".zfill(2 * size)
         text = f"{_DATA_DIRECTIVES[size]}\t0x{digits}"
-        lines.append(self._line(section.address + offset, data.hex(" "), text))
+        lines.append(self._line(self._shown(section.address + offset), data.hex(" "), text))
         return size
 
     def _line(self, address: int, shown: str, text: str) -> str:
@@ -163,13 +172,13 @@ class Disassembly:
         return end - start - (end - start) % self._decoder.smallest_size
 
     def _instruction(self, section: Section, offset: int, lines: list[str]) -> int:
-        self._address, self._destination = section.address + offset, NONE
+        self._address, self._destination = self._shown(section.address + offset), NONE
         instruction = self._decoder.decode(section.data, offset)
         text = "<unknown>"
         if instruction is None:
             size = self._unknown_size(section.data, offset)
         else:
-            size = instruction.instruction.size
+            size = self._encoder.size_of(instruction.instruction)
             if instruction.instruction.has_syntax:
                 text = self._printer.text(instruction)
             if self._destination == NONE:
@@ -177,7 +186,11 @@ class Disassembly:
             text += self._symbolic(self._destination)
         data = section.data[offset : offset + size]
         shown = data.hex(" ")
-        if self._target.assembly.object_format.dumps_words and len(data) == size:
+        unit, order = self._space.unit_bytes, self._encoder.order
+        if self._space.unit_bits != 8 and len(data) == size:
+            units = [order.unpack_data(data[at : at + unit]) for at in range(0, size, unit)]
+            shown = " ".join([f"{n:x}".zfill((self._space.unit_bits + 3) // 4) for n in units])
+        elif self._target.assembly.object_format.dumps_words and len(data) == size:
             shown = f"{self._encoder.order.unpack(data):x}".zfill(size * 2)
         lines.append(self._line(self._address, shown, text))
         return size
@@ -226,16 +239,17 @@ class Disassembly:
             pseudo = self._target.instructions[number]
             immediate = pseudo.operands[0].immediate
             if len(pseudo.operands) == 1 and immediate and immediate.pc_relative:
-                start = max(0, end - pseudo.size)
+                start = max(0, end - self._encoder.size_of(pseudo))
                 distance = self._distance(pseudo, holes, section.data[start:end])
                 if distance is not None:
-                    return section.address + start + immediate.pc_offset + distance
+                    return self._shown(section.address + start) + immediate.pc_offset + distance
         return NONE
 
     def _distance(self, pseudo: Instruction, holes: tuple[Hole, ...], data: bytes) -> int | None:
         """Add up the parts, each by its weight, and see whether that gives these bytes again."""
         first = self._target.instructions[pseudo.expansion[0].instruction]
-        if self._encoder.order.unpack(data[: first.size]) & first.fixed_mask != first.fixed_bits:
+        opening = self._encoder.order.unpack(data[: self._encoder.size_of(first)])
+        if opening & first.fixed_mask != first.fixed_bits:
             return None
         distance = 0
         for hole in holes:

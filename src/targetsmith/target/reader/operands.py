@@ -54,7 +54,8 @@ class OperandReader:
             self._mistake(
                 "size",
                 f"the Inst of '{record.name}' has {len(bits)} bits, "
-                f"which is not its Size of {record.get_int('Size')} times {unit_bits}",
+                f"which is not its Size of {record.get_int('Size')} times {unit_bits}"
+                + (", the UnitBits of the space for code" if len(bits) % unit_bits else ""),
                 "Size",
             )
             width = len(bits)

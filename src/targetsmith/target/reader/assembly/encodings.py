@@ -4,7 +4,7 @@ from math import gcd
 
 from targetsmith.target.assembly import DecodeTable, WordOrder
 from targetsmith.target.description import Description
-from targetsmith.target.model import Instruction, Step
+from targetsmith.target.model import Instruction, Step, code_space
 
 
 def _encoded(description: Description) -> list[Instruction]:
@@ -13,22 +13,21 @@ def _encoded(description: Description) -> list[Instruction]:
 
 
 def read_word_order(description: Description) -> WordOrder:
-    instructions = _encoded(description)
-    for instruction in instructions:
-        if instruction.width > instruction.size * 8:
-            record = description.instruction_records[instruction.number]
-            raise record.error(f"{instruction.width} bits do not fit in {instruction.size} bytes")
-    size = gcd(*[instruction.size for instruction in instructions]) or 1
+    instructions, space = _encoded(description), code_space(description.spaces)
+    unit = space.unit_bits
+    common = gcd(*[instruction.width for instruction in instructions]) or unit
     declared = description.last("InstructionWords")
     if declared is not None:
         bits = declared.get_int("WordBits")
-        if bits <= 0 or bits % 8 or (instructions and size * 8 % bits):
-            raise declared.error(f"instructions are not made of whole bytes and {bits}-bit words")
-        return WordOrder(bits // 8, declared.get_bool("HighWordFirst"))
-    mask = (1 << size * 8) - 1
-    low = all(each.fixed_mask & mask for each in instructions)
-    high = all(each.fixed_mask >> (each.size - size) * 8 for each in instructions)
-    return WordOrder(size, description.big_endian if low == high else high)
+        if bits <= 0 or bits % unit or (instructions and common % bits):
+            units = "bytes" if unit == 8 else f"units of {unit} bits"
+            raise declared.error(f"instructions are not made of whole {units} and {bits}-bit words")
+        return WordOrder(bits, declared.get_bool("HighWordFirst"), unit, space.unit_bytes)
+    low = all(each.fixed_mask & (1 << common) - 1 for each in instructions)
+    high = all(each.fixed_mask >> each.width - common for each in instructions)
+    return WordOrder(
+        common, description.big_endian if low == high else high, unit, space.unit_bytes
+    )
 
 
 def read_decode_tables(description: Description) -> tuple[DecodeTable, ...]:
@@ -38,7 +37,7 @@ def read_decode_tables(description: Description) -> tuple[DecodeTable, ...]:
         return -instruction.fixed_mask.bit_count(), bool(is_twin)
 
     available = sorted([i for i in _encoded(description) if not i.unavailable], key=preference)
-    tables = []
+    tables, unit_bytes = [], code_space(description.spaces).unit_bytes
     for size in sorted({instruction.size for instruction in available}):
         members = [instruction for instruction in available if instruction.size == size]
         mask = -1
@@ -47,7 +46,8 @@ def read_decode_tables(description: Description) -> tuple[DecodeTable, ...]:
         candidates: dict[int, list[int]] = {}
         for instruction in members:
             candidates.setdefault(instruction.fixed_bits & mask, []).append(instruction.number)
-        tables.append(DecodeTable(size, mask, {bits: tuple(n) for bits, n in candidates.items()}))
+        by_bits = {bits: tuple(numbers) for bits, numbers in candidates.items()}
+        tables.append(DecodeTable(size * unit_bytes, mask, by_bits))
     return tuple(tables)
 
 

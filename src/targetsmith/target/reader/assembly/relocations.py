@@ -9,7 +9,7 @@ from targetsmith.tablegen import Record
 from targetsmith.target import assembly
 from targetsmith.target.assembly import Hole, Relaxation, RelocationType
 from targetsmith.target.description import MAX_NESTING, Description
-from targetsmith.target.model import FROM_VARIABLE, NONE, Field, Instruction
+from targetsmith.target.model import FROM_VARIABLE, NONE, Field, Instruction, code_space
 
 _HIGHEST_NUMBER: Final = 255
 
@@ -28,6 +28,7 @@ class _Site(NamedTuple):
 class Relocations:
     def __init__(self, description: Description) -> None:
         self.description = description
+        self.unit_bytes = code_space(description.spaces).unit_bytes
         self.types: dict[int, RelocationType] = {}
         self.of_operands: dict[tuple[int, int, int], int] = {}
         self.of_data: dict[tuple[int, bool, int], int] = {}
@@ -48,6 +49,7 @@ class Relocations:
         if not description.records.derived_in_order("DataRelocation"):
             self._make_up_data()
         self._serve_operands()
+        self._serve_pointers()
 
     def differences(self) -> dict[int, tuple[int, int]]:
         found = {
@@ -126,7 +128,7 @@ class Relocations:
         kind = RelocationType(
             record.get_int("Number"),
             record.name,
-            site.instruction.size if site.holes else 0,
+            site.instruction.size * self.unit_bytes if site.holes else 0,
             site.holes,
             site.pc_relative or record.get_bool("IsPCRelative"),
             record.get_bool("IsThreadRelative"),
@@ -180,10 +182,10 @@ class Relocations:
     def _holes(
         self, instruction: Instruction, index: int, at: int, transforms: tuple[int, ...], depth: int
     ) -> list[Hole]:
-        operand = instruction.operands[index]
+        operand, size = instruction.operands[index], instruction.size * self.unit_bytes
         if not instruction.is_pseudo or depth > MAX_NESTING:
             is_encoded = operand.fields and operand.immediate is not None
-            return [Hole(at, instruction.size, operand, transforms)] if is_encoded else []
+            return [Hole(at, size, operand, transforms)] if is_encoded else []
         holes: list[Hole] = []
         for step in instruction.expansion:
             inner = self.description.instructions[step.instruction]
@@ -192,7 +194,7 @@ class Relocations:
                     holes += self._holes(
                         inner, number, at, transforms + argument.transforms, depth + 1
                     )
-            at += inner.size
+            at += inner.size * self.unit_bytes
         return holes
 
     def _shape(self, site: _Site) -> object:
@@ -227,7 +229,8 @@ class Relocations:
 
     def _sites(self) -> list[_Site]:
         """The widest first, as they deserve the numbers if those run out."""
-        parts = [each.number for each in self.description.transforms if each.syntax]
+        transforms = self.description.transforms
+        parts = [each.number for each in transforms if each.syntax and not each.takes_pointer]
         sites = []
         for instruction in self.description.instructions:
             for index in range(len(instruction.operands)):
@@ -256,11 +259,31 @@ class Relocations:
                 name = f"{instruction.name}_{instruction.operands[site.operand].name}"
                 if site.transform != NONE:
                     name += "_" + self.description.transforms[site.transform].name
-                kind = RelocationType(0, "", instruction.size, site.holes, site.pc_relative)
+                size = instruction.size * self.unit_bytes
+                kind = RelocationType(0, "", size, site.holes, site.pc_relative)
                 number = self._make_up(name, kind._replace(relative_if_thread_local=has_threads))
             if number is not None:
                 self.by_shape[shape] = number
                 self.of_operands[instruction.number, site.operand, site.transform] = number
+
+    def _serve_pointers(self) -> None:
+        """Each type that stores an address, or a part of one, gets a twin for `%pointer`."""
+        pointers = {t.plain: t.number for t in self.description.transforms if t.takes_pointer}
+        twins: dict[int, int | None] = {}
+
+        def twin(number: int) -> int | None:
+            kind = self.types[number]
+            if number not in twins and not kind.pc_relative:
+                name = kind.name.upper().removeprefix(f"R_{self.description.name}_".upper())
+                twins[number] = self._make_up(f"{name}_pointer", kind._replace(takes_pointer=True))
+            return twins.get(number)
+
+        for (size, is_relative, part), number in list(self.of_data.items()):
+            if part in pointers and (other := twin(number)) is not None:
+                self.of_data[size, is_relative, pointers[part]] = other
+        for (instruction, operand, part), number in list(self.of_operands.items()):
+            if part in pointers and (other := twin(number)) is not None:
+                self.of_operands[instruction, operand, pointers[part]] = other
 
 
 def _width(hole: Hole) -> int:
