@@ -7,8 +7,10 @@ from pathlib import Path
 import oracles
 import pytest
 from export.random_instructions import description
+from mc.harness import CPUS
 from tablegen.harness import evaluate, failure, llvm_tblgen
 
+from targetsmith import load_target
 from targetsmith.cli.main import main
 from targetsmith.export.llvm import (
     ASM_WRITER_CLASSES,
@@ -17,6 +19,8 @@ from targetsmith.export.llvm import (
     instr_info,
     register_info,
 )
+from targetsmith.mc.instruction import MCInstruction
+from targetsmith.mc.printer import Printer
 from targetsmith.tablegen import load
 from targetsmith.tablegen.loading import BUNDLED_INCLUDES
 
@@ -111,3 +115,16 @@ def test_without_llvms_prelude_the_error_says_what_to_do():
     assert "GET_REGINFO_ENUM" in register_info(records)[""]
     for back_end in BACK_ENDS:
         assert re.search("Target.td of LLVM 21.* -I", failure(records, back_end).notes[0].message)
+
+
+def test_our_printer_and_the_writer_read_an_asm_string_alike(folders, tmp_path):
+    path = tmp_path / "escapes.td"
+    path.write_text(
+        f'include "{CPUS / "words.td"}"\n'
+        "def Words : Target;\n"
+        r'def ODD : OnRegister<2, 31, (ins), "{odd|odd}\\t\\{$$${rd:low}\\}">;'
+    )
+    target = load_target(path)
+    [odd] = [each for each in target.instructions if each.name == "ODD"]
+    assert Printer(target).text(MCInstruction(odd, [target.registers[-1].number])) == "odd\t{$r7}"
+    assert r'"odd\t{$\000"' in asm_writer(load(path, folders, only=CLASSES))

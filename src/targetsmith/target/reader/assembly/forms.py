@@ -15,11 +15,8 @@ from targetsmith.target.model import (
     Instruction,
     Step,
 )
-from targetsmith.target.reader.assembly.templates import (
-    choose_variant,
-    read_operand_names,
-    read_template,
-)
+from targetsmith.target.reader.asm_strings import choose_variant, split_runs
+from targetsmith.target.reader.assembly.templates import read_operand_names, read_template
 from targetsmith.target.snippets import Snippet
 
 
@@ -72,8 +69,8 @@ class Forms:
         )
 
     def _text(self, record: Record) -> str:
-        text = choose_variant(record.get_str("AsmString"), self.variant).strip()
-        if not text or "\n" in text:
+        text = choose_variant(record, self.variant).strip()
+        if not text or any("\n" in run.text for run in split_runs(text)):
             raise record.error("an AsmString must be one line of text", "AsmString")
         return text
 

@@ -1,33 +1,17 @@
 """An AsmString to pieces: literal text, and the operands between."""
 
-import re
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from targetsmith.tablegen import Record
 from targetsmith.target.assembly import Piece
 from targetsmith.target.description import Description, OperandGroup
 from targetsmith.target.model import NONE, Instruction
-
-_VARIANTS: Final = re.compile(r"\\.|\$\$|\$\{[^{}]*\}|\{((?:\\.|\$\{[^{}]*\}|[^{}])*)\}")
-_BAR: Final = re.compile(r"(?<!\\)\|")
-_REFERENCE: Final = re.compile(r"\\([$|{}\\])|\$(\$)|\$\{([^{}:]*)(?::[^{}]*)?\}|\$(\w*)")
+from targetsmith.target.reader.asm_strings import split_runs
 
 
 class Template(NamedTuple):
     pieces: list[Piece]
     printed: list[Piece]
-
-
-def choose_variant(text: str, variant: int) -> str:
-    """Replace each `{a|b}` by one of its alternatives."""
-
-    def choose(match: re.Match[str]) -> str:
-        if match[1] is None:
-            return match[0]
-        choices = _BAR.split(match[1])
-        return choices[variant] if variant < len(choices) else ""
-
-    return _VARIANTS.sub(choose, text)
 
 
 def read_operand_names(description: Description) -> dict[str, dict[str, int]]:
@@ -54,7 +38,7 @@ def read_template(
     """`groups` gives each name that the text may use its operands."""
     pieces: list[Piece] = []
     printed: list[Piece] = []
-    for literal, name in _split(text):
+    for literal, name, _ in split_runs(text):
         pieces.append(Piece(literal))
         printed.append(Piece(literal))
         if name is None:
@@ -70,17 +54,6 @@ def read_template(
             written = [Piece("", group.first, hook=hook, part_count=len(group.parts))]
         printed += written
     return Template(_joined(pieces), _joined(printed))
-
-
-def _split(text: str) -> list[tuple[str, str | None]]:
-    """Runs of literal text, each with the name that follows it."""
-    runs: list[tuple[str, str | None]] = []
-    position = 0
-    for match in _REFERENCE.finditer(text):
-        name = match[4] if match[3] is None else match[3]
-        runs.append((text[position : match.start()] + (match[1] or match[2] or ""), name))
-        position = match.end()
-    return [*runs, (text[position:], None)]
 
 
 def _joined(pieces: list[Piece]) -> list[Piece]:
@@ -103,7 +76,7 @@ def _group_pieces(group: OperandGroup, instruction: Instruction) -> list[Piece]:
     parts = {name: index for index, name in enumerate(names) if name and len(names) == count}
     parts.update({str(index): index for index in range(count)})
     pieces: list[Piece] = []
-    for literal, name in _split(_compound_syntax(group, instruction)):
+    for literal, name, _ in split_runs(_compound_syntax(group, instruction)):
         pieces.append(Piece(literal))
         if name is not None:
             if name not in parts:
@@ -131,5 +104,5 @@ def _part_pieces(record: Record, index: int) -> list[Piece]:
     syntax = record.get_str("Syntax") if record.is_a("OperandSyntax") else "$"
     return [
         Piece(literal) if name is None else Piece(literal, index, names)
-        for literal, name in _split(syntax)
+        for literal, name, _ in split_runs(syntax)
     ]
