@@ -15,10 +15,10 @@ FLAGS = [
     *["-D__JMP_BUF_SIZE=128", "-D__MODULE_OFFSET=0"],
     *["-Wall", "-Wextra", "-Wno-unused-parameter", "-Werror"],
 ]
-RISCV_CALLS = "-D__HOST_READ=63 -D__HOST_WRITE=64 -D__HOST_EXIT=93 -D__HOST_CLOCK=113"
+RISCV_CALLS = "-D__HOST_READ=63 -D__HOST_WRITE=64 -D__HOST_EXIT=93"
 MACHINES = {
-    "riscv32": f"--target=riscv32 -march=rv32i {RISCV_CALLS}",
-    "riscv64": f"--target=riscv64 -march=rv64im {RISCV_CALLS}",
+    "riscv32": f"--target=riscv32 -march=rv32i {RISCV_CALLS} -D__HOST_CLOCK=403",
+    "riscv64": f"--target=riscv64 -march=rv64im {RISCV_CALLS} -D__HOST_CLOCK=113",
     "mips": "--target=mips-unknown-elf -march=mips32r2 -msoft-float -mno-abicalls -mno-gpopt "
     "-D__HOST_READ=4003 -D__HOST_WRITE=4004 -D__HOST_EXIT=4001 -D__HOST_CLOCK=4403",
 }
@@ -60,7 +60,12 @@ class Builder:
         folder = self.folder("ir")
         headers = sorted((RUNTIME / "include").rglob("*.h"))
         (folder / "headers.c").write_text("".join(f'#include "{path}"\n' for path in headers))
-        flags = [*f"--target={triple} {RISCV_CALLS}".split(), *FLAGS, "-S", "-emit-llvm"]
+        flags = [
+            *f"--target={triple} {RISCV_CALLS} -D__HOST_CLOCK=0".split(),
+            *FLAGS,
+            "-S",
+            "-emit-llvm",
+        ]
         call(ZIG, "clang", *flags, *SOURCES, "headers.c", cwd=folder)
         return sorted(folder.glob("*.ll"))
 

@@ -29,7 +29,7 @@ def compared(builder, machine, program, rounds):
     return list(zip(ours, theirs, strict=True))
 
 
-@pytest.mark.parametrize("program", ["integers", "floats", "text", "library"])
+@pytest.mark.parametrize("program", ["integers", "floats", "text", "library", "everyday"])
 def test_prints_what_glibc_prints(builder, machine, program):
     pairs = compared(builder, machine, program, ROUNDS)
     assert [pair for pair in pairs if pair[0] != pair[1]][:5] == []
@@ -42,6 +42,32 @@ def test_transcendental_functions_are_nearly_always_correctly_rounded(builder, m
         assert ours[:-1] == theirs[:-1]
         assert abs(int(ours[-1], 16) - int(theirs[-1], 16)) == 1, (ours, theirs)
     assert len(differing) < len(pairs) / 100
+
+
+def distance(first, second, width):
+    """In units of the last place, between floats that are given as their bits."""
+    if "nan" in (first, second):
+        return 0 if first == second else float("inf")
+    sign, values = 1 << width - 1, [int(first, 16), int(second, 16)]
+    first, second = [sign - value if value & sign else value for value in values]
+    return abs(first - second)
+
+
+def test_the_other_functions_keep_their_error_bounds(builder):
+    """Doubles are held to glibc's long doubles. Those have errors of their own, up to 9 units."""
+    worst = {}
+    for ours, theirs in compared(builder, "riscv64", "bounded", ROUNDS // 5)[:-1]:
+        (name, width, argument, *results), expected = ours.split(), theirs.split()
+        assert expected[:3] == [name, width, argument]
+        for pair in zip(results, expected[3:], strict=True):
+            error = distance(*pair, int(width)), ours, theirs
+            worst[name, width] = max(worst.get((name, width), error), error)
+    bounds = {"64": {"tgamma": 3, "lgamma": 2}, "128": {"tgamma": 9, "lgamma": 9, "erfc": 4}}
+    for (name, width), error in worst.items():
+        usual = (
+            5 if name[0] == "c" and name not in ("cos", "cosh", "cbrt") else int(width) // 32 - 1
+        )
+        assert error[0] <= bounds[width].get(name, usual), error
 
 
 def test_half_floats_convert_as_in_python(builder, machine):

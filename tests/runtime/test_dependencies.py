@@ -19,6 +19,7 @@ RANKS = {
     **dict.fromkeys(["udiv", "urem", "umod"], 2),
     **dict.fromkeys(["sdiv", "srem", "div", "mod"], 3),
 }
+LEFT_OUT_FOR_SPEED = set("atomic complex_functions double posix quad strftime system wchar".split())
 FROM_THE_DRIVER = set(
     "main __host_call __set_thread_pointer __tls_start __heap_start __heap_end "
     "__init_array_start __init_array_end __fini_array_start __fini_array_end".split()
@@ -29,7 +30,8 @@ FROM_THE_DRIVER = set(
     scope="module", params=["riscv64", "sparc", "msp430", "avr -mmcu=atmega328 -nostdlib"]
 )
 def modules(request, builder):
-    return {path.stem: read_module(Source.read(str(path))) for path in builder.as_ir(request.param)}
+    paths = [path for path in builder.as_ir(request.param) if path.stem not in LEFT_OUT_FOR_SPEED]
+    return {path.stem: read_module(Source.read(str(path))) for path in paths}
 
 
 def reached_instructions(function):

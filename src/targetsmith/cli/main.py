@@ -43,6 +43,8 @@ def main(arguments: list[str] | None = None) -> int:
     if name == "--version" or (name in COMMANDS and rest in (["--version"], ["-version"])):
         print(f"targetsmith {__version__}")
         return 0
+    if name.startswith("-") and "-c" in rest:
+        name, rest = "cc", [name, *rest]  # for assembly, CMake drops the second word of CC
     if name not in COMMANDS:
         complaint = f"targetsmith: error: there is no command '{name}'\n" if name else ""
         print(complaint + usage(), end="", file=sys.stderr)

@@ -56,7 +56,7 @@ def prepare_link(
     request = read_link_flags(flags, LinkOptions())
     if is_ours:
         refuse_others(request)
-    files = [(each, False) for each in inputs]
+    files = [(each, "", False) for each in inputs]
     for name, is_searched, is_whole in request.inputs:
         suffixes = [".a"] if is_ours else [".so", ".a"]
         path = find_library(name, request.folders, suffixes) if is_searched else name
@@ -64,14 +64,17 @@ def prepare_link(
             parts += _parts_for(name, request, settings)
             flags = [flag for flag in flags if flag != f"-l{name}"]
         else:
-            files.append((path, is_whole))
+            files.append((path, f"-l{name}" if is_searched else name, is_whole))
     objects: list[ObjectFile] = []
     archives: list[Library] = []
-    for file, is_whole in files:
+    for file, written, is_whole in files:
         loaded = _load(file, target, is_ours) if isinstance(file, str) else file
         has_floats |= isinstance(file, str)
         if isinstance(loaded, Archive) and is_whole:
             objects += loaded.objects()
+        elif isinstance(loaded, Archive) and loaded.defines_nothing():
+            # The empty libm.a of picolibc may be for another CPU, which LLD would refuse.
+            flags = [flag for flag in flags if flag != written]
         elif isinstance(loaded, Archive):
             archives.append(loaded)
         elif loaded is not None:

@@ -38,7 +38,10 @@ def link_with_lld(inputs: Sequence[ObjectFile | str], job: Link, target: Target)
                 for n, file in enumerate(files)
             ]
 
-        flags = []
+        flags = ["-z", "nostart-stop-gc"]
+        for file in table.files:
+            for name in file.defined_names() if file in table.runtime_files else []:
+                flags += ["-u", name] * table.wanted.get(name, False)  # weak, as the text of floats
         if "T" in job.request.others:
             sections = [section for file in table.files for section in file.sections]
             if not any(section.flags & THREAD_LOCAL for section in sections):

@@ -38,6 +38,8 @@ class LibraryFolders(NamedTuple):
 class Linking(NamedTuple):
     abis: tuple[str, ...]
     """Those that this variant can have."""
+    architecture_order: tuple[str, ...]
+    """The features that come first in an architecture's string. The rest follow by name."""
     agreed_flags: tuple[FlagField, ...]
     merged_flags: int
     symbols: dict[str, tuple[str, int]]

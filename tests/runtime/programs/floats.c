@@ -45,6 +45,8 @@
                        fdim##s(x, y)};                                                           \
     for (unsigned index = 0; index < COUNT(results); index++)                                    \
       show_##mode(results[index]);                                                               \
+    show_##mode(remquo##s(x, y, &amount)), show(isfinite(x) && fabs##s(y) > 0 ? amount % 8 : 0); \
+    show_##mode(nexttoward##s(x, y));                                                            \
     show_##mode(whole), show(isfinite(x) ? exponent : 0), show_sf(x), show_df(x);                \
     if (x == x && y == y && x != y)                                                              \
       show_##mode(fmin##s(x, y)), show_##mode(fmax##s(x, y)), show_##mode(copysign##s(x, y));    \

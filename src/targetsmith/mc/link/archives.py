@@ -54,7 +54,7 @@ class Archive(Library):
         self._target = target
         self._objects: dict[int, ObjectFile] = {}
         self._index = self._table.index
-        if not self._index:
+        if not self._table.has_index:
             for offset, member in self._table.members.items():
                 if is_elf(self._table.contents(member)):
                     for name in self._object(offset).defined_names():
@@ -62,6 +62,9 @@ class Archive(Library):
 
     def object_for(self, name: str, is_weak: bool) -> ObjectFile | None:
         return self._object(self._index[name]) if name in self._index and not is_weak else None
+
+    def defines_nothing(self) -> bool:
+        return not self._index
 
     def objects(self) -> list[ObjectFile]:
         return [self._object(offset) for offset in self._table.members]
@@ -84,6 +87,7 @@ class _Table:
         self.path = path
         self.members: dict[int, _Member] = {}
         self.index: dict[str, int] = {}
+        self.has_index = False
         self._data = data
         self._is_thin = data.startswith(_THIN_MAGIC)
         self._long_names = b""
@@ -135,6 +139,7 @@ class _Table:
         return int(field.decode())
 
     def _read_index(self, data: bytes, word: int) -> None:
+        self.has_index = True
         count = int.from_bytes(data[:word], "big")
         names = data[word * (count + 1) :].split(b"\0") if count < len(data) else []
         if len(names) < count:

@@ -54,7 +54,8 @@ def merged_attributes(files: list[ObjectFile], target: Target) -> dict[int, int 
                 for tag, value in _read(section.data, declared.vendor, file, target).items():
                     earlier = merged.get(tag)
                     if earlier and tag == declared.architecture_tag:
-                        merged[tag] = _united(str(earlier), str(value))
+                        order = target.linking.architecture_order
+                        merged[tag] = _united(str(earlier), str(value), order)
                     elif not earlier:
                         merged[tag] = value
     return dict(sorted(merged.items()))
@@ -73,20 +74,14 @@ def attributes_of_program(files: list[ObjectFile], target: Target) -> list[Secti
     return [attributes_section(target, values)] if values else []
 
 
-def _united(first: str, second: str) -> str:
-    """Each word of the second that the first lacks follows the word that it followed there."""
-    words = first.split("_")
-    names = [_VERSION.sub("", word) for word in words]
-    at = 1
-    for word in second.split("_")[1:]:
-        name = _VERSION.sub("", word)
-        if name not in names:
-            while at < len(names) and (len(names[at]) > 1) < (len(name) > 1):
-                at += 1
-            names.insert(at, name)
-            words.insert(at, word)
-        at = names.index(name) + 1
-    return "_".join(words)[:_LONGEST_TEXT]
+def _united(first: str, second: str, order: tuple[str, ...]) -> str:
+    """The first's base, and then the features of both, each in the version that came first."""
+    base, *words = first.split("_")
+    named: dict[str, str] = {}
+    for word in words + second.split("_")[1:]:
+        named.setdefault(_VERSION.sub("", word), word)
+    names = [name for name in order if name in named] + sorted(named.keys() - set(order))
+    return "_".join([base, *[named[name] for name in names]])[:_LONGEST_TEXT]
 
 
 def _read(data: bytes, vendor: str, file: ObjectFile, target: Target) -> dict[int, int | str]:

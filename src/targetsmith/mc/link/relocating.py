@@ -61,7 +61,8 @@ class Relocator:
         self._word = (target.pointer_bits + 7) // 8
         self._thread_block = 0
         self._anchors: dict[Part, dict[tuple[int, int], Relocation]] = {}
-        self._entries: dict[tuple[int, Symbol], int] = {}
+        self._entries: dict[tuple[int, Symbol | str], tuple[int, Symbol]] = {}
+        """By kind and identity: the offset in the table, and a reference to the symbol."""
         section = Section(streamer.section_named(".data")._replace(name=".got"))
         section.data, section.alignment = bytes(self._make_entries()), self._word
         self._got = Part(ObjectFile(""), section)
@@ -71,7 +72,9 @@ class Relocator:
     def fill(self, layout: Layout) -> None:
         """Give the output sections their contents."""
         self._thread_block = layout.thread_block()
-        self._got.section.data = b"".join([self._entry(*key) for key in self._entries])
+        self._got.section.data = b"".join(
+            [self._entry(key[0], entry[1]) for key, entry in self._entries.items()]
+        )
         filled = [each for each in layout.outputs if each.section.type != streamer.NOBITS]
         if sum([each.size for each in filled]) > MAX_DATA_BYTES:
             raise InputError(f"the program's sections would exceed {MAX_DATA_BYTES} bytes")
@@ -94,13 +97,17 @@ class Relocator:
         for part in self._parts.values() if wanted else []:
             for relocation in part.relocations:
                 if relocation.number in wanted:
-                    key = (wanted[relocation.number], self._table.resolve(relocation.symbol))
+                    key = (wanted[relocation.number], self._identity(relocation.symbol))
                     if key not in self._entries:
-                        self._entries[key] = size
+                        self._entries[key] = (size, relocation.symbol)
                         size += _ENTRY_WORDS[key[0]] * self._word
         return size
 
-    def _entry(self, value: int, symbol: Symbol) -> bytes:
+    def _identity(self, reference: Symbol) -> Symbol | str:
+        return reference if reference.binding == streamer.LOCAL else self._table.name_of(reference)
+
+    def _entry(self, value: int, reference: Symbol) -> bytes:
+        symbol = self._table.resolve(reference)
         address, layout = self.address(symbol) or 0, self._target.assembly.object_format
         offset = address - self._thread_block
         if value == assembly.GOT_ENTRY:
@@ -166,7 +173,8 @@ class Relocator:
         if kind.value == assembly.MODULE_OFFSET:
             return value - self._thread_block - layout.module_offset
         if kind.value != assembly.ADDRESS:
-            value = self._got.address + self._entries[kind.value, symbol] + relocation.addend
+            offset = self._entries[kind.value, self._identity(relocation.symbol)][0]
+            value = self._got.address + offset + relocation.addend
         elif kind.thread_relative or (
             kind.relative_if_thread_local and symbol.type == streamer.THREAD_OBJECT
         ):

@@ -35,24 +35,18 @@ static void emit_field(Conversion *conversion, int zeros, const char *text, int 
   __emit_repeated(conversion, ' ', padding);
 }
 
-static void format_string(Conversion *conversion, const char *text) {
+/* A wide character that is not ASCII prints as a question mark. */
+static void format_string(Conversion *conversion, const char *text, const wchar_t *wide) {
   int length = 0;
   if (!text)
     text = (unsigned)conversion->precision < 6 ? "" : "(null)";
-  while (length != conversion->precision && text[length])
+  while (length != conversion->precision && (wide ? wide[length] : text[length]))
     length++;
   conversion->zeros = false;
-  emit_field(conversion, 0, text, length);
-}
-
-/* What is not ASCII prints as a question mark. */
-static void format_wide_string(Conversion *conversion, const wchar_t *text) {
-  int length = 0;
-  while (length != conversion->precision && text[length])
-    length++;
   int padding = __begin_field(conversion, length);
-  for (; length--; text++)
-    __emit_repeated(conversion, *text & ~127 ? '?' : *text, 1);
+  for (; wide && length; length--, wide++)
+    __emit_repeated(conversion, *wide & ~127 ? '?' : *wide, 1);
+  __emit(conversion, text, length);
   __emit_repeated(conversion, ' ', padding);
 }
 
@@ -153,10 +147,9 @@ static void convert(Conversion *conversion, size_t size, va_list *arguments) {
     void *pointer = va_arg(*arguments, void *);
     if (letter == 'n') {
       __store_integer(pointer, size, conversion->written);
-    } else if (letter == 's' && pointer && conversion->modifier == 'l') {
-      format_wide_string(conversion, pointer);
     } else if (letter == 's' || !pointer) {
-      format_string(conversion, letter == 's' ? pointer : "(nil)");
+      format_string(conversion, letter == 's' ? pointer : "(nil)",
+                    conversion->modifier == 'l' ? pointer : NULL);
     } else {
       conversion->letter = 'x';
       conversion->alternate = true;

@@ -20,7 +20,7 @@ enum { HANDLER_LIMIT = __SIZEOF_POINTER__ > 2 ? 1024 : 32 };
 int errno;
 char **environ;
 Handler *__flush_at_exit, *__before_abort;
-static Handler *run_handlers_at_exit;
+Handler *__run_handlers; /* were it static, `exit` would name its one value, and link the table */
 static struct {
   void (*function)(void *);
   void *argument;
@@ -52,8 +52,8 @@ void abort(void) {
 }
 
 void exit(int status) {
-  if (run_handlers_at_exit)
-    run_handlers_at_exit();
+  if (__run_handlers)
+    __run_handlers();
   for (Handler *const *next = __fini_array_end; next > __fini_array_start;)
     (*--next)();
   if (__flush_at_exit)
@@ -73,12 +73,12 @@ int __cxa_atexit(void (*function)(void *), void *argument, void *module) {
     return -1;
   handlers[handler_count].function = function;
   handlers[handler_count++].argument = argument;
-  run_handlers_at_exit = run_handlers;
+  __run_handlers = run_handlers;
   return 0;
 }
 
-static void call(void *handler) { ((Handler *)handler)(); }
-int atexit(Handler *handler) { return __cxa_atexit(call, (void *)handler, NULL); }
+/* No calling convention minds an argument too many. */
+int atexit(Handler *handler) { return __cxa_atexit((void (*)(void *))handler, NULL, NULL); }
 
 void __assert_fail(const char *condition, const char *file, unsigned line, const char *function) {
   char digits[3 * sizeof line + 1], *first = digits + sizeof digits;

@@ -29,8 +29,10 @@ def read_linking(description: Description, abi: str) -> Linking:
             number = relocation.get_int("Number")
             shortenings[number] = (*shortenings.get(number, ()), shortening)
     folders = description.last("LibraryFolders")
+    order = [] if description.variant is None else description.variant.get_records("ArchOrder")
     return Linking(
         abis=tuple([each.get_str("Name") for each in description.active("ABI")]),
+        architecture_order=tuple([each.get_str("Name") for each in order]),
         agreed_flags=tuple(
             [
                 FlagField(_mask(record), tuple(record.get_strs("Names")))
