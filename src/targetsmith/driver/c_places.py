@@ -1,12 +1,20 @@
-"""Move an error from IR with line tables to the C that the IR was made from."""
+"""Move a diagnostic to the C that the user wrote: from IR with line tables, or from edited text."""
 
 import os
 import re
 from contextlib import suppress
+from difflib import SequenceMatcher
+from typing import Final
 
 from targetsmith.ir.lexer import unescape
-from targetsmith.support.errors import InputError, Note, Place
+from targetsmith.support.errors import InputError, Note, Place, diagnostic
 from targetsmith.support.source import Source
+
+LONGEST_COMPARED: Final = 1000
+"""Characters of a line. Comparing two takes up to the square of that."""
+_DIAGNOSTIC: Final = re.compile(
+    r"^(.*?):(\d+):(\d+): ([a-z ]+): (.*)\n +\d+ \| (.*)(?:\n +\d* \|.*)*", re.MULTILINE
+)
 
 
 def in_c(error: InputError, ir: Source) -> InputError:
@@ -24,10 +32,31 @@ def _moved(place: Place | None, ir: Source) -> Place | None:
     name = re.search(r'filename: ("[^"]*")', _linked(scope, "file:", ir))
     if name is None or not line:
         return place
-    path, excerpt = os.fsdecode(unescape(name[1])), ""
+    path = os.fsdecode(unescape(name[1]))
+    return Place(path, line, column, _written(path, line))
+
+
+def _written(path: str, line: int) -> str:
     with suppress(InputError, IndexError):
-        excerpt = Source.read(path).text.split("\n")[line - 1] if os.path.isfile(path) else ""
-    return Place(path, line, column, excerpt)
+        return Source.read(path).text.split("\n")[line - 1] if os.path.isfile(path) else ""
+    return ""
+
+
+def place_like(path: str, line: int, edited: str, column: int) -> Place:
+    """The place in a line of a file that answers to a column of an edited copy of that line."""
+    written, found = _written(path, line), 1
+    matcher = SequenceMatcher(None, edited[:LONGEST_COMPARED], written[:LONGEST_COMPARED], False)
+    for theirs, ours, size in matcher.get_matching_blocks():
+        if size and theirs < column:
+            found = ours + min(column - theirs, size + 1)
+    return Place(path, line, found if written else column, written)
+
+
+def with_written_lines(diagnostics: str) -> str:
+    """What clang says of an edited text, with the lines and columns of the user's files."""
+    return _DIAGNOSTIC.sub(
+        lambda d: diagnostic(d[4], d[5], place_like(d[1], int(d[2]), d[6], int(d[3]))), diagnostics
+    )
 
 
 def _linked(text: str, field: str, ir: Source) -> str:

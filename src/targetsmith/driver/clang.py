@@ -3,7 +3,7 @@
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.util import find_spec
 from typing import Final
@@ -46,7 +46,12 @@ def own_headers() -> str:
 
 
 def run_clang(
-    front_end: FrontEnd, flags: Sequence[str], path: str, text: bytes = b"", sysroot: str = ""
+    front_end: FrontEnd,
+    flags: Sequence[str],
+    path: str,
+    text: bytes = b"",
+    sysroot: str = "",
+    reword: Callable[[str], str] = str,
 ) -> bytes:
     """What clang writes for a file, or for `text` if the path is `-`. Warnings are passed on."""
     command = [zig_path(), "clang", f"--target={front_end.triple}", *front_end.flags]
@@ -66,17 +71,19 @@ def run_clang(
             command += ["-isystem", folder]
     looks_like_flag = path != "-" and path.startswith(("-", "@"))
     command += ["-o", "-", os.path.join(".", path) if looks_like_flag else path]
-    return run_tool(command, text)
+    return run_tool(command, text, reword)
 
 
-def run_tool(command: Sequence[str], text: bytes = b"") -> bytes:
-    """The output of zig with the name of a tool and its arguments."""
+def run_tool(
+    command: Sequence[str], text: bytes = b"", reword: Callable[[str], str] = str
+) -> bytes:
+    """The output of zig with the name of a tool and its arguments. `reword` edits diagnostics."""
     try:
         done = subprocess.run(command, input=text, capture_output=True)
     except OSError as error:
         raise InputError(f"cannot run {command[1]}: {error.strerror}") from None
     if done.returncode:
         fallback = f"targetsmith: error: {command[1]} ended with status {done.returncode}"
-        raise ToolError(done.stderr.decode(errors="replace").rstrip() or fallback)
-    sys.stderr.write(decode(done.stderr))
+        raise ToolError(reword(done.stderr.decode(errors="replace")).rstrip() or fallback)
+    sys.stderr.write(reword(decode(done.stderr)))
     return done.stdout

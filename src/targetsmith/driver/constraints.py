@@ -10,7 +10,10 @@ import re
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
+from targetsmith.driver.c_places import with_written_lines
 from targetsmith.driver.clang import ToolError, run_clang
+from targetsmith.driver.preprocessed import ASM, Item, Preprocessed
+from targetsmith.support.errors import InputError
 from targetsmith.support.files import read_bytes
 from targetsmith.support.source import decode, encode
 from targetsmith.target.constraints import GENERIC
@@ -21,13 +24,14 @@ _REFUSAL: Final = re.compile(r"error: .*(constraint|register name|register '|inl
 _NOT_GENERIC: Final = re.compile(
     rb'_register\.i|\basm [a-z ]*"[^"]*", "(?:[-=+&%*!|,0-9rminsX]|~\{memory\}|~\{cc\})*+[^"]'
 )
-_TOKEN: Final = re.compile(
-    r"""(?m:^\#.*)|R"(?P<edge>\w*)\((?s:.*?)\)(?P=edge)"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'
-    |/\*(?s:.*?)\*/|//.*|[\w$]+|\S""",
-    re.VERBOSE,
-)
 _PREPROCESSED: Final = {"c": "cpp-output", "c++": "c++-cpp-output"}
-_ASM: Final = ("asm", "__asm", "__asm__")
+_REWRITTEN_FLAGS: Final = (
+    "-fno-color-diagnostics", "-Wno-gnu-line-marker", "-Wno-parentheses-equality",
+    "-Wno-self-assign", "-Wno-tautological-compare", "-Wno-unused-value",
+    "-Wno-constant-logical-operand",
+)  # fmt: skip
+"""Clang would not give these warnings for what a macro made, and can no longer tell."""
+_NO_REGISTERS: Final = ("memory", "cc", "unwind")
 _TAG: Final = "targetsmith-statement-"
 _TAGGED: Final = re.compile(rf'"{_TAG}(\d+)-([^"]*)", "([^"]*)"')
 _NAMED_REGISTER: Final = re.compile(r'^(!\d+ = !\{!")(\d+)("\})$', re.MULTILINE)
@@ -58,9 +62,10 @@ def make_ir(
         text = run_clang(front_end, [*flags, "-E"], path, text, sysroot)
     elif path != "-":
         text = read_bytes(path)
-    rewriter = _Rewriter(decode(text), target)
-    flags = [*flags, "-x", _PREPROCESSED.get(language, language)]
-    made = run_clang(front_end._replace(header=""), flags, "-", encode(rewriter.text()), sysroot)
+    rewriter = _Rewriter(Preprocessed(path, decode(text)), target)
+    flags = [*flags, *_REWRITTEN_FLAGS, "-x", _PREPROCESSED.get(language, language)]
+    front_end, text = front_end._replace(header=""), encode(rewriter.text())
+    made = run_clang(front_end, flags, "-", text, sysroot, with_written_lines)
     return encode(rewriter.restored(decode(made)))
 
 
@@ -85,11 +90,10 @@ class _Variable(NamedTuple):
 
 
 class _Rewriter:
-    def __init__(self, text: str, target: Target) -> None:
-        self._text = text
+    def __init__(self, source: Preprocessed, target: Target) -> None:
+        self._source = source
+        self._words = source.words
         self._target = target
-        self._tokens = [each for each in _TOKEN.finditer(text) if each[0][:2] not in ("/*", "//")]
-        self._tokens = [each for each in self._tokens if each[0][0] != "#"]
         self._changes: dict[int, str] = {}
         """By the number of a token, what takes its place."""
         self._statements: list[_Statement] = []
@@ -105,8 +109,7 @@ class _Rewriter:
 
     def _scan(self) -> None:
         depth, declarator = 0, None
-        for index, token in enumerate(self._tokens):
-            word = token[0]
+        for index, word in enumerate(self._words):
             if word in ("{", "}", ";"):
                 depth += (word == "{") - (word == "}")
                 declarator = None
@@ -114,46 +117,16 @@ class _Rewriter:
                     self._variables.pop()
             elif word == "register":
                 declarator = index
-            elif word in _ASM:
-                sections = self._sections(index)
+            elif word in ASM:
+                sections = self._source.sections(index)
                 if len(sections) > 1:
                     self._statement(sections)
                 elif sections and declarator is not None:
-                    names = {each[0] for each in self._tokens[declarator:index]}
+                    names = set(self._words[declarator:index])
                     self._variable(sections[0], names, depth)
                     declarator = index
 
-    def _sections(self, keyword: int) -> list[list[list[int]]]:
-        """What the parentheses hold, cut at colons and then at commas, as the numbers of tokens."""
-        tokens, start = self._tokens, keyword + 1
-        while start < len(tokens) and tokens[start][0].isidentifier():
-            start += 1
-        sections: list[list[list[int]]] = [[[]]]
-        depth = 0
-        for index in range(start, len(tokens)):
-            word = tokens[index][0]
-            depth += (word in ("(", "[", "{")) - (word in (")", "]", "}"))
-            if depth <= 0:
-                return sections if index > start and sections[0][0] else []
-            if depth == 1 and word == ":":
-                sections.append([[]])
-            elif depth == 1 and word == ",":
-                sections[-1].append([])
-            elif index > start:
-                sections[-1][-1].append(index)
-        return []
-
-    def _string(self, item: list[int]) -> tuple[list[int], str]:
-        """The first run of string literals in an item, and its text."""
-        run: list[int] = []
-        for index in item:
-            if self._tokens[index][0][0] == '"':
-                run.append(index)
-            elif run:
-                break
-        return run, "".join([self._tokens[index][0][1:-1] for index in run])
-
-    def _replace(self, run: list[int], text: str) -> None:
+    def _replace(self, run: Item, text: str) -> None:
         self._changes |= dict.fromkeys(run[1:], '""') | dict.fromkeys(run[:1], f'"{text}"')
 
     def _register(self, name: str) -> str:
@@ -161,27 +134,30 @@ class _Rewriter:
         bare = name.lower().lstrip("%#").removeprefix(self._target.assembly.syntax.register_prefix)
         return bare if bare in self._registers else ""
 
-    def _variable(self, label: list[list[int]], names: set[str], depth: int) -> None:
-        run, name = self._string(label[0])
+    def _variable(self, label: list[Item], names: set[str], depth: int) -> None:
+        run, name = self._source.string(label[0])
         if self._register(name) or not self._target.constraints.front_end_is_own:
             self._replace(run, str(len(self._variables) % _STAND_IN_REGISTERS))
             self._variables.append(_Variable(names, self._register(name) or name, depth))
 
-    def _statement(self, sections: list[list[list[int]]]) -> None:
+    def _statement(self, sections: list[list[Item]]) -> None:
         statement = _Statement([], [])
         for item in [item for section in sections[1:3] for item in section if item]:
             statement.operands.append(self._operand(item))
         for item in sections[3] if len(sections) > 3 else []:
-            run, name = self._string(item)
+            run, name = self._source.string(item)
             if self._register(name):
                 statement.clobbers.append(self._register(name))
                 self._replace(run, "cc")
+            elif run and name not in _NO_REGISTERS and not self._target.constraints.front_end_is_own:
+                message = f"'{self._target.name}' has no register '{name}'"
+                raise InputError(message, self._source.place(run[0]))
         first = sections[0][0][0]
-        self._changes[first] = f'"{_TAG}{len(self._statements)}-"{self._tokens[first][0]}'
+        self._changes[first] = f'"{_TAG}{len(self._statements)}-"{self._words[first]}'
         self._statements.append(statement)
 
-    def _operand(self, item: list[int]) -> _Operand:
-        run, text = self._string(item)
+    def _operand(self, item: Item) -> _Operand:
+        run, text = self._source.string(item)
         alternatives: list[list[str]] = [[]]
         stand_in, position = "", 0
         while position < len(text):
@@ -196,7 +172,7 @@ class _Rewriter:
                 stand_in += piece[0]
             position += len(name or piece[0])
         self._replace(run, stand_in)
-        words = [self._tokens[index][0] for index in item]
+        words = [self._words[index] for index in item]
         variable = next((each for each in reversed(words) if each.isidentifier()), "")
         pinned = [each.register for each in self._variables if variable in each.names]
         return _Operand(alternatives, text.startswith("+"), pinned[-1] if pinned else "")
@@ -213,11 +189,7 @@ class _Rewriter:
         return "".join([self._kinds.get(c) or (c if c in list(GENERIC) else "r") for c in choices])
 
     def text(self) -> str:
-        pieces, position = [], 0
-        for index in sorted(self._changes):
-            pieces += [self._text[position : self._tokens[index].start()], self._changes[index]]
-            position = self._tokens[index].end()
-        return "".join(pieces) + self._text[position:]
+        return self._source.edited(self._changes)
 
     # From the IR back to what was written
 

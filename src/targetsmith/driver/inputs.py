@@ -1,7 +1,6 @@
 """An input file: its language, and the IR or the assembly that clang makes of it."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Final
@@ -57,9 +56,12 @@ def source_of(path: str, target: Target, settings: Settings) -> Source:
     if language in C_FAMILY:
         return Source(_ir_name(path), decode(through_clang(path, target, settings, TO_IR)))
     if language == "assembler-with-cpp":
-        text = decode(through_clang(path, target, settings, ["-E"]))
-        return Source(path, _in_own_lines(text))
+        return Source(path, _preprocessed(path, target, settings))
     return read_ir(path) if language == "ir" else Source.read(path)
+
+
+def _preprocessed(path: str, target: Target, settings: Settings) -> str:
+    return decode(through_clang(path, target, settings, ["-E"]))
 
 
 def _ir_name(path: str) -> str:
@@ -78,38 +80,33 @@ def errors_in_c(path: str, target: Target, settings: Settings) -> Iterator[None]
     problems = warnings if failure is None else [*warnings, failure]
     places = [p for each in problems for p in (each.place, *(note.place for note in each.notes))]
     if os.path.isfile(path) and any(each and each.path == _ir_name(path) for each in places):
-        from targetsmith.driver.c_places import in_c
-
-        flags = (*settings.flags, "-w", "-gline-tables-only", "-fdebug-compilation-dir=.")
-        again = settings._replace(flags=flags, print_after=())
-        source = source_of(path, target, again)
-        with holding_warnings() as found:
-            try:
-                compile_ir(source, target, again, output="object" if failure else "assembly")
-            except InputError as error:
-                failure = failure and in_c(error, source)
-        warnings = [in_c(each, source) for each in found]
+        warnings, failure = _found_again(path, target, settings, failure)
     for each in warnings:
         warn(each)
     if failure is not None:
         raise failure
 
 
-_LINE_MARKER: Final = re.compile(r'# (\d+) (".*")[ \d]*')
+def _found_again(
+    path: str, target: Target, settings: Settings, failure: InputError | None
+) -> tuple[list[InputError], InputError | None]:
+    from targetsmith.driver.c_places import in_c
+    from targetsmith.driver.preprocessed import Preprocessed
 
+    flags = (*settings.flags, "-w", "-gline-tables-only", "-fdebug-compilation-dir=.")
+    again = settings._replace(flags=flags, print_after=())
+    source = source_of(path, target, again)
 
-def _in_own_lines(text: str) -> str:
-    """Preprocessed text without its line markers. Lines keep their numbers wherever they can."""
-    lines: list[str] = []
-    main_file = ""
-    for line in text.split("\n"):
-        marker = _LINE_MARKER.fullmatch(line)
-        if marker is None:
-            lines.append(line)
-            continue
-        main_file = main_file or marker[2]
-        if marker[2] == main_file:
-            while lines and not lines[-1].strip():
-                lines.pop()
-            lines += [""] * min(int(marker[1]) - 1 - len(lines), len(text) + (1 << 20))
-    return "\n".join(lines)
+    def moved(error: InputError) -> InputError:
+        if error.place is None or not error.place.excerpt.startswith("module asm"):
+            return in_c(error, source)
+        line = next((note.place.excerpt for note in error.notes if note.place), "")
+        place = Preprocessed(path, _preprocessed(path, target, again)).file_scope_place(line)
+        return InputError(error.message, place or error.place, error.notes)
+
+    with holding_warnings() as found:
+        try:
+            compile_ir(source, target, again, output="object" if failure else "assembly")
+        except InputError as error:
+            failure = failure and moved(error)
+    return [moved(each) for each in found], failure
