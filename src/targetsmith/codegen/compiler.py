@@ -28,11 +28,15 @@ def compile_module(
     streamer: Streamer,
     options: Options,
     only: Collection[str] | None = None,
+    made_for_target: bool = False,
 ) -> None:
-    """`only` names the globals to emit. Bodies are read, and freed, one at a time."""
+    """`only` names the globals to emit. Bodies are read, and freed, one at a time.
+
+    In a module that was made for this very target, a function's other features were asked for.
+    """
     module = reader.module
     try:
-        compiler = _Compiler(reader, target, streamer, options)
+        compiler = _Compiler(reader, target, streamer, options, made_for_target)
     except Incomplete as error:
         raise error.located(target) from None
     streamer.begin_file()
@@ -56,14 +60,19 @@ def compile_module(
 @final
 class _Compiler:
     def __init__(
-        self, reader: ModuleReader, target: Target, streamer: Streamer, options: Options
+        self,
+        reader: ModuleReader,
+        target: Target,
+        streamer: Streamer,
+        options: Options,
+        made_for_target: bool,
     ) -> None:
         self._reader = reader
         self._options = options
         module = reader.module
         self._model = CodeModel(module, target, options.code_model, options.position_independent)
         self._backend = backend = backend_for(target, self._model.is_relative)
-        self._backends = _backends_by_features(module, backend, self._model)
+        self._backends = _backends_by_features(module, backend, self._model, made_for_target)
         self.pipeline = Pipeline(options)
         self.globals = GlobalWriter(
             module, backend.symbols, streamer, options, self._model.is_position_independent
@@ -113,14 +122,15 @@ class _Compiler:
 
 
 def _backends_by_features(
-    module: ir.Module, usual: Backend, model: CodeModel
+    module: ir.Module, usual: Backend, model: CodeModel, adds_all: bool
 ) -> dict[str, Backend]:
     """The module's target has the features that all functions list. Some may list more."""
     lists = {each.signature.attributes.get(_FEATURES, "") for each in module.functions} - {""}
     features = {text: set(text.split(",")) for text in sorted(lists)}
     backends: dict[str, Backend] = {}
     for text, own in features.items():
-        more = [f for f in own if f[:1] == "+" and any(f not in s for s in features.values())]
+        more = [f for f in own if adds_all or any(f not in s for s in features.values())]
+        more = [feature for feature in more if feature[:1] == "+"]
         if more:
             target = usual.target.for_function(sorted(more), module.triple)
             backends[text] = backend_for(target, model.is_relative)

@@ -156,6 +156,8 @@ class Function:
         self.spilled_arguments_size = 0
         """Bytes below INCOMING in which arguments that came in registers are stored."""
         self.moves_stack_pointer = False
+        self.may_drop_frame_pointer = False
+        """It moves the stack pointer only if it turns out to store scalable vectors."""
         self.keeps_frame_pointer = False
         self.abandons_frame = False
         """It returns with other values in the stack pointer and the saved registers."""

@@ -64,6 +64,7 @@ def make_ir(
         text = read_bytes(path)
     rewriter = _Rewriter(Preprocessed(path, decode(text)), target)
     flags = [*flags, *_REWRITTEN_FLAGS, "-x", _PREPROCESSED.get(language, language)]
+    flags += ["-Xclang", "-main-file-name", "-Xclang", path]
     front_end, text = front_end._replace(header=""), encode(rewriter.text())
     made = run_clang(front_end, flags, "-", text, sysroot, with_written_lines)
     return encode(rewriter.restored(decode(made)))
@@ -100,6 +101,7 @@ class _Rewriter:
         self._variables: list[_Variable] = []
         """Those in scope. In the end, the global ones."""
         declared = target.constraints
+        self._is_own_triple = declared.front_end_is_own
         self._kinds = dict.fromkeys((*declared.registers, *declared.unavailable), "r")
         self._kinds |= dict.fromkeys(declared.immediates, "i") | dict.fromkeys(declared.memory, "m")
         self._registers = {name.lower() for each in target.registers for name in each.spellings}
@@ -136,7 +138,7 @@ class _Rewriter:
 
     def _variable(self, label: list[Item], names: set[str], depth: int) -> None:
         run, name = self._source.string(label[0])
-        if self._register(name) or not self._target.constraints.front_end_is_own:
+        if self._register(name) or not self._is_own_triple:
             self._replace(run, str(len(self._variables) % _STAND_IN_REGISTERS))
             self._variables.append(_Variable(names, self._register(name) or name, depth))
 
@@ -149,7 +151,9 @@ class _Rewriter:
             if self._register(name):
                 statement.clobbers.append(self._register(name))
                 self._replace(run, "cc")
-            elif run and name not in _NO_REGISTERS and not self._target.constraints.front_end_is_own:
+            elif (
+                run and name not in _NO_REGISTERS and not self._target.constraints.front_end_is_own
+            ):
                 message = f"'{self._target.name}' has no register '{name}'"
                 raise InputError(message, self._source.place(run[0]))
         first = sections[0][0][0]

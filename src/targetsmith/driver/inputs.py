@@ -8,7 +8,7 @@ from typing import Final
 from targetsmith.codegen.startup import jump_buffer_size
 from targetsmith.driver.clang import TO_IR, run_clang
 from targetsmith.driver.constraints import make_ir
-from targetsmith.driver.modules import compile_ir
+from targetsmith.driver.modules import compile_ir, ir_name
 from targetsmith.driver.settings import Settings
 from targetsmith.ir.bitcode import read_ir
 from targetsmith.support.errors import InputError, Note
@@ -54,7 +54,7 @@ def source_of(path: str, target: Target, settings: Settings) -> Source:
     """The IR or the assembly that a file is, or that clang makes of it."""
     language = language_of(path, settings)
     if language in C_FAMILY:
-        return Source(_ir_name(path), decode(through_clang(path, target, settings, TO_IR)))
+        return Source(ir_name(path), decode(through_clang(path, target, settings, TO_IR)))
     if language == "assembler-with-cpp":
         return Source(path, _preprocessed(path, target, settings))
     return read_ir(path) if language == "ir" else Source.read(path)
@@ -62,10 +62,6 @@ def source_of(path: str, target: Target, settings: Settings) -> Source:
 
 def _preprocessed(path: str, target: Target, settings: Settings) -> str:
     return decode(through_clang(path, target, settings, ["-E"]))
-
-
-def _ir_name(path: str) -> str:
-    return f"<IR of {path}>"
 
 
 @contextmanager
@@ -79,7 +75,7 @@ def errors_in_c(path: str, target: Target, settings: Settings) -> Iterator[None]
             failure = error
     problems = warnings if failure is None else [*warnings, failure]
     places = [p for each in problems for p in (each.place, *(note.place for note in each.notes))]
-    if os.path.isfile(path) and any(each and each.path == _ir_name(path) for each in places):
+    if os.path.isfile(path) and any(each and each.path == ir_name(path) for each in places):
         warnings, failure = _found_again(path, target, settings, failure)
     for each in warnings:
         warn(each)

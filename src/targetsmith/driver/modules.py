@@ -22,6 +22,7 @@ _TRIPLE: Final = re.compile(r'\n[ \t]*target[ \t]+triple[ \t]*=[ \t]*"([^"\n]*)"
 _LAYOUT: Final = re.compile(r'\n[ \t]*target[ \t]+datalayout[ \t]*=[ \t]*"[^"\n]+"')
 _FEATURES: Final = re.compile(r'"target-features"="([^"\n]*)"')
 _ABI: Final = re.compile(r'!"target-abi", *!"([^"\n]*)"')
+_MADE_IR: Final = "<IR of "
 MOST_WARNINGS: Final = 5
 _warned: Final[set[str]] = set()
 
@@ -47,6 +48,11 @@ def compile_ir(
         streamer = AssemblyStreamer(target)
     generate(read_for(source, target), target, streamer, settings)
     return streamer.finish()
+
+
+def ir_name(path: str) -> str:
+    """That of the IR which clang has made of a file."""
+    return f"{_MADE_IR}{path}>"
 
 
 def module_settings(source: Source) -> ModuleSettings:
@@ -124,7 +130,8 @@ def generate(
         data_sections=settings.data_sections,
     )
     _warn_of_skipped_patterns(target)
-    compile_module(reader, target, streamer, options, only)
+    is_from_c = reader.module.source.path.startswith(_MADE_IR)
+    compile_module(reader, target, streamer, options, only, is_from_c)
 
 
 def _warn_of_skipped_patterns(target: Target) -> None:

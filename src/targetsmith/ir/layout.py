@@ -2,7 +2,7 @@
 
 from typing import Final, final
 
-from targetsmith.ir.types import ARRAY, FLOAT, INTEGER, POINTER, STRUCT, VECTOR, Type
+from targetsmith.ir.types import ARRAY, FLOAT, INTEGER, OTHER, POINTER, STRUCT, VECTOR, Type
 
 _DEFAULTS: Final = "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-a:0:64"
 
@@ -103,7 +103,7 @@ class DataLayout:
         return shape
 
     def _measure(self, type: Type) -> _Shape:
-        if not type.sized:
+        if not type.sized or type.kind == OTHER:  # only its target knows a `target(...)`
             return _Shape(0, 1, [])
         if type.kind == ARRAY:
             element = self._shape(type.element)

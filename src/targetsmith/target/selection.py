@@ -82,7 +82,7 @@ PROMOTE_TO_UPPER_BITS: Final = 13  # types
 ARGUMENT_FACTS: Final = (
     "ArgFlags.isByVal", "ArgFlags.isSRet", "ArgFlags.isInReg", "ArgFlags.isNest",
     "ArgFlags.isSExt", "ArgFlags.isZExt", "ArgFlags.isPointer", "ArgFlags.isSplit",
-    "ArgFlags.isSplitEnd", "ArgFlags.isVarArg", "State.isVarArg",
+    "ArgFlags.isSplitEnd", "ArgFlags.isVarArg", "State.isVarArg", "ArgFlags.isMask",
 )  # fmt: skip
 """What a CCIf may ask. Its condition takes a bit set, with bit n for the nth of these."""
 

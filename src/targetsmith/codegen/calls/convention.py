@@ -9,7 +9,7 @@ from targetsmith.target import selection as actions
 from targetsmith.target.model import NONE
 from targetsmith.target.selection import ARGUMENT_FACTS, Action, Convention
 from targetsmith.target.snippets import evaluate
-from targetsmith.target.types import F16, F32, bit_width, type_name
+from targetsmith.target.types import F16, F32, bit_width, is_scalable, type_name
 
 
 def _fact(name: str) -> int:
@@ -27,6 +27,7 @@ SPLIT: Final = _fact("ArgFlags.isSplit")
 SPLIT_END: Final = _fact("ArgFlags.isSplitEnd")
 UNNAMED: Final = _fact("ArgFlags.isVarArg")
 VARIADIC: Final = _fact("State.isVarArg")
+MASK: Final = _fact("ArgFlags.isMask")
 
 
 @final
@@ -91,12 +92,25 @@ class Assigner:
         self._taken_units = -1
 
     def require(self, value: Passed) -> None:
-        if not self.assign(value):
+        is_placed = self.assign(value)
+        if is_scalable(value.type) and not (is_placed and self._suits_scalable(value)):
+            raise Incomplete(
+                f"the convention {self._convention.name} has no place for a scalable vector",
+                f"under CCIfType<[{type_name(value.type)}], ...>, assign it to such registers, "
+                "and else pass it with CCPassIndirect",
+            )
+        if not is_placed:
             raise Incomplete(
                 f"the convention {self._convention.name} has no place for an argument of type "
                 f"{type_name(self._type)}",
                 "end its actions with CCAssignToStack",
             )
+
+    def _suits_scalable(self, value: Passed) -> bool:
+        register = value.locations[0].register
+        return value.is_indirect or (
+            register != NONE and is_scalable(self._registers.types[register])
+        )
 
     def assign(self, value: Passed) -> bool:
         is_boxed = value.type == F16 and not self._registers.holds(F16)

@@ -18,7 +18,7 @@ from targetsmith.codegen.graph.memory import load_value, store_value
 from targetsmith.codegen.graph.node import Node
 from targetsmith.target import operations as op
 from targetsmith.target.model import NONE
-from targetsmith.target.types import VOID, bit_width
+from targetsmith.target.types import VOID, bit_width, is_scalable
 
 
 @final
@@ -93,6 +93,8 @@ class Entry:
             if location.register == NONE:
                 address = b.frame(INCOMING, location.offset)
                 parts[index] = b.load(op.LOAD, location.type, bit_width(location.type), address)
+        if parameter.is_indirect and is_scalable(parameter.type):
+            return b.load(op.LOAD, parameter.type, bit_width(parameter.type), parts[0])
         if parameter.is_indirect:
             return load_value(b, parameter.type, parts[0], parameter.alignment)
         return put_together(b, parts, parameter)

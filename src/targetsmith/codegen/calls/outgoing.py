@@ -2,6 +2,7 @@
 
 from typing import final
 
+from targetsmith.codegen.allocate.moves import spill_slot
 from targetsmith.codegen.calls.convention import (
     BY_VALUE,
     POINTER,
@@ -12,6 +13,7 @@ from targetsmith.codegen.calls.convention import (
 )
 from targetsmith.codegen.calls.lanes import group_lanes
 from targetsmith.codegen.calls.parts import put_together, take_apart
+from targetsmith.codegen.errors import Unsupported
 from targetsmith.codegen.function import OUTGOING, Block
 from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.memory import copy_inline, load_value, store_value
@@ -19,7 +21,7 @@ from targetsmith.codegen.graph.node import Node
 from targetsmith.ir.layout import align_up
 from targetsmith.target import operations as op
 from targetsmith.target.model import NONE
-from targetsmith.target.types import VOID, bit_width
+from targetsmith.target.types import VOID, bit_width, is_scalable
 
 
 def natural_size(type: int) -> int:
@@ -36,8 +38,13 @@ def results_fit(b: Builder, results: list[Passed]) -> bool:
     """Place results in registers. If they do not all fit, they go through memory instead."""
     target = b.rules.target
     assigner = Assigner(target.abi.results, b.registers, target.big_endian)
+    has_scalable = any(is_scalable(result.type) for result in results)
     for result in results:
-        if not assigner.assign(result) or result.is_indirect:
+        if is_scalable(result.type):
+            assigner.require(result)
+        if not (is_scalable(result.type) or assigner.assign(result)) or result.is_indirect:
+            if has_scalable:
+                raise Unsupported("a result with scalable vectors must fit in registers")
             return False
         assigner.earlier_parts += len(result.locations)
     return assigner.stack_size == 0
@@ -145,6 +152,10 @@ class Call:
             address = temporary(b, argument.size, argument.alignment)
             copy_inline(b, address, value, argument.size, argument.alignment)
             return take_apart(b, address, argument)
+        if argument.is_indirect and is_scalable(value.type):
+            address = b.frame(spill_slot(b.function, b.registers, value.type))
+            b.store(value, bit_width(value.type), address)
+            return [address]
         if argument.is_indirect:
             size = natural_size(value.type)
             address = temporary(b, size, size)

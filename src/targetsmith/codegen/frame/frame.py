@@ -37,6 +37,8 @@ from targetsmith.target.types import bit_width, is_scalable
 
 
 def lay_out_frame(function: Function, rules: Rules) -> None:
+    if function.may_drop_frame_pointer and not _stores_scalable(function, rules):
+        function.moves_stack_pointer = False
     bodies = [(block.code, block.remarks) for block in function.blocks]
     lending_slots = 0
     while True:
@@ -48,6 +50,14 @@ def lay_out_frame(function: Function, rules: Rules) -> None:
                 block.code, block.remarks = body
         else:
             return
+
+
+def _stores_scalable(function: Function, rules: Rules) -> bool:
+    """In a slot, or because it saves such a register."""
+    registers = rules.registers
+    if function.interrupt_return is not None or any(slot.is_scalable for slot in function.slots):
+        return True
+    return any(is_scalable(registers.types[each]) for each in registers.callee_saved)
 
 
 def _names_slot(instr: Instr) -> bool:

@@ -137,7 +137,9 @@ class Options:
         count = alignment = 1 if declared is None else declared.registers
         bank = fitting_bank(self._scope, banks, type) if count == 1 else None
         widest = max(banks, key=lambda each: each.bits)
-        if not type.sized or not bits:
+        if type.kind == types.OTHER:
+            self.complaints.append(f"the type {type!r} is not supported")
+        elif not bits:
             self.complaints.append("it has no size")
         elif type.scalable and bank is None:
             self.complaints.append(f"no register of '{code}' holds the type {type!r}")

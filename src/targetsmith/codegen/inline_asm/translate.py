@@ -259,6 +259,7 @@ class InlineAssembly:
         self.vectors.fill_phis(blocks)
         function, registers = self._b.function, self._b.registers
         if self.vectors.are_possible and self._may_store_scalable():
+            function.may_drop_frame_pointer = not function.moves_stack_pointer
             require_frame_pointer(self._b)
         for statement in function.statements:
             frame = registers.overlapping([registers.frame_pointer] * function.moves_stack_pointer)

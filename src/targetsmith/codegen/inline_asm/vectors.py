@@ -22,7 +22,7 @@ from targetsmith.codegen.translate.scope import Scope
 from targetsmith.ir import opcodes, types
 from targetsmith.ir import values as ir
 from targetsmith.target import operations as op
-from targetsmith.target.types import VOID, bit_width, is_scalable, is_vector
+from targetsmith.target.types import VOID, is_scalable, is_vector
 
 Holders = tuple[int, ...]
 """For each member of a structure, or for a value that is none: a vector type, or VOID."""
@@ -68,6 +68,7 @@ class Vectors:
         self._members: dict[int, Members] = {}
         self._taken_apart: set[int] = set()
         self._phis: list[tuple[ir.Instruction, Members]] = []
+        self._has_scalable_arguments = any(_is_scalable(each.type) for each in source.arguments)
         self.are_possible = any(is_vector(type) for type in scope.b.registers.orders)
         if self.are_possible:
             self._survey([each for block in source.blocks for each in block.instructions])
@@ -81,7 +82,7 @@ class Vectors:
             if isinstance(callee, ir.InlineAsm):
                 pending += self._seeds(each, callee)
             elif _is_scalable(each.type):
-                pending.append((each, tuple([self._own_holder(m) for m in members_of(each.type)])))
+                pending.append((each, self._own_holders(each.type)))
         if not pending:
             return
         users: dict[int, list[ir.Instruction]] = {}
@@ -118,11 +119,6 @@ class Vectors:
             code = self._letters.expand(operands[int(code)].constraint.codes(0))[0]
         bank = fitting_bank(self._scope, self._letters.banks(code), operand.type)
         return bank.type if bank is not None and is_vector(bank.type) else VOID
-
-    def _own_holder(self, type: types.Type) -> int:
-        bits = self._scope.layout.bits(type)
-        held = [each for each in self._b.registers.orders if is_scalable(each) and type.scalable]
-        return min([each for each in held if bit_width(each) >= bits], key=bit_width, default=VOID)
 
     def _neighbours(
         self, value: ir.Instruction, holders: Holders, users: list[ir.Instruction]
@@ -161,11 +157,8 @@ class Vectors:
         """In whichever form they have."""
         if value.number in self._members:
             return self._members[value.number]
-        members = members_of(value.type)
-        if isinstance(value, ir.Undefined) and all(self._own_holder(each) for each in members):
-            return [[self._b.undefined(self._own_holder(each))] for each in members]
         flat, found, start = self._scope.flat(value), [], 0
-        for member in members:
+        for member in members_of(value.type):
             found.append(flat[start : start + len(self._scope.scalars(member))])
             start += len(found[-1])
         return found
@@ -174,9 +167,12 @@ class Vectors:
         holders = self._holders.get(value.number)
         if holders is not None:
             self._members[value.number] = self._converted(members, value.type, holders)
-        if holders is None or (value.number in self._taken_apart and not _is_scalable(value.type)):
-            scalars = self._converted(members, value.type, (VOID,) * len(members))
+        if holders is None or value.number in self._taken_apart:
+            scalars = self._converted(members, value.type, self._own_holders(value.type))
             self._scope.define(value, [node for member in scalars for node in member])
+
+    def _own_holders(self, type: types.Type) -> Holders:
+        return tuple([self._scope.holder(member) for member in members_of(type)])
 
     def _converted(self, members: Members, type: types.Type, holders: Holders) -> Members:
         return [
@@ -193,7 +189,7 @@ class Vectors:
         if isinstance(callee, ir.Function) and callee.intrinsic == "vscale":
             scale = self._b.resize(vector_scale(self._b), instruction.type.bits)
             self._scope.define(instruction, [scale])
-        elif code == opcodes.ALLOCA and self._own_holder(instruction.element_type):
+        elif code == opcodes.ALLOCA and self._scope.holder(instruction.element_type):
             self._allocate(instruction)
         elif code == opcodes.EXTRACTVALUE and self._is_from_whole(instruction):
             self.define(instruction, [self.members(operands[0])[instruction.indices[0]]])
@@ -208,19 +204,20 @@ class Vectors:
         elif holders is not None and _sources(instruction):
             self._pass_on(instruction, holders)
         else:
-            if not isinstance(callee, ir.InlineAsm):
+            is_intrinsic = isinstance(callee, ir.Function) and bool(callee.intrinsic)
+            if is_intrinsic or (callee is None and code != opcodes.RET):
                 _refuse_scalable(instruction)
             return False
         return True
 
     def _is_from_whole(self, instruction: ir.Instruction) -> bool:
         source = instruction.operands[0]
-        if isinstance(source, ir.Undefined) and self._own_holder(source.type):
-            return True
+        if _is_scalable(source.type):
+            return self._takes_whole(instruction, source.number)
         if source.number not in self._members or not self._takes_whole(instruction, source.number):
             return False
         is_store = instruction.opcode == opcodes.STORE
-        return not is_store or source.type.scalable or source.number not in self._taken_apart
+        return not is_store or source.number not in self._taken_apart
 
     def _is_whole_load(self, load: ir.Instruction) -> bool:
         is_wanted_whole = load.type.scalable or load.number not in self._taken_apart
@@ -230,7 +227,7 @@ class Vectors:
         b, count = self._b, alloca.operands[0]
         if not isinstance(count, ir.ConstantInt) or count.value != 1 or alloca.block.number:
             raise Unsupported("an alloca of scalable vectors must be of one, in the entry block")
-        slot = spill_slot(b.function, b.registers, self._own_holder(alloca.element_type))
+        slot = spill_slot(b.function, b.registers, self._scope.holder(alloca.element_type))
         self._scope.define(alloca, [b.frame(slot)])
 
     def _pass_on(self, instruction: ir.Instruction, holders: Holders) -> None:
@@ -261,7 +258,8 @@ class Vectors:
         self.define(instruction, sources[0])
 
     def has_scalable_values(self) -> bool:
-        return any(is_scalable(each) for holders in self._holders.values() for each in holders)
+        held = [each for holders in self._holders.values() for each in holders]
+        return self._has_scalable_arguments or any(is_scalable(each) for each in held)
 
     def fill_phis(self, blocks: list[Block]) -> None:
         """`blocks` are those at which the blocks of the IR start."""

@@ -1,6 +1,6 @@
 """The nodes that stand for the values of one IR function.
 
-An aggregate or a vector is the flat list of its scalars.
+An aggregate or a vector is the flat list of its scalars. A scalable vector counts as one of those.
 """
 
 from typing import Final, final
@@ -16,7 +16,7 @@ from targetsmith.ir import opcodes, types
 from targetsmith.ir import values as ir
 from targetsmith.ir.layout import DataLayout
 from targetsmith.target import operations as op
-from targetsmith.target.types import signed
+from targetsmith.target.types import VOID, bit_width, is_scalable, signed
 
 MOST_SCALARS: Final = 1 << 16
 """In one value."""
@@ -77,7 +77,18 @@ class Scope:
             return self.b.registers.pointer
         if type is types.F32 or type is types.F64 or type is types.F128 or type is types.F16:
             return -type.bits
-        raise Unsupported(f"the type {type!r} is not supported")
+        if type.scalable and self.holder(type):
+            return self.holder(type)
+        what = "scalable vector type" if type.scalable else "type"
+        raise Unsupported(f"the {what} {type!r} is not supported")
+
+    def holder(self, type: types.Type) -> int:
+        """The type of the narrowest registers that hold a scalable vector, or else VOID."""
+        if not type.scalable:
+            return VOID
+        bits = self.layout.bits(type)
+        held = [each for each in self.b.registers.orders if is_scalable(each)]
+        return min([each for each in held if bit_width(each) >= bits], key=bit_width, default=VOID)
 
     def scalars(self, type: types.Type) -> list[Scalar]:
         found = self._scalars.get(type)
@@ -89,7 +100,8 @@ class Scope:
         if not is_composite(type):
             return [] if type.kind == types.VOID else [Scalar(type, 0)]
         if type.scalable:
-            raise Unsupported(f"the scalable vector type {type!r} is not supported")
+            self.type_of(type)
+            return [Scalar(type, 0)]
         if type.kind == types.STRUCT:
             members = list(zip(type.members, self.layout.field_offsets(type), strict=True))
             total = sum([len(self.scalars(member)) for member in type.members])
@@ -148,6 +160,8 @@ class Scope:
         if value.number >= 0:
             return self._lists[value.number]
         scalars = self.scalars(value.type)
+        if value.type.scalable and not isinstance(value, ir.Undefined):
+            raise Unsupported(f"a constant of the scalable type {value.type!r} is not supported")
         if isinstance(value, ir.ConstantAggregate):
             return [node for element in value.elements for node in self.flat(element)]
         if isinstance(value, ir.ConstantBytes):
@@ -157,6 +171,8 @@ class Scope:
         parts = [self.type_of(scalar.type) for scalar in scalars]
         if isinstance(value, ir.Undefined):
             return [self.b.undefined(part) for part in parts]
+        if any(is_scalable(part) for part in parts):
+            raise Unsupported(f"a constant of the scalable type {value.type!r} is not supported")
         return [self.b.constant(part, 0) for part in parts]
 
     def _evaluate(self, expression: ir.Instruction) -> list[Node]:

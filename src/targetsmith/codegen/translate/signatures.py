@@ -66,8 +66,9 @@ def passed_as(scope: Scope, type: types.Type, attributes: Attributes, facts: int
     passed: list[Passed] = []
     for scalar in scope.scalars(type):
         pointer = convention.POINTER if scalar.type.kind == types.POINTER else 0
+        mask = convention.MASK if scalar.type.scalable and scalar.type.element.bits == 1 else 0
         alignment = layout.alignment(scalar.type if passed else type)
-        passed.append(Passed(scope.type_of(scalar.type), facts | pointer, alignment))
+        passed.append(Passed(scope.type_of(scalar.type), facts | pointer | mask, alignment))
     if type.kind == types.VECTOR:
         passed[0].lanes = len(passed)
     return passed

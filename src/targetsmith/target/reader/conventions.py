@@ -165,8 +165,10 @@ class _Reader:
             actions = (self.action(record.get_record("SubAction"), depth + 1),)
         if kind == kinds.IF:
             return self.conditional(record.get_str("Predicate"), actions, record)
-        types = record.get_records("VTs") if kind == kinds.IF_TYPE else []
-        types += [record.get_record("DestTy")] if record.has("DestTy") else []
+        asked = record.get_records("VTs") if kind == kinds.IF_TYPE else []
+        types = [description.held_type(each) for each in asked]
+        if record.has("DestTy"):
+            types.append(description.value_type(record.get_record("DestTy")))
         registers = self.registers(record, "RegList")
         shadows = self.registers(record, "ShadowRegList")
         if registers and shadows and len(registers) != len(shadows):
@@ -177,7 +179,7 @@ class _Reader:
         return Action(
             kind,
             actions,
-            types=tuple([description.value_type(each) for each in types]),
+            types=tuple(types),
             registers=registers,
             shadows=shadows,
             size=_amount(record, "Parts") or _amount(record, "Size"),

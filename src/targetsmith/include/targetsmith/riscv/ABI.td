@@ -13,13 +13,15 @@ def CC_RISCV_Bits : CallingConv<[
 
 // Only where the stack is aligned to two registers or more does a pair start at an even one.
 class IntegerConvention<list<Register> registers, int alignment, bit alignsPairs> : CallingConv<
+  VectorArguments #
   [CCIfByVal<CCPassByVal<0, 0>>, CCDelegateTo<CC_RISCV_Bits>, CCPassWideIndirect<2>] #
   !if(alignsPairs, [CCIfUnnamed<CCAlignRegisters<registers>>], []<CCAction>) #
   [CCAssignToReg<registers>, CCAlignStack<alignment>, CCAssignToStack<0, 0>]>;
 
 def CC_RISCV : IntegerConvention<ArgumentRegisters, 16, true>;
 def CC_RISCV_E : IntegerConvention<EmbeddedArgumentRegisters, 4, false>;
-def RetCC_RISCV : CallingConv<[CCDelegateTo<CC_RISCV_Bits>, CCAssignToReg<[X10, X11]>]>;
+def RetCC_RISCV
+    : CallingConv<VectorResults # [CCDelegateTo<CC_RISCV_Bits>, CCAssignToReg<[X10, X11]>]>;
 
 def CSR_ILP32E_LP64E : CalleeSavedRegs<(add X1, X8, X9)>;
 def CSR_ILP32_LP64 : CalleeSavedRegs<(add CSR_ILP32E_LP64E, (sequence "X%u", 18, 27))>;

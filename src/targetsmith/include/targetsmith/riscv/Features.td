@@ -59,6 +59,11 @@ def FeatureStdExtZvl64b  : StandardExtension<"Zvl64b", "1p0", "Vectors of 64 bit
                                              [FeatureStdExtZvl32b]>;
 def FeatureStdExtZvl128b : StandardExtension<"Zvl128b", "1p0", "Vectors of 128 bits or more",
                                              [FeatureStdExtZvl64b]>;
+defvar LongerVectors = [256, 512, 1024];
+foreach n = LongerVectors in
+  def FeatureStdExtZvl#n#b
+      : StandardExtension<"Zvl" # n # "b", "1p0", "Vectors of " # n # " bits or more",
+                          [!cast<SubtargetFeature>("FeatureStdExtZvl" # !div(n, 2) # "b")]>;
 def FeatureStdExtZve32x : StandardExtension<"Zve32x", "1p0", "Vectors of 32-bit integers",
                                             [FeatureStdExtZicsr, FeatureStdExtZvl32b]>;
 def FeatureStdExtZve32f : StandardExtension<"Zve32f", "1p0", "Vectors of singles",
@@ -80,7 +85,8 @@ class StandardExtensions<list<string> names> {
 defvar CanonicalOrder = StandardExtensions<[
   "I", "E", "M", "A", "F", "D", "C", "B", "V", "Zicntr", "Zicond", "Zicsr", "Zifencei", "Zihpm",
   "Zmmul", "Zaamo", "Zalrsc", "Zca", "Zcd", "Zcf", "Zba", "Zbb", "Zbs",
-  "Zve32f", "Zve32x", "Zve64d", "Zve64f", "Zve64x", "Zvl128b", "Zvl32b", "Zvl64b"
+  "Zve32f", "Zve32x", "Zve64d", "Zve64f", "Zve64x", "Zvl1024b", "Zvl128b", "Zvl256b", "Zvl32b",
+  "Zvl512b", "Zvl64b"
 ]>.Features;
 
 def : ArchShorthand<"g",

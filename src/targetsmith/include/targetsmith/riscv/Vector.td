@@ -5,6 +5,7 @@
 def : FeatureSwitch<FeatureStdExtV, "RISCV_V">;
 
 #ifdef RISCV_V
+#define RISCV_STANDARD_VECTORS
 include "targetsmith/riscv/VectorRegisters.td"
 include "targetsmith/riscv/VectorFormats.td"
 include "targetsmith/riscv/VectorMemory.td"
@@ -12,4 +13,9 @@ include "targetsmith/riscv/VectorArithmetic.td"
 #else
 let Predicates = [HasStdExtV] in foreach name = ["vr", "vd", "vm"] in def : AsmConstraint<name>;
 #endif
+#endif
+
+#ifndef RISCV_STANDARD_VECTORS
+defvar VectorArguments = []<CCAction>;
+defvar VectorResults = []<CCAction>;
 #endif

@@ -43,8 +43,27 @@ foreach size = [1, 2, 4, 8] in {
 }
 def VMV0 : VectorClass<1, (add V0)>;
 
-// The CSR vlenb has the bytes of a register, which V wants to be 16 or more.
-def : VectorScale<(CSRRS GPR:$scale, 0xc22, X0), 8, 2>;
+// The CSR vlenb has the bytes of a register, which V wants to be 16 or more, and Zvl more still.
+class LeastLength<int length> : VectorScale<(CSRRS GPR:$scale, 0xc22, X0), 8, !div(length, 64)>;
+def : LeastLength<128>;
+foreach n = LongerVectors in
+  def : LeastLength<n> {
+    let Predicates = [Predicate<"Subtarget->hasStdExtZvl" # n # "b()">];
+  }
+
+// The first mask is passed in v0, other named vectors in v8 to v23, and the rest by reference.
+class CCVectorGroups<int size> : CCIfType<[!cast<ValueType>("nxv" # !mul(size, 8) # "i8")],
+  CCAssignToReg<!foreach(n, !range(8, 24, size),
+                         !cast<Register>("V" # n # !if(!eq(size, 1), "", "M" # size)))>>;
+def CC_RISCV_Vector : CallingConv<[
+  CCIf<"ArgFlags.isMask()", CCAssignToReg<[V0]>>,
+  CCVectorGroups<1>, CCVectorGroups<2>, CCVectorGroups<4>, CCVectorGroups<8>
+]>;
+defvar VectorResults = [CCDelegateTo<CC_RISCV_Vector>]<CCAction>;
+defvar VectorArguments = [
+  CCIf<"!ArgFlags.isVarArg()", CCDelegateTo<CC_RISCV_Vector>>,
+  CCIfType<[nxv8i8, nxv16i8, nxv32i8, nxv64i8], CCPassIndirect<XLenVT>>
+]<CCAction>;
 
 def : RegisterConstraint<"vr", [VR, VRM2, VRM4, VRM8]> { let Summary = "A vector register"; }
 def : RegisterConstraint<"vd", [VRNoV0, VRM2NoV0, VRM4NoV0, VRM8NoV0]> {
