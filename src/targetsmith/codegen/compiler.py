@@ -52,6 +52,7 @@ def compile_module(
         except Incomplete as error:
             user = Note(f"'{symbol.name}' needs it", module.source.place(symbol.offset))
             raise error.located(target, user) from None
+    compiler.assembly.finish()
     compiler.functions.finish()
     compiler.globals.finish()
     compiler.pipeline.report_times()

@@ -35,6 +35,7 @@ _NO_REGISTERS: Final = ("memory", "cc", "unwind")
 _TAG: Final = "targetsmith-statement-"
 _TAGGED: Final = re.compile(rf'"{_TAG}(\d+)-([^"]*)", "([^"]*)"')
 _NAMED_REGISTER: Final = re.compile(r'^(!\d+ = !\{!")(\d+)("\})$', re.MULTILINE)
+_CHECKSUM: Final = re.compile(r', checksumkind: CSK_\w+, checksum: "\w+"')
 _PIECE: Final = re.compile(r"\[\w*\]|\{[^}]*\}|\d+|\*.?|#[^,]*|.", re.DOTALL)
 _STAND_IN_REGISTERS: Final = 16
 """Clang takes a number for a register, and every triple has so many."""
@@ -202,6 +203,7 @@ class _Rewriter:
             named = self._variables[int(found[2]) : int(found[2]) + 1]
             return f"{found[1]}{named[0].register}{found[3]}" if named else found[0]
 
+        ir = _CHECKSUM.sub("", ir)  # which is that of the edited text
         return _NAMED_REGISTER.sub(register, _TAGGED.sub(self._restored_statement, ir))
 
     def _restored_statement(self, found: re.Match[str]) -> str:

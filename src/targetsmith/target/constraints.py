@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 from targetsmith.support.errors import Place
 from targetsmith.target.model import Step
 
-GENERIC: Final = "rmoVpinsgX"
+GENERIC: Final = "rmoVpinsEFgX"
 """The constraints that every target has."""
 
 PARTS: Final = ("first", "second", "low", "high")

@@ -90,7 +90,8 @@ class Assignment:
         """Fix the needs that the allocator cannot be trusted with."""
         allocatable, free = self._registers.allocatable, self._needs
         for need in [each.need for each in self._needs]:
-            if need.is_pinned or need.count > 1 or not allocatable >> need.registers[0] & 1:
+            is_settled = need.is_pinned or len(need.choices) == 1
+            if is_settled or need.count > 1 or not allocatable >> need.registers[0] & 1:
                 need.is_pinned = True
                 taken = units_of(self._registers, list(need.registers))
                 free = [each.beside(need, taken) for each in free if each.need is not need]

@@ -19,6 +19,7 @@ from targetsmith.target.types import bit_width, is_scalable, type_name
 
 _GENERIC_ALIASES: Final = {
     "g": ("i", "r", "m"), "X": ("i", "r", "m"), "p": ("r",), "o": ("m",), "V": ("m",),
+    "E": ("n",), "F": ("n",),
 }  # fmt: skip
 _OPERAND: Final = re.compile(r"(?:\[[^\]]*\]|\([^)]*\)|[^,=])+")
 """Of an instruction's text."""

@@ -1,6 +1,6 @@
 """The ways in which one operand can meet its constraint, the best first.
 
-An immediate is better than a register, and that is better than memory.
+An immediate is better than a register or a pair, and that is better than memory.
 """
 
 from typing import Final, final
@@ -209,4 +209,6 @@ def _read_constant(node: Node, option: Option) -> bool:
 
 
 def cost(option: Option) -> int:
+    if option.kind == REGISTER and len(option.choices[0]) > 2:
+        return MEMORY + 1
     return REGISTER if option.kind == TIED else option.kind

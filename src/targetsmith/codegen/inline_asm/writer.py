@@ -89,8 +89,7 @@ class AssemblyWriter:
             return
         streamer = self._streamer
         assembler = self._ready()
-        is_kept = self._output is not streamer
-        if is_kept:
+        if self._output is not streamer:
             self._keep(text)
             if self._target is not streamer.target:  # and not merely because the text said so
                 self._target = streamer.target
@@ -98,9 +97,19 @@ class AssemblyWriter:
         try:
             assembler.assemble(Source(PATH, text), place)
         except InputError as error:
-            if not is_kept:
-                raise
-            warn(InputError(f"{error.message}; the text is kept as it is", place, error.notes))
+            self._report(error)
+
+    def finish(self) -> None:
+        try:
+            if self._assembler is not None:
+                self._assembler.finish()
+        except InputError as error:
+            self._report(error)
+
+    def _report(self, error: InputError) -> None:
+        if self._output is self._streamer:
+            raise error
+        warn(InputError(f"{error.message}; the text is kept as it is", error.place, error.notes))
 
     def _keep(self, text: str) -> None:
         streamer = self._streamer

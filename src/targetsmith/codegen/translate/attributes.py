@@ -34,7 +34,7 @@ def needs_unwinding(source: ir.Function) -> bool:
 
 def _make_handler(function: Function, signature: ir.Signature, target: Target) -> None:
     kind, returns = signature.attributes["interrupt"], target.abi.interrupt_returns
-    if kind not in returns:
+    if kind not in returns and "" not in returns:
         known = ", ".join([f"'{each}'" for each in returns]) or "none"
         raise Unsupported(
             f"an interrupt of the kind '{kind}' is not supported: "
@@ -42,7 +42,7 @@ def _make_handler(function: Function, signature: ir.Signature, target: Target) -
         )
     if signature.parameters or signature.type.result.kind != types.VOID:
         raise Unsupported("an interrupt function can have neither parameters nor a result")
-    function.interrupt_return = returns[kind]
+    function.interrupt_return = returns[kind if kind in returns else ""]
 
 
 def _calls(source: ir.Function) -> bool:

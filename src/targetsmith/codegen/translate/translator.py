@@ -44,7 +44,8 @@ def translate(
     symbols: Symbols,
     model: CodeModel,
 ) -> None:
-    check_convention(source.signature)
+    if function.interrupt_return is None:  # some triples give a handler a convention of its own
+        check_convention(source.signature)
     scope = Scope(Builder(function, rules, Policy()), source, module.layout, symbols, model)
     _Translator(scope, source, module).run()
     sort_blocks(function)

@@ -2,7 +2,7 @@
 
 //===--- Constraints ------------------------------------------------------------------------===//
 
-// The letters r, m, o, V, p, i, n, s, g and X need no record. A later record of the same name
+// The letters r, m, o, V, p, i, n, s, E, F, g and X need no record. A later record of the same name
 // replaces an earlier one, or one of those.
 class AsmConstraint<string name> : Requires<[]> {
   string Name = name;

@@ -36,7 +36,8 @@ class ABI<string name> : Requires<[]> {
   bit NeedsSoftFloat = false;
 }
 
-// What ends a function with __attribute__((interrupt(kind))), which keeps every register.
+// What ends a function with __attribute__((interrupt(kind))), which keeps every register. The
+// kind "" stands for every kind that has no record of its own.
 class InterruptReturn<string kind, dag instruction> : Requires<[]> {
   string Kind = kind;
   dag Instr = instruction;

@@ -236,6 +236,7 @@ class Assembler:
     def _instruction(self, statement: Statement, mark: Mark) -> None:
         """One with a computed operand keeps its full size, whatever the value turns out to be."""
         output, target = self.output, self.output.target
+        self._reader.use_registers(target)
         matcher = self._matchers.get(target)
         if matcher is None:
             matcher = self._matchers[target] = Matcher(target, self.symbols, self._reader)

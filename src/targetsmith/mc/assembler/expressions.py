@@ -51,12 +51,19 @@ class ExpressionReader:
         self._target = target
         self._symbols = symbols
         self._registers = register_numbers(target)
+        self._registers_of = {target: self._registers}
         self._register_prefix = target.assembly.syntax.register_prefix.lower()
         self._stops_at_registers = False
         operators = [_Operator(t.number, t.syntax) for t in target.transforms if t.syntax]
         operators.sort(key=lambda operator: -len(operator.before) - len(operator.after))
         self._prefixes = [operator for operator in operators if operator.before]
         self._suffixes = [operator for operator in operators if not operator.before]
+
+    def use_registers(self, target: Target) -> None:
+        """Other features may bring other registers."""
+        if target not in self._registers_of:
+            self._registers_of[target] = register_numbers(target)
+        self._registers = self._registers_of[target]
 
     def register(self, statement: Statement) -> int:
         """Read a register, or else read nothing and give NONE."""

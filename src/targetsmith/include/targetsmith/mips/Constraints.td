@@ -5,6 +5,9 @@ def GPR32T9 : MipsRegisterClass<(add T9)>;
 foreach name = ["d", "y"] in def : ConstraintAlias<name, ["r"]>;
 def : RegisterConstraint<"c", [GPR32T9]> { let Summary = "The register of indirect calls"; }
 
+let isAllocatable = false in def LO32 : MipsRegisterClass<(add LO0)>;
+def : RegisterConstraint<"l", [LO32]> { let Summary = "The low half of a product"; }
+
 def : ImmediateConstraint<"I", -32768, 32767>;
 def : ImmediateConstraint<"J", 0, 0>;
 def : ImmediateConstraint<"K", 0, 65535>;
