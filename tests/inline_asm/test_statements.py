@@ -7,7 +7,7 @@ import pytest
 from inline_asm.harness import assembly, cpu, saved, simulate
 
 import targetsmith
-from targetsmith import InputError
+from targetsmith import InputError, Settings
 
 HERE = Path(__file__).parent
 
@@ -34,12 +34,14 @@ OPERANDS = {
         '"# %z0 %z1 add%i1 add%i2" :: "rJ"(0), "rI"(x), "rI"(1)': r"# zero \w+ add addi",
         '"# %0 %N0" :: "R"(w)': "# (a0 10|a2 12|a4 14|t1 6|t3 28)",
         '"# %0 %1 %2" :: "f"(s), "cf"(d), "cr"(x)': r"# f\w+ f(a[0-5]|s[01]) (a[0-5]|s[01])",
+        '"# %0 %1" :: "F"(2.0f), "g"(*(struct { int a[5]; } *)p)': r"# 1073741824 0\(a\d\)",
         '"# %a0 {first|second} $ %%" :: "p"(p)': r"# 0\(\w+\) first \$ %",
     },
     ("mips", ""): {
         '"# %0 %1 %2 %3" :: "I"(-1), "K"(65535), "L"(65536), "N"(-7)': "# -1 65535 65536 -7",
         '"# %x0 %X1 %m1 %z2" :: "I"(-2), "I"(17), "J"(0)': r"# 0xfffe 0x11 16 \$0",
         '"# %0 %1 %2" :: "c"(x), "R"(p[1]), "ZC"(p[2])': r"# \$25 4\(\$\d+\) 8\(\$\d+\)",
+        '"# %0" :: "l"(x)': r"# \$lo",
         '"# %M0 %L0" :: "d"(w)': r"# \$\d+ \$\d+",
     },
     ("tiny16", ""): {'"# %0 %1 %2" :: "rI"(9), "rJ"(32), "m"(p[2])': r"# 9 r\d \[r\d\+4\]"},
@@ -91,6 +93,7 @@ REFUSED = {
     '"# %q0" :: "r"(x)': "unknown modifier 'q' on operand 0",
     '"# %c0" :: "r"(x)': "the modifier 'c' does not apply to operand 0",
     '"frobnicate a0"': "unknown instruction 'frobnicate'",
+    '"j 1f"': "there is no label '1' after this",
     '"" :: "r"(__builtin_alloca(x)) : "s0"': "changes s0, which this function needs as its frame",
 }
 
@@ -104,6 +107,57 @@ def test_errors_name_the_line_and_the_reason(statement, tmp_path):
         targetsmith.compile_file(path, cpu("riscv32"))
     assert REFUSED[statement] in raised.value.message
     assert (Path(raised.value.place.path).name, raised.value.place.line) == ("test.c", 3)
+
+
+ELSEWHERE = {
+    'void f(void) {\n\n  asm goto("frobnicate %l0" :::: out); out:; }': "unknown instruction",
+    'asm("nop");\n\n  asm("nop\\n\\t"\n"frobnicate r0, r1");': "unknown instruction",
+    'void f(void) {\nasm("" ::: "r1",\n  "r12"); }': "'tiny16' has no register 'r12'",
+}
+
+
+@pytest.mark.parametrize("source", ELSEWHERE, ids=["goto", "file scope", "clobber"])
+def test_other_errors_have_their_place_in_the_c(source, tmp_path):
+    with pytest.raises(InputError, match=ELSEWHERE[source]) as raised:
+        targetsmith.build(saved(tmp_path, source), cpu("tiny16"))
+    assert raised.value.place[1:] == (3, 3, source.splitlines()[2])
+
+
+def test_clang_speaks_of_what_the_user_wrote(tmp_path, capsys):
+    line = 'void f(int x) { if (IS(x)) asm("" :: "v"(x));  /* then */  int idle; }'
+    path = saved(tmp_path, f"#define IS(x) ((x) == 1)\n{line}\n")
+    text = targetsmith.compile_file(
+        path, cpu("draft"), Settings(flags=("-Wall", "-g")), output="assembly"
+    )
+    column = line.index("idle")
+    assert capsys.readouterr().err.splitlines() == [
+        f"{path}:2:{column + 1}: warning: unused variable 'idle' [-Wunused-variable]",
+        line,
+        " " * column + "^",
+        "1 warning generated.",
+    ]
+    assert b"test.c" in text and b'"-"' not in text
+
+
+def test_kept_text_may_describe_its_functions_frame(tmp_path, capsys):
+    path = saved(tmp_path, 'void f(void) { asm(".cfi_undefined ra"); }')
+    text = targetsmith.compile_file(
+        path, cpu("riscv32"), Settings(flags=("-g",)), output="assembly"
+    )
+    assert b".cfi_undefined ra" in text and capsys.readouterr().err == ""
+
+
+def test_any_cpu_can_have_handlers_of_interrupts(tmp_path):
+    description = 'include "targetsmith/tiny16.td"\ndef : InterruptReturn<"", (RET)>;'
+    target = targetsmith.load_target(saved(tmp_path, description, "handlers.td"))
+    source = """
+    __attribute__((interrupt(1))) void handler(void) { asm volatile("mov r0, 1" ::: "r0"); }
+    int main(void) {
+      register int kept asm("r0") = 42;
+      asm volatile("call %1" : "+r"(kept) : "i"(handler));
+      return kept;
+    }"""
+    assert simulate(saved(tmp_path, source), target) == (42, b"")
 
 
 def test_text_that_cannot_be_assembled_is_kept_with_a_warning(tmp_path, capsys):

@@ -89,6 +89,49 @@ def test_a_handler_of_interrupts_saves_the_vector_registers_that_it_changes(tmp_
     assert [line[:9] for line in lines if line[:1] == "v"] == ["vs8r.v v8", "vl8r.v v8"]
 
 
+SIGNATURE = "(m1 a, m2 b, mask c, m1 d, mask e, m8 f, m8 g)"
+TYPES = """typedef __rvv_int32m1_t m1; typedef __rvv_int32m2_t m2; typedef __rvv_int32m8_t m8;
+typedef __rvv_bool8_t mask;
+"""
+
+
+def test_scalable_arguments_are_where_the_psabi_has_them(tmp_path):
+    operands = ", ".join(f'"vr"({name})' for name in "abcdefg")
+    body = f'__asm__ volatile("# %0 %1 %2 %3 %4 %5 %6" :: {operands}); return e;'
+    path = saved(tmp_path, f"{TYPES} mask callee{SIGNATURE} {{ {body} }}")
+    lines = assembly(path, cpu("riscv32", "rv32gcv"))
+    assert [line for line in lines if line.startswith(("v", "# ", "s"))] == [
+        "vl8r.v v24, (a0)",
+        "# v8 v10 v0 v9 v12 v16 v24",
+        "vmv1r.v v0, v12",
+    ]
+
+
+def test_longer_registers_hold_longer_fixed_vectors(tmp_path):
+    source = """typedef int eight __attribute__((vector_size(32)));
+    void f(eight *p) { __asm__ volatile("# %0" :: "vm"(*p)); }"""
+    assert "# v0" in assembly(saved(tmp_path, source), cpu("riscv32", "rv32gcv_zvl256b"))
+    with pytest.raises(InputError, match="has 128 bits, but the operand has 256"):
+        assembly(saved(tmp_path, source), cpu("riscv32", "rv32gcv"))
+
+
+def test_a_function_or_a_statement_may_turn_the_extension_on(tmp_path):
+    source = r"""int x;
+    __attribute__((target("arch=+v"))) void f(__rvv_int8m1_t *p) {
+      __asm__ volatile("vadd.vv v1, v2, %0\n lui a0, %%hi(x)" :: "vm"(*p) : "v1", "a0");
+    }
+    __asm__(".option push\n.option arch, +v\n vadd.vv v4, v5, v6\n.option pop");"""
+    made = targetsmith.compile_file(saved(tmp_path, source), cpu("riscv32", "rv32gc"))
+    for text in ("vadd.vv v1, v2, v0", "vadd.vv v4, v5, v6"):
+        assert code(text, cpu("riscv32", "rv32gcv")) in made
+
+
+def test_tuples_are_refused_by_name(tmp_path):
+    source = 'void f(void) { __rvv_int32m1x2_t pair; __asm__ volatile("" : "=vr"(pair)); }'
+    with pytest.raises(InputError, match=r"riscv\.vector\.tuple.* is not supported"):
+        assembly(saved(tmp_path, source), cpu("riscv32", "rv32gcv"))
+
+
 def test_other_scalable_operations_are_refused_by_name(tmp_path):
     ir = """define void @f(ptr %p) {
       %a = load <vscale x 2 x i32>, ptr %p

@@ -94,6 +94,27 @@ APART void keep(half *to, mask *flags) {
   *to = h, *flags = m;
 }
 
+/* Two groups of eight fill the argument registers, and the rest goes by reference. */
+APART single passed(eight a, mask first, eight b, single c, half d, mask second) {
+  spoil();
+  __asm__ volatile("vsetivli zero, 2, e32, m1, ta, mu\n vadd.vv %0, %0, %1\n vadd.vv %0, %0, %2, %3.t\n"
+                   "vsub.vv %0, %0, %4" : "+&vd"(c) : "vr"(a), "vr"(b), "vm"(first), "vr"(d));
+  __asm__ volatile("vadd.vi %0, %0, 9, %1.t" : "+vd"(c) : "vm"(second));
+  return c;
+}
+
+APART int passing(void) {
+  eight a, b;
+  single c;
+  half h;
+  mask m;
+  keep(&h, &m);
+  __asm__ volatile("vsetvli t0, zero, e32, m8, ta, ma\n vmv.v.i %0, 1\n vmv.v.i %1, 10" : "=vr"(a), "=vr"(b)::"t0");
+  __asm__ volatile(FOUR "vmv.v.x %0, %1" : "=vr"(c) : "r"(100));
+  STORE(passed(a, m, b, c, h, m), out[0]);
+  return out[0] * 1000 + out[1];
+}
+
 /* One statement sets vtype and later ones rely on it, though values are spilled in between. */
 APART int scalable(int count, int a, int b, int c, int d, int e, int f, int g, int on_stack) {
   int fixed[3] = {a, b, c}, variable[count], sum;
@@ -132,6 +153,7 @@ int main(void) {
   CHECK(unaligned(bytes + 1) == 81 + 96 + 73);
   CHECK(jumping(one) == 7 && jumping(!one) == 2);
 #ifndef DRAFT
+  CHECK(passing() == 101119);
   CHECK(scalable(one + 1, 100, 200, 0, 0, 0, 0, 0, 1000) == 15 + 0 + 6 + 1000 + 200);
 #endif
   return 0;

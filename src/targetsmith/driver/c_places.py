@@ -12,6 +12,8 @@ from targetsmith.support.source import Source
 
 LONGEST_COMPARED: Final = 1000
 """Characters of a line. Comparing two takes up to the square of that."""
+_NEXT_INSTRUCTION: Final = re.compile(r"\n(?!   |  \])")
+"""Some instructions, such as `callbr`, go on in further lines."""
 _DIAGNOSTIC: Final = re.compile(
     r"^(.*?):(\d+):(\d+): ([a-z ]+): (.*)\n +\d+ \| (.*)(?:\n +\d* \|.*)*", re.MULTILINE
 )
@@ -26,7 +28,8 @@ def in_c(error: InputError, ir: Source) -> InputError:
 def _moved(place: Place | None, ir: Source) -> Place | None:
     if place is None or place.path != ir.path:
         return place
-    node = _linked(place.excerpt, "!dbg", ir)
+    rest = ir.text.split("\n", place.line - 1)[-1]
+    node = _linked(_NEXT_INSTRUCTION.split(rest, maxsplit=1)[0], "!dbg", ir)
     line, column = _number(node, "line"), _number(node, "column") or 1
     scope = node if "file:" in node else _linked(node, "scope:", ir)
     name = re.search(r'filename: ("[^"]*")', _linked(scope, "file:", ir))

@@ -149,7 +149,7 @@ def _link(
             source, streamer = source_of(path, target, own), ObjectStreamer(target, path)
             with errors_in_c(path, target, own):
                 generate(read_for(source, target), target, streamer, own)
-            objects.append(streamer.finish_object())
+                objects.append(streamer.finish_object())
             has_floats |= _FLOATS.search(source.text) is not None
         else:
             objects.append(_assembled(path, target, own).finish_object())

@@ -82,7 +82,7 @@ class AsmPrinter:
             if has_handlers and instr.flags & CALLS:
                 self._call(instr, block)
             elif instr.opcode.statement is not None and self._assembly is not None:
-                self._assembly.statement(instr, self._rules)
+                self._assembly.statement(instr, self._rules, self._function.describes_frame)
             else:
                 self._bundle(instr)
             if instr.remarks:

@@ -78,13 +78,13 @@ class AssemblyWriter:
         self._streamer.verbatim("\t.text")  # text that is kept may end in another section
         self._streamer.pop_section()
 
-    def statement(self, instr: Instr, rules: Rules) -> None:
+    def statement(self, instr: Instr, rules: Rules, in_call_frame: bool) -> None:
         statement = instr.opcode.statement
         assert statement is not None
         self._count += 1
-        self._write(self._text(instr, rules, self._count), statement.place)
+        self._write(self._text(instr, rules, self._count), statement.place, in_call_frame)
 
-    def _write(self, text: str, place: Place) -> None:
+    def _write(self, text: str, place: Place, in_call_frame: bool = False) -> None:
         if not text.strip():
             return
         streamer = self._streamer
@@ -94,10 +94,12 @@ class AssemblyWriter:
             if self._target is not streamer.target:  # and not merely because the text said so
                 self._target = streamer.target
                 self._output.use_target(streamer.target)
-        try:
-            assembler.assemble(Source(PATH, text), place)
-        except InputError as error:
-            self._report(error)
+        lacks_frame = in_call_frame and self._output is not streamer and ".cfi_" in text
+        for piece in (".cfi_startproc", text, ".cfi_endproc") if lacks_frame else (text,):
+            try:
+                assembler.assemble(Source(PATH, piece), place)
+            except InputError as error:
+                self._report(error)
 
     def finish(self) -> None:
         try:

@@ -6,6 +6,10 @@ foreach name = ["d", "y"] in def : ConstraintAlias<name, ["r"]>;
 def : RegisterConstraint<"c", [GPR32T9]> { let Summary = "The register of indirect calls"; }
 
 let isAllocatable = false in def LO32 : MipsRegisterClass<(add LO0)>;
+let isMoveReg = true in {
+  def CopyFromLO : MipsPseudo<(outs GPR32:$rd), (ins LO32:$lo), []>, Expansion<[(MFLO $rd)]>;
+  def CopyToLO : MipsPseudo<(outs LO32:$lo), (ins GPR32:$rs), []>, Expansion<[(MTLO $rs)]>;
+}
 def : RegisterConstraint<"l", [LO32]> { let Summary = "The low half of a product"; }
 
 def : ImmediateConstraint<"I", -32768, 32767>;
