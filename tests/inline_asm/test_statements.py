@@ -81,7 +81,7 @@ def test_a_statement_fills_no_delay_slot(tmp_path):
 
 MANY = ", ".join(f'"cr"(g[{n}])' for n in range(9))
 REFUSED = {
-    '"" : "=Q"(x)': "unknown constraint 'Q': those of 'riscv32' are A I J K R",
+    '"" : "=Q"(x)': "unknown constraint 'Q': those of 'riscv32' are A E F I J K R",
     '"" : "=f"(s)': "the constraint 'f' needs the feature 'f'",
     '"" : "=vr"(x)': "the constraint 'vr' needs the feature 'v'",
     '"" : "=R"(x)': "operand 0 ('R') does not fit: 'R' is 2 registers with 64 bits in all, "

@@ -6,7 +6,8 @@ others get are left to the allocator; otherwise all are pinned to what the searc
 
 The search takes the need with the fewest choices first, and the choice that costs the others least.
 Counting the register units that each group of needs has left (Hall's condition) ends hopeless
-branches at once, so for nested classes and aligned groups it hardly ever goes back.
+branches at once, so for nested classes and aligned groups it hardly ever goes back. A first search
+also tries to leave values in the registers in which they arrive.
 """
 
 from typing import Final, final
@@ -14,6 +15,7 @@ from typing import Final, final
 from targetsmith.codegen.inline_asm.statement import Need, Registers
 from targetsmith.codegen.machine.physical import units_of
 from targetsmith.codegen.registers import RegisterFile
+from targetsmith.target.model import NONE
 
 MOST_STEPS: Final = 2000
 
@@ -55,7 +57,11 @@ class Assignment:
         self._needs = [_Open(need, self._usable(need, unusable)) for need in needs]
         self.rivals = _crowd(self._needs)
         """Needs that cannot all be met, or none."""
-        if not self.rivals and not self._search(self._needs):
+        self._hinted = units_of(registers, [need.hint for need in needs if need.hint != NONE])
+        if self.rivals or (self._hinted and self._search(self._needs)):
+            return
+        self._hinted = self._steps = 0
+        if not self._search(self._needs):
             self.rivals = needs
 
     def _usable(self, need: Need, unusable: int) -> list[tuple[Registers, int]]:
@@ -71,12 +77,13 @@ class Assignment:
         first = min(pending, key=lambda each: (len(each.choices), -each.size))
         others = [each for each in pending if each is not first]
         rivals = {each.units: each for each in others if _meet(first.need, each.need)}
-        for registers, units in sorted(
-            first.choices,
-            key=lambda choice: sum(
-                [r.lost_to(choice[1]) / len(r.choices) for r in rivals.values()]
-            ),
-        ):
+
+        def rank(choice: tuple[Registers, int]) -> tuple[int, float]:
+            moves = 0 if not choice[1] & self._hinted else -1 if choice[0][0] == hint else 1
+            return moves, sum([r.lost_to(choice[1]) / len(r.choices) for r in rivals.values()])
+
+        hint = first.need.hint
+        for registers, units in sorted(first.choices, key=rank):
             self._steps += 1
             if self._steps > MOST_STEPS:
                 return False

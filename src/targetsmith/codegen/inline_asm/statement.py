@@ -30,6 +30,8 @@ class Need:
         """An output that is written before all inputs are read."""
         self.is_pinned = False
         """Its registers are not left to the allocator."""
+        self.hint = NONE
+        """The register in which its value arrives."""
         self.registers: Registers = ()
         """A choice that leaves one for every other need."""
         self.first_use = NONE

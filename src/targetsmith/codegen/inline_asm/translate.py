@@ -10,7 +10,7 @@ from typing import Final, final
 
 from targetsmith.codegen.errors import Unsupported
 from targetsmith.codegen.function import Block
-from targetsmith.codegen.graph.node import ASM, RESULT, Node
+from targetsmith.codegen.graph.node import ASM, PAIR, READ, RESULT, Node
 from targetsmith.codegen.inline_asm.assignment import Assignment
 from targetsmith.codegen.inline_asm.choice import Plan, choose
 from targetsmith.codegen.inline_asm.constraints import Constraint, read_constraints
@@ -32,6 +32,7 @@ from targetsmith.ir import types
 from targetsmith.ir import values as ir
 from targetsmith.support.errors import InputError
 from targetsmith.support.warnings import warn
+from targetsmith.target import operations as op
 from targetsmith.target.model import NONE
 from targetsmith.target.types import VOID, is_scalable, is_vector
 
@@ -160,9 +161,15 @@ class InlineAssembly:
                 given = plan.values[need]
                 value, type = self._value(given, need.type), self._type(given)
                 args += self._values.to_registers(value, type, need.type, need.count)
+                need.hint = self._arrival(value[0])
             elif need.is_input:
                 args.append(plan.bases.get(need) or bases[need])
         return args
+
+    def _arrival(self, value: Node) -> int:
+        while value.op == PAIR or value.op == op.BITCONVERT:
+            value = value.args[-1 if self._scope.layout.big_endian else 0]
+        return value.value if value.op == READ else NONE
 
     # After it
 
