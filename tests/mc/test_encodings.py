@@ -1,5 +1,6 @@
 """Text and bytes of instructions: beside llvm-mc, and there and back on every target."""
 
+import re
 from random import Random
 
 import pytest
@@ -11,6 +12,7 @@ from targetsmith.mc.encoder import Encoder
 from targetsmith.mc.printer import Printer
 from targetsmith.support.errors import InputError
 from targetsmith.target.plugins import registered_targets
+from targetsmith.target.registry import load_target
 from targetsmith.target.types import signed
 
 REGISTERED = [entry.name for entry in registered_targets()[0]]
@@ -79,21 +81,22 @@ def test_mips_li_equals_llvms():
     assert assemble_to_text(text, cpu("mips")) == llvm_mc(text, "mips").decode()
 
 
-def test_li_of_64_bits_gives_the_value():
-    effects = {
-        "li": lambda value, n: n,
-        "lui": lambda value, n: signed(n << 12, 32),
-        "addi": lambda value, n: value + n,
-        "addiw": lambda value, n: signed(value + n, 32),
-        "slli": lambda value, n: value << n,
-    }
-    for number in interesting_numbers(Random(4), 64):
-        lines = assemble_to_text(f"li a0, {number}", cpu("riscv64")).splitlines()
-        value = None
-        for line in lines:
-            value = signed(effects[line.split()[0]](value, int(line.split()[-1])), 64)
-        assert value == number
-        assert len(lines) <= 8
+@pytest.mark.parametrize("features", ["", "+zba,+zbb", "+zba,+zbb,+zbs"])
+def test_li_of_64_bits_equals_llvms(features):
+    """With Zbs, bseti and addi may stand for another pair."""
+    random = Random(4)
+    numbers = interesting_numbers(random, 64)
+    numbers += [~number for number in numbers[-300:]]
+    numbers += [random.getrandbits(31) * random.choice([3, 5, 9]) for _ in range(100)]
+    text = "".join(f"li a0, {number}\nret\n" for number in numbers)
+    ours = assemble_to_text(text, load_target("riscv64", features=[features])).split("\tret\n")
+    theirs = llvm_mc(text, "riscv64", f"-mattr={features}").decode().split("\tret\n")
+    for number, mine, expected in zip([*numbers, 0], ours, theirs, strict=True):
+        if pair := re.fullmatch(r"\tbseti\ta0, zero, (\d+)\n\taddi\ta0, a0, (.+)\n", mine):
+            assert signed((1 << int(pair[1])) + int(pair[2]), 64) == number
+            assert expected.count("\n") == 2
+        else:
+            assert mine == expected
 
 
 @pytest.mark.parametrize(("name", "triple"), [("slots", "mips"), ("slotsel", "mipsel")])

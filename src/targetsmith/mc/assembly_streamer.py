@@ -74,6 +74,11 @@ class AssemblyStreamer(Streamer):
             self._has_saved_mode = target is not self.first_target
 
     def _enter_section(self, header: SectionHeader) -> None:
+        self._name_section(header._replace(subsection=0))
+        if header.subsection:
+            self.directive(f".subsection\t{header.subsection}")
+
+    def _name_section(self, header: SectionHeader) -> None:
         name, symbol = header.name, self._printer.symbol
         if name in (".text", ".data", ".bss") and header == section_named(name):
             self.directive(name)

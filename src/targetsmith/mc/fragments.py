@@ -273,6 +273,22 @@ class OpenSection:
         self.items.append(fragment)
         self.sums.append(self.sums[-1] + fragment.size)
 
+    def append(self, other: "OpenSection", labels: list[Spot]) -> None:
+        """Take over all that another holds, with the spots of its labels."""
+        for spot in {*labels, *[item.spot for item in other.items]}:
+            spot.part = self
+            spot.fixed += self.fixed_size()
+            spot.fragments += len(self.fragments)
+            spot.run += self.run
+        self.buffer += other.buffer
+        self.items += other.items
+        self.fragments += other.fragments
+        self.sums += [self.sums[-1] + total for total in other.sums[1:]]
+        self.run += other.run
+        self.is_rigid = self.is_rigid or other.is_rigid
+        self.section.zeros += other.section.zeros
+        self.section.alignment = max(self.section.alignment, other.section.alignment)
+
     def place(self) -> None:
         total = 0
         for index, fragment in enumerate(self.fragments):

@@ -18,6 +18,7 @@ from targetsmith.mc.fragments import (
     Branch,
     Datum,
     Distance,
+    Fragment,
     Gap,
     OpenSection,
     Operand,
@@ -65,6 +66,7 @@ class ObjectStreamer(PlacingStreamer):
         self._file.flags = self._assembly.object_format.flags_of(target.abi_name)
         self._current = OpenSection(self.header)
         self._parts = {self.header.key(): self._current}
+        self._subsections: dict[tuple[OpenSection, int], OpenSection] = {}
         self._table = SymbolTable(self._assembly.syntax.private_prefix)
         self._resolver = Resolver(target, self._table)
         self._mapping = self._assembly.mapping_symbols
@@ -109,6 +111,7 @@ class ObjectStreamer(PlacingStreamer):
     def assign(self, name: str, value: int | Expression) -> None:
         if name not in self._table.assigned:
             self._table.new(name)
+        self._table.mention(value)
         self._table.assigned[name] = (value, self.origin)
 
     def common(self, name: str, size: int, alignment: int) -> None:
@@ -146,6 +149,7 @@ class ObjectStreamer(PlacingStreamer):
     def advance_to(self, offset: int | Expression, fill: int) -> None:
         if fill and not self._current.has_bytes:
             raise self._only_zeros()
+        self._table.mention(offset)
         self._current.add_fragment(Gap(self._current.spot(), self.origin, offset, fill))
 
     def data(self, data: bytes) -> None:
@@ -269,6 +273,7 @@ class ObjectStreamer(PlacingStreamer):
     def settle(self, is_forgiving: bool = False) -> None:
         """Bind the symbols, and choose the sizes of all that has been emitted."""
         table = self._table
+        self._join_subsections()
         for part in self._parts.values():
             symbol = table.symbols.get(part.header.name)
             if symbol is not None and symbol.state == UNDEFINED and symbol.name not in self._bound:
@@ -302,6 +307,8 @@ class ObjectStreamer(PlacingStreamer):
             self.settle()
             self._finish_symbols()
             for part in self._parts.values():
+                self._resolver.measure(part)
+            for part in self._parts.values():
                 self._finish_section(part)
         except InputError as error:
             origin = self._resolver.origin
@@ -330,8 +337,28 @@ class ObjectStreamer(PlacingStreamer):
     def _enter_section(self, header: SectionHeader) -> None:
         found = self._parts.get(header.key())
         if found is None:
-            found = self._parts[header.key()] = OpenSection(header)
-        self._current = found
+            found = self._parts[header.key()] = OpenSection(header._replace(subsection=0))
+        self._current = self._subsection(found, header.subsection) if header.subsection else found
+
+    def _subsection(self, whole: OpenSection, number: int) -> OpenSection:
+        part = self._subsections.get((whole, number))
+        if part is None:
+            part = self._subsections[whole, number] = OpenSection(whole.header)
+            part.add_fragment(Fragment(part.spot(), None, 0))  # its start is not known yet
+            part.run = int(whole.run > 0 or self.coding.relaxes)
+        return part
+
+    def _join_subsections(self) -> None:
+        if not self._subsections:
+            return
+        labels: dict[OpenSection, list[Spot]] = {}
+        for spot in self._table.spots.values():
+            labels.setdefault(spot.part, []).append(spot)
+        for whole, number in sorted(self._subsections, key=lambda key: key[1]):
+            part = self._subsections.pop((whole, number))
+            whole.append(part, labels.get(part, []))
+        for symbol, spot in self._table.spots.items():
+            symbol.section = spot.part.section
 
     def _enter_target(self, target: Target, is_silent: bool) -> None:
         self._file.flags |= target.assembly.object_format.flags

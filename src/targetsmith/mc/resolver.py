@@ -48,6 +48,8 @@ class Resolver:
         self._patcher = Patcher(target)
         self._buffer = bytearray()
         self._relocations: list[Relocation] = []
+        self._known_distances: dict[tuple[OpenSection, int], int] = {}
+        """By the place of an instruction that takes a part of one."""
 
     def bind(self, fragment: Fragment) -> None:
         """Find the labels that its size depends on."""
@@ -55,9 +57,9 @@ class Resolver:
         spots = self._table.spots
         if isinstance(fragment, Branch) and fragment.index != NONE:
             terms = self._table.terms(fragment.destination())
-            if terms.symbol is None or terms.minus is not None:
+            if terms.minus is not None:
                 fragment.index = NONE
-            else:
+            elif terms.symbol is not None:
                 fragment.goal, fragment.addend = (
                     self._near(terms.symbol, fragment.spot),
                     terms.number,
@@ -79,6 +81,22 @@ class Resolver:
                 if goal is None or goal.part is not fragment.spot.part or terms.minus is not None:
                     raise InputError(".org needs a number, or a label of this section")
                 fragment.goal = goal
+
+    def measure(self, part: OpenSection) -> None:
+        """Before any section is finished: find the distances that instructions take in parts."""
+        for item in part.items:
+            if isinstance(item, Operand) and item.fixup.expression.transform != NONE:
+                kind = item.coding.relocation(item.fixup)
+                if kind is None or not kind.pc_relative or kind.value != assembly.ADDRESS:
+                    continue
+                self.origin = item.origin
+                terms = self._table.terms(item.fixup.expression)
+                if item.coding.relaxes or terms.symbol is None or terms.minus is not None:
+                    continue
+                goal = self._near(terms.symbol, item.spot)
+                if goal is not None and goal.stays_with(item.spot) and not kind.anchors:
+                    offset = item.spot.offset() + item.fixup.offset
+                    self._known_distances[part, offset] = goal.offset() + terms.number - offset
 
     def finish(self, part: OpenSection) -> None:
         for fragment in part.fragments:
@@ -136,12 +154,19 @@ class Resolver:
         operand, offset = instruction.operands[fixup.operand], spot.offset() + fixup.offset
         immediate = immediate_of(operand)
         is_relative = immediate.pc_relative and expression.transform == NONE
-        terms = self._table.folded(self._table.terms(expression))
+        written = self._table.terms(expression)
+        terms = self._table.folded(written)
         symbol, number = terms.symbol, terms.number
         if terms.minus is not None:
             raise self._not_a_number(expression.symbol, terms)
         kind = coding.relocation(fixup)
-        if symbol is not None:
+        if symbol is None and written.minus is None and kind is not None and kind.pc_relative:
+            symbol = self._table.named(expression.symbol)  # it stands for a fixed address
+            number -= symbol.value
+        distance = None if kind is None else self._known_distance(spot.part, offset, kind, terms)
+        if distance is not None:
+            number = distance
+        elif symbol is not None:
             number -= immediate.pc_offset if is_relative else 0
             goal = self._near(symbol, spot) if is_relative else None
             relaxes = coding.relaxes and not spot.part.is_rigid
@@ -162,6 +187,14 @@ class Resolver:
         except InputError as error:
             what = "the distance to" if is_relative else "the value of"
             raise InputError(f"{what} '{expression.symbol}' {error.message}") from None
+
+    def _known_distance(
+        self, part: OpenSection, offset: int, kind: RelocationType, terms: Terms
+    ) -> int | None:
+        if not kind.anchors:
+            return self._known_distances.get((part, offset))
+        anchor = None if terms.symbol is None else self._table.spots.get(terms.symbol)
+        return None if anchor is None else self._known_distances.get((anchor.part, anchor.offset()))
 
     def _not_a_number(self, name: str, terms: Terms) -> InputError:
         assert terms.minus is not None

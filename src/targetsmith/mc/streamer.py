@@ -87,6 +87,8 @@ class SectionHeader(NamedTuple):
     linked_to: str = ""
     """A label whose section this one follows, and is kept with."""
     unique: int = NONE
+    subsection: int = 0
+    """What is emitted goes after all that has a lower number."""
 
     def key(self) -> tuple[str, str, str, int]:
         """What tells sections apart."""
@@ -116,7 +118,7 @@ def section_named(name: str) -> SectionHeader:
         if name == usual.name or name.startswith(usual.name + "."):
             return SectionHeader(name, usual.flags, usual.type)
     return SectionHeader(
-        name, 0, NOTE if name.startswith(".note.") and name != STACK_NOTE else PROGBITS
+        name, 0, NOTE if name.startswith(".note") and name != STACK_NOTE else PROGBITS
     )
 
 
@@ -186,7 +188,8 @@ class Streamer(ABC):
 
     def section(self, header: SectionHeader) -> None:
         """Continue in this section. The first header with each key counts."""
-        header = self._headers.setdefault(header.key(), header)
+        first = self._headers.setdefault(header.key(), header)
+        header = first._replace(subsection=header.subsection)
         if header != self.header:
             self._enter_section(header)
         self.previous_header, self.header = self.header, header

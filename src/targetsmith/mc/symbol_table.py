@@ -40,9 +40,12 @@ class SymbolTable:
             symbol = self.symbols[name] = Symbol(name)
         return symbol
 
-    def mention(self, value: Expression) -> None:
+    def mention(self, value: int | Expression) -> None:
         """Symbols are listed in the order of their first mention, which a linker's tables keep."""
-        self.named(value.symbol)
+        if isinstance(value, Expression):
+            self.named(value.symbol)
+            if value.minus:
+                self.named(value.minus)
 
     def new(self, name: str) -> Symbol:
         symbol = self.named(name)

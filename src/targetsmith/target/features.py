@@ -62,7 +62,8 @@ def changed(
         name = (change[1:] if change.startswith(("+", "-")) else change).lower()
         if name not in table.implied and change.startswith("+"):
             name = re.sub(r"(?<=[a-z])\d+(p\d+)?$", "", name)
-        if name not in table.implied and table.prefix and change.lower().startswith(table.prefix):
+        stem = table.prefix.rstrip("0123456789")
+        if name not in table.implied and stem and change.lower().startswith(stem):
             named = of_architecture(table, change, option)
             on = named | _without(table, on, table.in_architecture - named)
         elif name not in table.implied:

@@ -51,18 +51,24 @@ class DirectiveReader:
             self.handlers[name] = handler
 
     def _usual_section(self, statement: Statement, directive: str) -> None:
-        if statement.peek() and self._reader.expression(statement) != 0:
-            raise InputError("subsections are not supported")
-        if directive != ".subsection":
-            self._output.section(section_named(directive))
+        header = self._output.header if directive == ".subsection" else section_named(directive)
+        self._output.section(header._replace(subsection=self._subsection(statement)))
+
+    def _subsection(self, statement: Statement) -> int:
+        if not statement.peek():
+            return 0
+        return self._reader.number(statement, "the subsection", 0, (1 << 31) - 1)
 
     def _section(self, statement: Statement, directive: str) -> None:
         header = section_named(statement.match(_SECTION_NAME) or statement.name())
-        if statement.accept(","):
+        has_more, subsection = statement.accept(","), 0
+        if has_more and directive == ".pushsection" and statement.peek() != '"':
+            subsection, has_more = self._subsection(statement), statement.accept(",")
+        if has_more:
             header = self._section_details(statement, header)
         if directive == ".pushsection":
             self._output.push_section()
-        self._output.section(header)
+        self._output.section(header._replace(subsection=subsection))
 
     def _section_details(self, statement: Statement, usual: SectionHeader) -> SectionHeader:
         statement.peek()

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable
 from typing import Final, final
 
-from targetsmith.mc.assembler.expressions import ExpressionReader
+from targetsmith.mc.assembler.expressions import ExpressionReader, parse_number
 from targetsmith.mc.assembler.statements import Statement, is_word_character
 from targetsmith.mc.assembler.symbols import Symbols
 from targetsmith.mc.expansion import accepts
@@ -176,6 +176,9 @@ class Matcher:
                 statement.match(_ZERO_OFFSET)
             statement.peek()
             start = statement.position
+            if token[0].isdigit() and not touches_operand and self._is_at_value(statement, token):
+                continue
+            statement.position = start
             if statement.accept(token):
                 after = statement.text[statement.position : statement.position + 1]
                 is_cut_short = is_word_character(token[-1]) and is_word_character(after)
@@ -184,6 +187,17 @@ class Matcher:
             statement.position = start
             return self._wrong_syntax(statement, f"expected '{token}'")
         return True
+
+    def _is_at_value(self, statement: Statement, token: str) -> bool:
+        """A number in the syntax stands for any expression of that value, which is then read."""
+        if is_word_character(statement.text[statement.position - 1 : statement.position]):
+            return False
+        try:
+            return self._reader.expression(statement, in_operand=True) == parse_number(token)
+        except InputError:
+            if self._symbols.has_failed:
+                raise
+            return False
 
     def _operand(
         self, statement: Statement, instruction: Instruction, piece: Piece, following: str
@@ -208,6 +222,8 @@ class Matcher:
         if not statement.peek() or (not may_be_any_name and self._reader.is_at_register(statement)):
             self._wrong_syntax(statement, f"the operand must be {describe_range(operand)}")
             return None
+        is_relative = immediate_of(operand).pc_relative
+        self._symbols.looks_ahead = not is_relative
         try:
             value = self._symbols.settle(self._reader.expression(statement, in_operand=True))
         except InputError as error:
@@ -215,6 +231,11 @@ class Matcher:
                 raise
             self._wrong_syntax(statement, error.message)
             return None
+        finally:
+            self._symbols.looks_ahead = True
+        if isinstance(value, int) and is_relative and instruction.is_pseudo:
+            if self._assembly.spans.get((instruction.number, piece.operand)):
+                value = self._symbols.at_address(value)
         if isinstance(value, int):
             return self._number(start, operand, piece, value, self._reader.is_part)
         self._check_address(start, instruction, piece, value)

@@ -16,6 +16,7 @@ from targetsmith.mc.object_streamer import ObjectStreamer
 from targetsmith.mc.streamer import Streamer
 from targetsmith.support.errors import InputError
 from targetsmith.target.model import NONE
+from targetsmith.target.types import unsigned
 
 _WORD: Final = r"[\w.$\\()@\x80-\U0010ffff]++"
 _NOT_HERE: Final = r"(?![ \t]*+\.[ \t]*+(?:\+[ \t]*+[0-9]++[ \t]*+)?$)"
@@ -55,6 +56,8 @@ class Symbols:
         """Whether the text is out of its context, so that any numeric label may come before."""
         self.has_computed = False
         """Set when a number comes from a distance or from later in the file."""
+        self.looks_ahead = True
+        """Otherwise a symbol that is assigned later stands for itself."""
         self._awaited: dict[str, tuple[Mark, str]] = {}
         """The numeric labels that are used but still to come."""
         self.values: dict[str, int | Expression] = {}
@@ -170,6 +173,13 @@ class Symbols:
             self.define(name)
         return name
 
+    def at_address(self, address: int) -> Expression:
+        """A symbol for a number, where the number itself would be taken as a distance."""
+        name = f"{self._prefix}address{unsigned(address, 64):x}"
+        if name not in self.values:
+            self.assign(name, address)
+        return Expression(name)
+
     def assign(self, name: str, value: int | Expression, only_once: bool = False) -> None:
         if name in self._labels or name in self.formulas or (only_once and name in self.values):
             if not self.is_measuring:
@@ -189,7 +199,7 @@ class Symbols:
         binding = self._bindings.get(name, streamer.LOCAL)
         found = None if binding == streamer.WEAK else self.values.get(name)
         if found is None and binding != streamer.WEAK and name not in self._labels:
-            if self._may_assign_any or name in self._assigned:
+            if self.looks_ahead and (self._may_assign_any or name in self._assigned):
                 found = self._foresight().values.get(name)
                 self.has_computed = self.has_computed or found is not None
         if found is None or (binding and isinstance(found, Expression) and not found.minus):

@@ -1,41 +1,9 @@
 // The pseudo instructions that only the assembler expands, and its directives.
 
-//===--- li ---------------------------------------------------------------------------------===//
-
 def any_number : Operand<XLenVT>, ImmLeaf<XLenVT, [{ return true; }]>;
 
+// LoadImmediate.td has its expansions.
 def PseudoLI : Pseudo<(outs GPR:$rd), (ins any_number:$imm), [], "li", "$rd, $imm">;
-
-class LoadImmediate<ImmLeaf values, list<dag> instructions>
-    : AssemblerExpansion<(PseudoLI $rd, values:$imm), instructions>;
-
-def TrailingZeros : Computed<"llvm::countr_zero<uint64_t>(Imm)">;
-def WithoutTrailingZeros : Computed<"Imm >> llvm::countr_zero<uint64_t>(Imm)">;
-def WithoutLowerPart : Computed<"(int64_t)((uint64_t)Imm - SignExtend64<12>(Imm))">;
-
-// As short as lui and addi, and both of its instructions can be compressed.
-def shifted_simm6 : ImmLeaf<XLenVT, [{
-  return isInt<32>(Imm) && isInt<6>(Imm >> llvm::countr_zero<uint64_t>(Imm));
-}]>;
-def lui_addi_reach : ImmLeaf<XLenVT, [{
-  return !Subtarget->is64Bit() || (isInt<32>(Imm) && Imm < 0x7ffff800);
-}]>;
-def no_lower_part : ImmLeaf<XLenVT, [{ return (Imm & 0xfff) == 0; }]>;
-
-defvar ShiftIntoPlace = [(PseudoLI $rd, (WithoutTrailingZeros $imm)),
-                         (SLLI $rd, $rd, (TrailingZeros $imm))];
-
-def : LoadImmediate<simm12, [(ADDI $rd, X0, $imm)]>;
-def : LoadImmediate<upper20, [(LUI $rd, (HI20 $imm))]>;
-def : LoadImmediate<shifted_simm6, ShiftIntoPlace>;
-def : LoadImmediate<lui_addi_reach, [(LUI $rd, (HI20 $imm)), (ADDI $rd, $rd, (LO12 $imm))]>;
-
-let Predicates = [IsRV64] in {
-  def : LoadImmediate<simm32, [(LUI $rd, (HI20 $imm)), (ADDIW $rd, $rd, (LO12 $imm))]>;
-  def : LoadImmediate<no_lower_part, ShiftIntoPlace>;
-  def : LoadImmediate<any_number, [(PseudoLI $rd, (WithoutLowerPart $imm)),
-                                   (ADDI $rd, $rd, (LO12 $imm))]>;
-}
 
 //===--- Addresses that are relative to the pc ----------------------------------------------===//
 

@@ -7,6 +7,11 @@ def : MnemonicAlias<"move", "mv">;
 def : MnemonicAlias<"scall", "ecall">;
 def : MnemonicAlias<"sbreak", "ebreak">;
 
+def : InstAlias<"jr $rs, $offset", (JALR X0, GPR:$rs, simm12:$offset), 0>;
+def : InstAlias<"jalr $rs, $offset", (JALR X1, GPR:$rs, simm12:$offset), 0>;
+def : InstAlias<"c.addi x0, $imm", (C_NOP_HINT simm6nonzero:$imm), 0>;
+foreach zero = ["x0", "zero"] in def : InstAlias<"c.addi " # zero # ", 0", (C_NOP), 0>;
+
 foreach twin = [["add", "ADDI"], ["and", "ANDI"], ["or", "ORI"], ["xor", "XORI"], ["slt", "SLTI"],
                 ["sltu", "SLTIU"], ["addw", "ADDIW"]] in
   def : ImmediateSpelling<twin[0], !cast<Instruction>(twin[1]), simm12>;
@@ -140,7 +145,7 @@ def insn_bits32 : InsnBits<"(Imm & 0x03) == 0x03 && (Imm & 0x1f) != 0x1f">;
 def insn_bits48 : InsnBits<"(Imm & 0x3f) == 0x1f">;
 def insn_bits64 : InsnBits<"(Imm & 0x7f) == 0x3f", true>;
 
-class InsnWhole<int size, Operand type> : Insn<size, size # ", $value", (ins type:$value)> {
+class InsnWhole<int size, Operand type> : Insn<size, "0x" # size # ", $value", (ins type:$value)> {
   bits<64> value;
 }
 

@@ -41,7 +41,9 @@ def : NumberedCSRs<0xc00, "hpmcounter", 3, 31>;
 
 // Older names, which are read but not printed.
 def : OperandNames<csr_sysreg, (ops
-  0x143:$sbadaddr, 0x180:$sptbr, 0x320:$mucounteren, 0x343:$mbadaddr, 0x7b2:$dscratch
+  0x143:$sbadaddr, 0x180:$sptbr, 0x320:$mucounteren, 0x343:$mbadaddr, 0x7b2:$dscratch,
+  0x7a1:$mcontrol, 0x7a1:$mcontrol6, 0x7a1:$icount, 0x7a1:$itrigger, 0x7a1:$etrigger,
+  0x7a1:$tmexttrigger, 0x7a3:$textra32, 0x7a3:$textra64
 )>;
 
 // The upper halves of what RV64 holds in one register.
