@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from targetsmith.target.plugins import TargetEntry, registered_targets
     from targetsmith.target.registry import load_target
     from targetsmith.target.target import Target
+    from targetsmith.workbench.check import check
 
 __version__ = "0.1.0"
 
@@ -25,6 +26,7 @@ __all__ = [
     "Target",
     "TargetEntry",
     "build",
+    "check",
     "compile_file",
     "compile_ir",
     "load_target",
@@ -39,6 +41,7 @@ _MODULES = {
     "Target": "target.target",
     "TargetEntry": "target.plugins",
     "build": "driver.commands",
+    "check": "workbench.check",
     "compile_file": "driver.commands",
     "compile_ir": "driver.modules",
     "load_target": "target.registry",

@@ -20,6 +20,7 @@ COMMANDS: Final = {
     "objdump": "disassemble an ELF file",
     "tblgen": "evaluate TableGen, with llvm-tblgen's flags",
     "gcc": "export GCC's register tables; explain and check those of a port",
+    "check": "find the mistakes in a description, and prove its patterns",
     "new": "start a description of your own CPU, with a C program beside it",
     "targets": "list the registered targets",
 }

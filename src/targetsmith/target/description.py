@@ -126,8 +126,11 @@ class Description:
             modes = [mode for mode in choices if mode in self.modes]
             modes += [mode for mode in choices if mode.name == "DefaultMode"]
             if not modes:
-                raise record.error(f"'{record.name}' has no choice for the mode of '{self.name}'")
-            record = choices[modes[0]]
+                error = record.error(f"'{record.name}' has no choice for the mode of '{self.name}'")
+                if not choices:
+                    raise error
+                self.forgive("reading", record, error)
+            record = choices[(modes or list(choices))[0]]
         return record
 
     def _is_in(self, mode: Record) -> bool:

@@ -25,6 +25,7 @@ NATIVE: Final = "native"
 DERIVED: Final = "derived"
 CALL: Final = "call"
 UNDERIVABLE: Final = "impossible"
+KINDS: Final = (NATIVE, DERIVED, CALL, UNDERIVABLE)
 
 _INTEGERS: Final = (8, 16, 32, 64)
 _FLOATS: Final = (F32, F64)

@@ -17,7 +17,7 @@ from targetsmith.codegen.graph.text import operation_name
 from targetsmith.codegen.legalize.choices import branch_on_choices
 from targetsmith.codegen.legalize.planner import Native, Plan, Planner
 from targetsmith.codegen.select.advice import missing_pattern
-from targetsmith.codegen.select.rules import IMPOSSIBLE
+from targetsmith.codegen.select.rules import IMPOSSIBLE, Rules
 from targetsmith.target import operations as op
 from targetsmith.target.types import bit_width
 
@@ -44,7 +44,7 @@ class Legal(Native):
         if derivation is None:
             if plan.cost < IMPOSSIBLE:
                 return None
-            raise _impossible(builder, plan)
+            raise impossible(planner.rules, plan)
         self._depth += 1
         assert self._depth < DEEPEST_DERIVATION, (
             f"the derivation of {operation_name(node)} is cyclic"
@@ -55,14 +55,14 @@ class Legal(Native):
         return result
 
 
-def _impossible(b: Builder, plan: Plan) -> Incomplete | Unsupported:
+def impossible(rules: Rules, plan: Plan) -> Incomplete | Unsupported:
     """Blame the nearest operation on types that registers hold."""
     pending = [plan]
     for each in pending:
         node = each.example
-        if all(b.registers.holds(arg.type) for arg in node.args):
-            if not node.type or b.registers.holds(node.type):
-                return missing_pattern(b.rules, node)
+        if all(rules.registers.holds(arg.type) for arg in node.args):
+            if not node.type or rules.registers.holds(node.type):
+                return missing_pattern(rules, node)
         for derivation in each.derivations:
             pending += [n for n in derivation.needs if n.cost >= IMPOSSIBLE and n not in pending]
     return Unsupported(f"the operation {operation_name(plan.example)} is not supported")

@@ -22,7 +22,7 @@ foreach n = 1...3 in {
     defvar outer = !cast<Instruction>("SH" # m # "ADD");
     def : Pat<(add (mul GPR:$rs1, (XLenVT !shl(factor, m))), GPR:$rs2), (outer scaled, GPR:$rs2)>;
     def : Pat<(mul GPR:$rs1, (XLenVT !add(!shl(factor, m), 1))), (outer scaled, GPR:$rs1)>;
-    if !ge(m, n) then
+    if !or(!gt(m, n), !eq(m, 3)) then  // 9 and 25 are made above
       def : Pat<(mul GPR:$rs1, (XLenVT !add(!shl(factor, m), factor))), (outer scaled, scaled)>;
   }
 }

@@ -10,9 +10,10 @@ class CImmediate<code test> : Operand<XLenVT>, ImmLeaf<XLenVT, "return " # test 
 
 def simm6nonzero : CImmediate<"Imm != 0 && isInt<6>(Imm)">;
 def simm10_lsb0000nonzero : CImmediate<"Imm != 0 && isShiftedInt<6, 4>(Imm)">;
-def uimm10_lsb00nonzero : CImmediate<"Imm != 0 && isUInt<10>(Imm)">;
+def uimm10_lsb00nonzero : CImmediate<"Imm != 0 && isShiftedUInt<8, 2>(Imm)">;
 def uimmlog2xlennonzero : CImmediate<"Imm > 0 && Imm < (Subtarget->is64Bit() ? 64 : 32)">;
-def c_lui_imm : CImmediate<"Imm != 0 && (Imm < 32 || Imm >= 0xfffe0)">, SignExtendedTo<20>;
+def c_lui_imm : CImmediate<"Imm != 0 && isUInt<20>(Imm) && (Imm < 32 || Imm >= 0xfffe0)">,
+                SignExtendedTo<20>;
 def c_offset : Operand<XLenVT>;
 def c_target : BranchTarget<1>;
 

@@ -1,0 +1,154 @@
+"""Find the instructions that assembly cannot tell apart, and the operands that it cannot give.
+
+Forms with the same text around their operands are compared in the order in which the assembler
+tries them. A later one is a mistake if an earlier one takes all that it takes; or some of it,
+unless one is a shorter or a longer way to do the same.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from targetsmith.mc.fields import fit, passes
+from targetsmith.target.assembly import Form, Piece
+from targetsmith.target.model import FROM_VARIABLE, NONE, Instruction
+from targetsmith.target.reader.asm_strings import choose_variant, split_runs
+from targetsmith.target.target import Target
+from targetsmith.workbench.check.immediates import telling_numbers
+from targetsmith.workbench.check.subject import Subject
+
+_Values = frozenset[int | str]
+
+
+def check_syntax(subject: Subject, target: Target) -> None:
+    own = {number: forms[-1] for number, forms in target.assembly.printed_forms.items()}
+    for number, form in own.items():
+        if not form.unavailable:
+            _check_written(subject, target.instructions[number], form)
+    values = _Operands(target)
+    for earlier, later in lookalikes(target):
+        first, second = (
+            target.instructions[earlier.instruction],
+            target.instructions[later.instruction],
+        )
+        records = subject.record_of(first), subject.record_of(second)
+        if first is second or any(each.get_bool("isCodeGenOnly") for each in records):
+            continue
+        pairs = list(zip(values.of(earlier), values.of(later), strict=True))
+        if not all(one & other for one, other in pairs):
+            continue
+        is_hidden = all(other <= one for one, other in pairs)
+        is_choice = first.size != second.size or first.is_pseudo or second.is_pseudo
+        is_alias = earlier != own.get(first.number) or later != own.get(second.number)
+        if is_hidden or not (is_choice or is_alias):
+            _report(subject, first, second, _text(target, later), is_hidden, "error")
+
+
+def lookalikes(target: Target) -> Iterator[tuple[Form, Form]]:
+    """The forms that differ only in what their operands take, the preferred one first."""
+    for forms in target.assembly.mnemonics.values():
+        groups: dict[object, list[Form]] = {}
+        for form in forms:
+            if not form.unavailable:
+                texts = ["".join(piece.text.lower().split()) for piece in form.pieces]
+                holes = [piece.operand != NONE for piece in form.pieces]
+                groups.setdefault(
+                    "".join(t + "\0" * h for t, h in zip(texts, holes, strict=True)), []
+                ).append(form)
+        for group in groups.values():
+            yield from combinations(group, 2)
+
+
+def check_strings(subject: Subject) -> None:
+    """For a target of LLVM's, whose operands C++ parses: the same text, kinds and predicates."""
+    seen: dict[object, Instruction] = {}
+    for instruction in subject.real_instructions():
+        record = subject.record_of(instruction)
+        if record.get_bool("isCodeGenOnly") or not instruction.has_syntax:
+            continue
+        kinds = {g.name: g.record for g in subject.description.operand_groups[instruction.number]}
+        text = choose_variant(record, 0)
+        runs = [
+            ("".join(run.text.split()), kinds.get(run.name or "", run.name))
+            for run in split_runs(text)
+        ]
+        key = (*runs, record.get_str("AsmVariantName"), *record.get_records("Predicates"))
+        first = seen.setdefault(key, instruction)
+        if first is not instruction and kinds:
+            _report(subject, first, instruction, " ".join(text.split()), True, "warning")
+
+
+def _report(
+    subject: Subject,
+    first: Instruction,
+    second: Instruction,
+    text: str,
+    always: bool,
+    severity: str,
+) -> None:
+    message = (
+        f"assembly cannot tell '{second.name}' from '{first.name}': "
+        f"\"{text}\" is {'always' if always else 'sometimes'} read as '{first.name}'"
+    )
+    older, newer = sorted((first, second), key=lambda each: each.number)
+    subject.report(
+        "ambiguous-syntax",
+        subject.record_of(newer),
+        message,
+        other=subject.record_of(older),
+        severity=severity,
+    )
+
+
+def _text(target: Target, form: Form) -> str:
+    operands = target.instructions[form.instruction].operands
+    words = [
+        p.text + ("" if p.operand == NONE else f"${operands[p.operand].name}") for p in form.pieces
+    ]
+    return " ".join("".join(words).split())
+
+
+def _check_written(subject: Subject, instruction: Instruction, form: Form) -> None:
+    defaults = subject.description.default_arguments(instruction.number)
+    for index, argument in form.implied:
+        operand = instruction.operands[index]
+        if argument.source == FROM_VARIABLE or index in defaults:
+            continue
+        if operand.immediate is None:
+            has_choice = len(subject.description.classes[operand.register_class].members) > 1
+        else:
+            has_choice = operand.immediate.minimum < operand.immediate.maximum
+        if has_choice:
+            message = f"the AsmString of '{instruction.name}' leaves out ${operand.name}"
+            record = subject.record_of(instruction)
+            subject.report("operand-not-written", record, message, field="AsmString")
+
+
+class _Operands:
+    """What each written operand of a form takes: names, and a telling sample of the numbers."""
+
+    def __init__(self, target: Target) -> None:
+        self._target = target
+        self._known: dict[object, _Values] = {}
+
+    def of(self, form: Form) -> list[_Values]:
+        instruction = self._target.instructions[form.instruction]
+        return [self._values(instruction, each) for each in form.pieces if each.operand != NONE]
+
+    def _values(self, instruction: Instruction, piece: Piece) -> _Values:
+        target, operand = self._target, instruction.operands[piece.operand]
+        if piece.names:
+            return frozenset(piece.names)
+        if operand.immediate is None:
+            members = set(target.classes[operand.register_class].members)
+            if piece.register_class != NONE:
+                members &= set(target.classes[piece.register_class].members)
+            return frozenset([name for n in members for name in target.registers[n].spellings])
+        key = (operand.immediate, operand.type, piece.tests, operand.kind)
+        if key not in self._known:
+            numbers = [
+                number
+                for number in telling_numbers(target.pointer_bits + 2)
+                if fit(operand, number) is not None and passes(piece.tests, number)
+            ]
+            self._known[key] = frozenset([*numbers, *(piece.numbers or ())] or [operand.kind])
+        return self._known[key]
