@@ -6,13 +6,14 @@ from pathlib import Path
 import pytest
 from inline_asm.harness import DRAFT, assembly, cpu, emulate, saved, simulate
 from mc.harness import code
-from oracles import ROOT, call
+from oracles import ROOT, call, llvm_21
 from tutorials import follow
 
 import targetsmith
 from targetsmith import InputError, load_target
 
 PROGRAM = (Path(__file__).parent / "vectors.c").read_text()
+INCLUDE = ROOT / "src" / "targetsmith" / "include"
 LANES = "typedef int lanes __attribute__((vector_size(16)));\n"
 ACROSS_A_CALL = """void g(void);
 void f(lanes *p) { lanes v; __asm__("vlw.v %0, %1" : "=v"(v) : "A"(p[1])); g(); *p = v; }"""
@@ -66,8 +67,24 @@ def test_prologues_save_the_registers_that_are_declared_so(tmp_path):
 
 def test_a_description_without_the_store_is_told_so(tmp_path):
     target = edited(tmp_path, r"def VSW_V .*?\n}\n", "")
-    with pytest.raises(InputError, match="cannot spill the class VP_REGS: no instruction stores"):
+    with pytest.raises(
+        InputError, match="cannot spill the class VP_REGS: no instruction"
+    ) as raised:
         assembly(saved(tmp_path, LANES + ACROSS_A_CALL), target)
+    assert raised.value.place.excerpt.startswith("def VP_REGS")
+
+
+def test_a_class_may_list_a_scalar_before_its_vector(tmp_path):
+    target = edited(tmp_path, r"\[v4i32\]", "[i32, v4i32]")
+    source = """lanes given = {1, 2, 3, 4};
+    int main(void) { lanes v; __asm__("vlw.v %0, %1" : "=v"(v) : "A"(given)); return v[3]; }"""
+    assert simulate(saved(tmp_path, LANES + source), target) == (4, b"")
+
+
+@pytest.mark.parametrize("source", [[DRAFT], ["-DRISCV_V", INCLUDE / "targetsmith/riscv32.td"]])
+def test_llvm_tblgen_accepts_the_registers(source):
+    flags = ["-gen-register-info", "-I", llvm_21("include"), "-I", INCLUDE]
+    assert "V31" in call(llvm_21("bin/llvm-tblgen"), *flags, *source)
 
 
 def test_new_letters_work_in_alternatives_macros_and_register_variables(tmp_path):

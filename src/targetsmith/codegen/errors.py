@@ -1,6 +1,6 @@
 """Why a function cannot be compiled. The compiler adds the place and raises an `InputError`."""
 
-from targetsmith.support.errors import InputError, Note
+from targetsmith.support.errors import InputError, Note, Place
 from targetsmith.target.target import Target
 
 
@@ -11,11 +11,13 @@ class Unsupported(Exception):
 class Incomplete(Exception):
     """The program needs something that this description lacks."""
 
-    def __init__(self, message: str, *advice: str) -> None:
+    def __init__(self, message: str, *advice: str, place: Place | None = None) -> None:
         super().__init__(message)
         self.advice = advice
+        self.place = place
+        """Of the record that lacks it, if that is not the whole description."""
 
     def located(self, target: Target, *context: Note) -> InputError:
         return InputError(
-            str(self), target.place, [*[Note(line) for line in self.advice], *context]
+            str(self), self.place or target.place, [*[Note(line) for line in self.advice], *context]
         )

@@ -127,6 +127,7 @@ class Letters:
                     f"the constraint '{code}' has no register that can hold a value",
                     f"{groups[0].name} needs members that are not reserved, and a type that "
                     "an instruction with a (load ...) pattern has",
+                    place=groups[0].place,
                 )
             return banks
         if code != "r" or self._is_declared(code):

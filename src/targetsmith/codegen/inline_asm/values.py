@@ -195,9 +195,10 @@ class Values:
         """Values of a vector type get nowhere without a store."""
         rules, bits = self._b.rules, bit_width(holder)
         if not rules.has_pattern(op.STORE, VOID, holder, bits):
-            group = next(each.name for each in rules.target.classes if holder in each.types)
+            group = next(each for each in rules.target.classes if holder in each.types)
             raise Incomplete(
-                f"cannot spill the class {group}: no instruction stores its {bits} bits",
+                f"cannot spill the class {group.name}: no instruction stores its {bits} bits",
                 "its values are stored at -O0, across calls, and on their way to other registers",
-                f"add one with: let Pattern = [(store {group}:$value, ADDRESS)];",
+                f"add one with: let Pattern = [(store {group.name}:$value, ADDRESS)];",
+                place=group.place,
             )

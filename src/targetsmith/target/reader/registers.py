@@ -4,7 +4,7 @@ from targetsmith.tablegen import Record
 from targetsmith.target import registers as banked
 from targetsmith.target.description import Description
 from targetsmith.target.model import NONE, Register, RegisterClass, SubRegister
-from targetsmith.target.types import VOID
+from targetsmith.target.types import VOID, bit_width, is_vector
 
 MAX_BITS = 1 << 16
 
@@ -51,7 +51,8 @@ def read_registers(description: Description, bank: banked.RegisterBank) -> None:
 def _class(description: Description, declared: banked.RegisterClass, mode: int) -> RegisterClass:
     record, sizes = declared.record, declared.sizes[mode]
     types = [description.held_type(each) for each in description.class_types(record)]
-    bits = sizes.register or description.pointer_bits
+    vectors = [bit_width(each) for each in types if is_vector(each)]
+    bits = max([sizes.register or description.pointer_bits, *vectors])  # a scalar may come first
     if not 0 < bits <= MAX_BITS:
         raise record.error(f"a register has from 1 to {MAX_BITS} bits, not {bits}")
     return RegisterClass(

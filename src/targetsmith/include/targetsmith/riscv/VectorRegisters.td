@@ -31,7 +31,9 @@ let PositionOrder = 1 in {
 let isAllocatable = false in def VCSR : GPRRegisterClass<(add VL, VTYPE, VXRM, VXSAT)>;
 
 class VectorClass<int size, dag members>
-    : RegisterClass<"RISCV", [!cast<ValueType>("nxv" # !mul(size, 8) # "i8")], 64, members>;
+    : RegisterClass<"RISCV", [!cast<ValueType>("nxv" # !mul(size, 8) # "i8")], 64, members> {
+  let Size = !mul(size, 64);
+}
 
 // v0 comes last, since only it can be a mask.
 foreach size = [1, 2, 4, 8] in {
