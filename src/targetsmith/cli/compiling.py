@@ -1,5 +1,6 @@
 """The options that `llc`, `cc` and `run` share."""
 
+import os
 from typing import Final
 
 from targetsmith.cli.options import Option, Parsed, unsupported
@@ -10,7 +11,9 @@ PASS_OPTIONS: Final = (
     Option("--print-after=PASS", "print each function to standard error after this pass"),
     Option("--disable-pass=PASS", "leave out an optional pass"),
     Option("--time-passes", "report the time that each pass takes"),
+    Option("--jobs=N", "compile a large module on at most so many cores"),
 )
+MOST_JOBS_BY_DEFAULT: Final = 4
 _CODE_MODELS: Final = {
     "": "", "small": "small", "medlow": "small", "medium": "medium", "medany": "medium",
 }  # fmt: skip
@@ -25,7 +28,16 @@ def pass_settings(parsed: Parsed, level: str) -> Settings:
         print_after=parsed.items("--print-after"),
         disabled_passes=parsed.items("--disable-pass"),
         time_passes=parsed.has("--time-passes"),
+        jobs=_jobs(parsed),
     )
+
+
+def _jobs(parsed: Parsed) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    jobs = parsed.last("--jobs", str(min(cores or 1, MOST_JOBS_BY_DEFAULT)))
+    if not jobs.isdecimal() or len(jobs) > 4 or int(jobs) < 1:
+        parsed.command.fail(f"--jobs takes a number from 1 to 9999, not '{jobs}'")
+    return int(jobs)
 
 
 def code_model(parsed: Parsed, option: str) -> str:

@@ -48,6 +48,7 @@ class Options(NamedTuple):
     """Which functions keep one: `all`, `non-leaf` or `none`."""
     function_sections: bool = False
     data_sections: bool = False
+    jobs: int = 1
 
 
 class Pass(NamedTuple):

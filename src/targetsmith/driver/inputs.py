@@ -43,6 +43,7 @@ def through_clang(path: str, target: Target, settings: Settings, stage: Sequence
     if language != "c":
         front_end = front_end._replace(header="")
     flags = [f"-O{settings.level}", f"-D__JMP_BUF_SIZE={jump_buffer_size(target)}"]
+    flags += [] if settings.level == "0" else ["-fomit-frame-pointer"]  # some triples keep it
     flags += [*settings.flags, *stage, "-x", language]
     path, text = ("-", text) if path == "-" or not os.path.isfile(path) else (path, b"")
     if stage == TO_IR:

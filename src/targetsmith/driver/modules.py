@@ -128,6 +128,7 @@ def generate(
         frame_pointer=settings.frame_pointer,
         function_sections=settings.function_sections,
         data_sections=settings.data_sections,
+        jobs=settings.jobs,
     )
     _warn_of_skipped_patterns(target)
     is_from_c = reader.module.source.path.startswith(_MADE_IR)

@@ -38,6 +38,8 @@ class Settings(NamedTuple):
     print_after: tuple[str, ...] = ()
     disabled_passes: tuple[str, ...] = ()
     time_passes: bool = False
+    jobs: int = 1
+    """How many processes may share the functions of a large module. They are forked."""
 
 
 DEFAULT_SETTINGS: Final = Settings()

@@ -118,6 +118,12 @@ class ModuleReader:
         self._mark_taken_addresses(function)
         verify_function(self.module, function)
 
+    def plain_text_size(self, function: Function) -> int:
+        """Of a definition without debug information, or else 0."""
+        if not function.is_definition or function in self._scopes:
+            return 0
+        return self._extents[function].end - self._extents[function].start
+
     def unload(self, function: Function) -> None:
         """Free a body at once, without the cycle collector. Its objects are useless afterwards."""
         for block in function.blocks:

@@ -3,7 +3,7 @@
 ; CHECK-LABEL: offset:
 ; CHECK-NEXT: lw a0, 12(a0)
 ; CHECK-NEXT: ret
-define i32 @offset(ptr %p) {
+define i32 @offset(ptr %p) nounwind {
   %q = getelementptr i32, ptr %p, i32 3
   %v = load i32, ptr %q
   ret i32 %v
@@ -13,7 +13,7 @@ define i32 @offset(ptr %p) {
 ; CHECK-LABEL: extension:
 ; CHECK-NEXT: lh a0, 0(a0)
 ; CHECK-NEXT: ret
-define i32 @extension(ptr %p) {
+define i32 @extension(ptr %p) nounwind {
   %v = load i16, ptr %p
   %w = sext i16 %v to i32
   ret i32 %w
@@ -24,7 +24,7 @@ define i32 @extension(ptr %p) {
 ; CHECK-NEXT: sw zero, 0(a0)
 ; CHECK-NEXT: sb a1, 0(a0)
 ; CHECK-NEXT: ret
-define void @stores(ptr %p, i32 %v) {
+define void @stores(ptr %p, i32 %v) nounwind {
   store volatile i32 0, ptr %p
   %m = and i32 %v, 255
   %b = trunc i32 %m to i8
@@ -34,7 +34,7 @@ define void @stores(ptr %p, i32 %v) {
 
 ; CHECK-LABEL: tail:
 ; CHECK-NEXT: tail extension
-define i32 @tail(ptr %p) {
+define i32 @tail(ptr %p) nounwind {
   %v = tail call i32 @extension(ptr %p)
   ret i32 %v
 }
@@ -45,7 +45,7 @@ define i32 @tail(ptr %p) {
 ; CHECK-DAG: li a3, 1
 ; CHECK: call print
 declare void @print(i32, ...)
-define void @variadic_pair() {
+define void @variadic_pair() nounwind {
   call void (i32, ...) @print(i32 0, i64 4294967298)
   ret void
 }
@@ -58,7 +58,7 @@ define void @variadic_pair() {
 @first = internal global i32 1
 @second = internal global i32 2
 @third = internal global i32 3
-define void @neighbours() {
+define void @neighbours() nounwind {
   store i32 0, ptr @first
   store i32 0, ptr @second
   store i32 0, ptr @third
