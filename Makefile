@@ -25,8 +25,7 @@ lint: $(PURE)/installed
 	$(PURE)/bin/mypy
 
 bench: compiled
-	$(COMPILED)/bin/python benchmarks/compiler.py $(PROGRAMS)
-	$(COMPILED)/bin/python benchmarks/simulator.py
+	$(COMPILED)/bin/python benchmarks/table.py $(PROGRAMS)
 
 compiled: $(COMPILED)/installed
 

@@ -96,7 +96,8 @@ def many_instructions(size):
     """A description, of which each instruction has a pattern."""
     return f"""include "targetsmith/riscv32.td"
     foreach n = 0...{size // 40 - 1} in
-      def EXTRA#n : RVInstR<!and(n, 127), !and(!srl(n, 7), 7), !if(!lt(n, 1024), OPC_CUSTOM_0, OPC_CUSTOM_1), (outs GPR:$rd),
+      def EXTRA#n : RVInstR<!and(n, 127), !and(!srl(n, 7), 7),
+                            !if(!lt(n, 1024), OPC_CUSTOM_0, OPC_CUSTOM_1), (outs GPR:$rd),
                             (ins GPR:$rs1, GPR:$rs2), "extra"#n, "$rd, $rs1, $rs2"> {{
         let Pattern = [(set GPR:$rd, (add (mul GPR:$rs1, (i32 !add(!mul(n, 2), 3))), GPR:$rs2))];
       }}

@@ -1,133 +1,128 @@
-"""The code generator beside llc -O2 on RV32IM and RV64IM, and `run` beside llvm-tblgen.
+"""Targetsmith beside llc, llvm-tblgen and QEMU: the table of docs/performance.md.
 
-    python benchmarks/compiler.py [--llvm-source FOLDER] [--cflags FLAGS] [PROGRAM...]
-
-A PROGRAM is a C file or a folder of them; without any, the project's own are measured. Both back
-ends get the same IR, and both results are linked with our runtime and counted by our simulator.
-With --llvm-source, the folder of LLVM 21 that holds include/ and lib/Target/, hello world is timed
-beside `llvm-tblgen -gen-register-info` on RISCV.td.
+A PROGRAM is a C file or a folder of them; without any, the project's own are measured. Nothing is
+fetched. A row whose peer is missing says so.
 """
 
 import argparse
-import io
-import os
 import shlex
-import statistics
-import sys
+import shutil
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
-from elftools.elf.elffile import ELFFile
+import generated_code as code
+import simulator
+import turnaround
 
-import targetsmith
+from targetsmith.codegen.pipeline import PIPELINE
 
 ROOT = Path(__file__).parent.parent
 OWN_PROGRAMS = [ROOT / "examples" / "queens.c", ROOT / "examples" / "extensions" / "dot.c"]
 OWN_PROGRAMS += sorted(ROOT.glob("tests/programs/*.c"))
-TARGETSMITH = str(Path(sys.executable).with_name("targetsmith"))
-HELLO = '#include <stdio.h>\nint main(void) { printf("hello, %d\\n", 42); }\n'
 
 
-class Cost(NamedTuple):
-    wall: float
-    cpu: float
-    memory: int
+def row(*cells):
+    print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def cost_of(*command, runs=3):
-    """The least of a few runs of a whole process."""
-    samples = []
-    quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-    for _ in range(runs):
-        start, words = time.perf_counter(), [str(word) for word in command]
-        _, status, usage = os.wait4(
-            os.posix_spawnp(words[0], words, os.environ, file_actions=quiet), 0
-        )
-        if status:
-            sys.exit(f"failed: {shlex.join(words)}")
-        samples.append(
-            (time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
-        )
-    return Cost(*[min(column) for column in zip(*samples, strict=True)])
+def times(*ratios):
+    return "; ".join(f"{ratio:.2f}x" for ratio in ratios)
 
 
-def code_size(path):
-    with open(path, "rb") as file:
-        sections = ELFFile(file).iter_sections()
-        return sum(section["sh_size"] for section in sections if section.name.startswith(".text"))
+class Table:
+    def __init__(self, options, scratch):
+        self.options, self.scratch = options, scratch
+        self.details = []
 
+    def programs(self, machine, level="2"):
+        flags, paths = shlex.split(self.options.cflags), self.options.programs or OWN_PROGRAMS
+        return [code.Program(path, machine, level, flags, self.scratch) for path in paths]
 
-def measure(compiler, modules, target):
-    """What a program prints, and then its instructions, code bytes, wall time and CPU time."""
-    objects = [module.with_suffix(".o") for module in modules]
-    costs = [
-        cost_of(*compiler, "-O2", "-filetype=obj", module, "-o", output)
-        for module, output in zip(modules, objects, strict=True)
-    ]
-    output = io.BytesIO()
-    result = targetsmith.run(objects, target, stdout=output)
-    figures = [result.instructions, sum(map(code_size, objects))]
-    figures += [sum(cost.wall for cost in costs), sum(cost.cpu for cost in costs)]
-    return (result.fault, result.exit_status, output.getvalue()), figures
+    def ratios(self, machine, level="2"):
+        found = []
+        for program in self.programs(machine, level):
+            found.append(program.by_us().over(program.by_llc(self.options.llc)))
+            self.details.append((program.name, f"{machine} -O{level}", *map(times, found[-1])))
+        return found
 
+    def generated_code(self):
+        narrow, wide = self.ratios("rv32im"), self.ratios("rv64gc")
+        instructions, sizes = zip(code.mean(narrow), code.mean(wide), strict=True)
+        worst = [max(each.instructions for each in rows) for rows in (narrow, wide)]
+        row("Executed instructions at -O2, rv32im; rv64gc", "llc -O2", times(*instructions))
+        row("The same, worst program", "llc -O2", times(*worst))
+        row("Code size at -O2, rv32im; rv64gc", "llc -O2", times(*sizes))
+        small = code.mean(self.ratios("rv32imac", "s")).size
+        row("Code size at -Os, rv32imac", "llc on `optsize` IR", times(small))
+        mips = code.mean(self.ratios("mips")).instructions
+        row("Executed instructions on MIPS", "llc -O2", times(mips))
 
-def compare(program, target, options, scratch):
-    modules = []
-    settings = targetsmith.Settings(flags=("-w", "-mno-relax", *shlex.split(options.cflags)))
-    for source in sorted(program.glob("*.c")) if program.is_dir() else [program]:
-        modules.append(scratch / f"{source.stem}.ll")
-        modules[-1].write_bytes(targetsmith.compile_file(source, target, settings, output="ir"))
-    behaviour, ours = measure([TARGETSMITH, "llc"], modules, target)
-    expected, theirs = measure([options.llc], modules, target)
-    if behaviour != expected:
-        sys.exit(f"{program} behaves differently under llc")
-    return [mine / other for mine, other in zip(ours, theirs, strict=True)]
+    def compile_time(self):
+        llc, modules = self.options.llc, sorted(self.scratch.glob("rv32im-O2/*/*.ll"))
+        modules.append(turnaround.own_large_module(self.options.llvm_link, self.scratch))
+        large = [each for each in modules if turnaround.instruction_count(each) >= turnaround.LARGE]
+        ours, theirs = turnaround.compile_costs(large, llc)
+        sizes = " and ".join(f"{turnaround.instruction_count(each):,}" for each in large)
+        wall, cpu, memory = (mine / other for mine, other in zip(ours, theirs, strict=True))
+        row(f"Compile time at -O2, of {sizes} IR instructions: wall", "llc -O2", times(wall))
+        row("The same: CPU time; peak memory", "llc -O2", times(cpu, memory))
+        ours, theirs = turnaround.start_up(llc, self.scratch)
+        row(f"Start-up, {ours.wall:.2f} s", "llc -O2", times(ours.wall / theirs.wall))
 
+    def edit(self):
+        source, seconds = self.options.llvm_source, turnaround.edit_to_result(self.scratch)
+        ratio = "needs --llvm-source"
+        if source and shutil.which(self.options.tblgen):
+            ratio = times(seconds / turnaround.register_info(self.options.tblgen, source))
+        what = f"From an edited instruction to a program's output, {seconds:.2f} s"
+        row(what, "llvm-tblgen `-gen-register-info` on RISCV.td", ratio)
 
-def row(name, ratios):
-    print(f"{name:24}" + "".join(f"{ratio:14.2f}" for ratio in ratios), flush=True)
+    def simulation(self):
+        ratios = times(*simulator.ratios()) if shutil.which("qemu-riscv32") else "needs QEMU"
+        row("Simulating a billion instructions: the first time; again", "qemu-user", ratios)
 
-
-def time_hello(options, scratch):
-    source, folder = options.llvm_source, options.llvm_source / "lib" / "Target" / "RISCV"
-    tblgen = [options.tblgen, "-gen-register-info", "-I", source / "include", "-I", folder]
-    peer = cost_of(*tblgen, folder / "RISCV.td").wall
-    (scratch / "hello.c").write_text(HELLO)
-    warm = cost_of(TARGETSMITH, "run", scratch / "hello.c").wall
-    (scratch / "edited.td").write_text(
-        f'include "targetsmith/riscv32.td"\ndef Edit{time.time_ns()};\n'
-    )
-    edited = cost_of(
-        TARGETSMITH, "run", "--target", scratch / "edited.td", scratch / "hello.c", runs=1
-    )
-    print(f"\nllvm-tblgen -gen-register-info on RISCV.td: {peer:.2f} s")
-    print(f"hello world, warm cache: {warm:.2f} s, {warm / peer:.2f}x")
-    print(f"the same after editing the description: {edited.wall:.2f} s, {edited.wall / peer:.2f}x")
+    def passes(self):
+        """What leaving out each optional pass costs."""
+        machines = [("rv32im", "2"), ("rv32imac", "s"), ("mips", "2")]
+        row("Without", *[f"{machine} -O{level}: instructions; size" for machine, level in machines])
+        row("---", *["--:"] * len(machines))
+        usual = [[(each, each.by_us()) for each in self.programs(*choice)] for choice in machines]
+        for name in [each.name for each in PIPELINE if not each.required]:
+            means = [
+                code.mean([each.by_us((name,)).over(base) for each, base in rows]) for rows in usual
+            ]
+            row(f"`{name}`", *["; ".join(f"{n - 1:+.1%}" for n in mean) for mean in means])
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", nargs="*", type=Path, metavar="PROGRAM")
+    parser.add_argument("--cflags", default="", help="for the programs")
+    parser.add_argument("--llvm-source", type=Path, help="holds LLVM's include/ and lib/Target/")
     parser.add_argument("--llc", default="llc-22")
-    parser.add_argument("--tblgen", default="llvm-tblgen")
-    parser.add_argument("--llvm-source", type=Path)
-    parser.add_argument("--cflags", default="")
-    options = parser.parse_args()
+    parser.add_argument("--llvm-link", default="llvm-link-22")
+    parser.add_argument("--tblgen", default=shutil.which("llvm-tblgen") or "llvm-tblgen-22")
+    parser.add_argument("--details", action="store_true", help="also list each program")
+    parser.add_argument("--passes", action="store_true", help="measure the optional passes instead")
+    options = parser.parse_intermixed_args()
     with tempfile.TemporaryDirectory() as folder:
-        for name in ("riscv32", "riscv64"):
-            headings = ("instructions", "code size", "wall time", "CPU time")
-            print(
-                f"\n{name + ', ours / llc':24}" + "".join(f"{heading:>14}" for heading in headings)
-            )
-            rows = []
-            for program in options.programs or OWN_PROGRAMS:
-                rows.append(compare(program, targetsmith.load_target(name), options, Path(folder)))
-                row(program.name, rows[-1])
-            row("geometric mean", map(statistics.geometric_mean, zip(*rows, strict=True)))
-        if options.llvm_source:
-            time_hello(options, Path(folder))
+        table = Table(options, Path(folder))
+        if options.passes:
+            table.passes()
+            return
+        row("What", "Peer", "Ours over the peer's")
+        row("---", "---", "--:")
+        if shutil.which(options.llc) and shutil.which(options.llvm_link):
+            table.generated_code()
+            table.compile_time()
+        else:
+            row("Generated code and compile time", "llc -O2", f"needs {options.llc}")
+        table.edit()
+        table.simulation()
+        if options.details:
+            print("\n| Program | Machine | Instructions | Size |\n| --- | --- | --: | --: |")
+            for cells in table.details:
+                row(*cells)
 
 
 if __name__ == "__main__":

@@ -37,24 +37,19 @@ def sort_blocks(function: Function) -> None:
         reached = set(order)
         for block in blocks:
             if block.number not in reached:
-                for successor in block.successors.copy():
-                    remove_edge(block, successor)
+                for successor in block.successors:
+                    successor.forget_source(block)
+                block.successors, block.chances = [], []
     function.set_blocks([blocks[number] for number in order])
 
 
 def remove_edge(source: Block, target: Block) -> None:
-    index = source.successors.index(target)
+    index = source.edge_to(target)
     del source.successors[index]
     del source.chances[index]
     if len(source.chances) == 1:
         source.chances[0] = 1.0
-    index = target.predecessors.index(source)
-    del target.predecessors[index]
-    for phi in target.phis:
-        if phi.args:  # a phi that is being built gets them last
-            del phi.args[index]
-    for merge in target.merges:
-        del merge.uses[index]
+    target.forget_source(source)
 
 
 def split_edge(function: Function, source: Block, target: Block) -> Block:
@@ -65,12 +60,12 @@ def split_edge(function: Function, source: Block, target: Block) -> Block:
     middle.successors.append(target)
     middle.chances.append(1.0)
     source.redirect(target, middle)
-    target.predecessors[target.predecessors.index(source)] = middle
+    target.replace_source(source, middle)
     return middle
 
 
 def edge_frequency(source: Block, target: Block) -> float:
-    return source.frequency * source.chances[source.successors.index(target)]
+    return source.frequency * source.chances[source.edge_to(target)]
 
 
 @final

@@ -8,6 +8,7 @@ from targetsmith.codegen.graph.node import NO_NODES, UNREACHABLE, Node
 from targetsmith.codegen.inline_asm.statement import Statement
 from targetsmith.codegen.machine.instruction import CALLS, ENDS_BLOCK, FIRST_VIRTUAL, Instr
 from targetsmith.codegen.machine.remarks import NO_REMARKS, Remark
+from targetsmith.codegen.positions import FEW, Positions
 from targetsmith.target.model import NONE, Step
 from targetsmith.target.types import VOID
 
@@ -42,17 +43,57 @@ class Block:
         """Until blocks are laid out, no jump ends a block that has one successor."""
         self.remarks = NO_REMARKS
         """What holds at its start."""
+        self._sources: Positions | None = None
+        self._targets: Positions | None = None
 
     def link(self, successor: "Block", chance: float = 1.0) -> None:
         self.successors.append(successor)
         self.chances.append(chance)
         successor.predecessors.append(self)
 
+    def edge_from(self, source: "Block") -> int:
+        if len(self.predecessors) <= FEW:
+            return self.predecessors.index(source)
+        self._sources = self._sources or Positions()
+        return self._sources.find(self.predecessors, source)
+
+    def edge_to(self, target: "Block") -> int:
+        if len(self.successors) <= FEW:
+            return self.successors.index(target)
+        self._targets = self._targets or Positions()
+        return self._targets.find(self.successors, target)
+
+    def replace_source(self, old: "Block", new: "Block") -> int:
+        edge = self.edge_from(old)
+        self.predecessors[edge] = new
+        if self._sources is not None:
+            self._sources.noted[new] = edge
+        return edge
+
+    def forget_source(self, source: "Block") -> None:
+        """The last predecessor takes its place, in the phis too."""
+        edge = self.replace_source(source, self.predecessors[-1])
+        self.predecessors.pop()
+        for phi in self.phis:
+            if phi.args:  # a phi that is being built gets them last
+                phi.args[edge] = phi.args[-1]
+                phi.args.pop()
+        for merge in self.merges:
+            merge.uses[edge] = merge.uses[-1]
+            merge.uses.pop()
+
     def redirect(self, old: "Block", new: "Block") -> None:
         """Change one successor, leaving the lists of predecessors to the caller."""
-        self.successors[self.successors.index(old)] = new
+        edge = self.edge_to(old)
+        self.successors[edge] = new
+        if self._targets is not None:
+            self._targets.noted[new] = edge
         if self.table is not None:
-            self.table.entries = [new if entry is old else entry for entry in self.table.entries]
+            self.table.redirect(old, new)
+
+    def release(self) -> None:
+        self.predecessors, self.successors, self.table = [], [], None
+        self._sources = self._targets = None
 
     def terminator(self) -> Instr | None:
         return self.code[-1] if self.code and self.code[-1].flags & ENDS_BLOCK else None
@@ -86,6 +127,15 @@ class JumpTable:
     def __init__(self, label: str, entries: list[Block]) -> None:
         self.label = label
         self.entries = entries
+        self._places: dict[Block, list[int]] = {}
+        for place, entry in enumerate(entries):
+            self._places.setdefault(entry, []).append(place)
+
+    def redirect(self, old: Block, new: Block) -> None:
+        places = self._places.pop(old, [])
+        self._places.setdefault(new, []).extend(places)
+        for place in places:
+            self.entries[place] = new
 
 
 # Slots that every frame has
@@ -192,7 +242,7 @@ class Function:
     def release(self) -> None:
         """Free the blocks now: they refer to each other, and the cycle collector may be off."""
         for block in self.blocks:
-            block.predecessors, block.successors, block.table = [], [], None
+            block.release()
         self.measure_statements = None
 
     def pooled_constant(self, type: int, value: int) -> str:

@@ -70,7 +70,7 @@ class Checker:
     def _cross(self, state: State, source: Block, target: Block) -> State:
         if not target.merges:
             return state
-        edge = target.predecessors.index(source)
+        edge = target.edge_from(source)
         results = frozenset([merge.defs[0] for merge in target.merges])
         anywhere = [merge.defs[0] for merge in target.merges if merge.uses[edge] == NONE]
         crossed: State = {}

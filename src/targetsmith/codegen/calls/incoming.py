@@ -2,7 +2,15 @@
 
 from typing import final
 
-from targetsmith.codegen.calls.convention import RESULT_ADDRESS, UNNAMED, VARIADIC, Location, Passed
+from targetsmith.codegen.calls.convention import (
+    RESULT_ADDRESS,
+    SIGN_EXTENDED,
+    UNNAMED,
+    VARIADIC,
+    ZERO_EXTENDED,
+    Location,
+    Passed,
+)
 from targetsmith.codegen.calls.lanes import group_lanes
 from targetsmith.codegen.calls.outgoing import (
     argument_assigner,
@@ -111,7 +119,7 @@ class Entry:
         for index, result in enumerate(self.results):
             if area is not None:
                 store_value(b, values[index], b.by(op.ADD, area, offsets[index]), result.alignment)
-            elif values[index].op != op.UNDEF:
+            elif values[index].op != op.UNDEF or result.facts & (SIGN_EXTENDED | ZERO_EXTENDED):
                 exit.args += take_apart(b, values[index], result)
                 exit.registers += [location.register for location in result.locations]
         if self.returned_address is not None:

@@ -1,6 +1,6 @@
 """Choose how each address of a global is made: by itself, or from a base that several share.
 
-The module's variables lie at known distances from each other (`emit.globals`), so those that a
+The module's variables lie at known distances from each other (`emit.definitions`), so those that a
 function uses and that an access can reach from one base get one, where that runs fewer
 instructions. Every other constant offset is put into its symbol.
 """

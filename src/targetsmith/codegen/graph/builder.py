@@ -264,7 +264,7 @@ class Builder:
         rest.successors, rest.chances, rest.table = block.successors, block.chances, block.table
         rest.chances_are_known = block.chances_are_known
         for successor in rest.successors:
-            successor.predecessors[successor.predecessors.index(block)] = rest
+            successor.replace_source(block, rest)
         block.successors, block.chances, block.table = [], [], None
         block.chances_are_known = False
         return rest

@@ -29,7 +29,7 @@ class Users:
                 for index in range(0 if node.op == PHI else len(node.args)):
                     self._note(Use(node, index, block.number, place))
             for successor in block.successors:
-                edge = successor.predecessors.index(block) if successor.phis else 0
+                edge = successor.edge_from(block) if successor.phis else 0
                 for phi in successor.phis:
                     self._note(Use(phi, edge, block.number, self.places[block.exit]))
 

@@ -98,7 +98,7 @@ class _Branches:
         """A block on an edge that does nothing but jump."""
         target, middle = block.successors[edge], Block(NONE)
         block.successors[edge] = middle
-        target.predecessors.remove(block)
+        target.forget_source(block)
         middle.predecessors.append(block)
         middle.link(target)
         self._add_jump(middle, 0)

@@ -30,18 +30,25 @@ def order_blocks(function: Function, rules: Rules) -> None:
 
 def _bypass_empty_blocks(function: Function) -> None:
     sort_blocks(function)
+    exits: dict[Block, set[Block]] = {}
     for block in reversed(function.blocks):
         if block.code or block.label or len(block.successors) != 1 or block.successors[0] is block:
             continue
         target = block.successors[0]
         for source in block.predecessors.copy():
-            if target not in source.successors:
+            if source not in exits:
+                exits[source] = set(source.successors)
+            if target not in exits[source]:
+                exits[source].add(target)
                 source.redirect(block, target)
-                block.predecessors.remove(source)
+                block.forget_source(source)
                 target.predecessors.append(source)
             elif source.table is None and not source.falls_through():  # both ways lead there
                 remove_edge(source, block)
                 source.code.pop()
+            else:
+                continue
+            exits[source].remove(block)
     sort_blocks(function)
 
 

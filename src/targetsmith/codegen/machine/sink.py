@@ -52,7 +52,7 @@ def _split_rare_edges(function: Function) -> None:
                 if count and len(source.successors) > 2:
                     edges.append((source, block))
                 elif count:
-                    chance = source.chances[source.successors.index(block)]
+                    chance = source.chances[source.edge_to(block)]
                     if chance * (count + 1) < 2 * EDGE_CHANCE_FOR_CONSTANTS * count:
                         edges.append((source, block))
     for source, block in edges:
@@ -124,7 +124,7 @@ def _delay_steps(block: Block) -> None:
     steps: dict[int, int] = {}
     for successor in block.successors:
         if successor.number <= block.number and successor.merges:
-            edge = successor.predecessors.index(block)
+            edge = successor.edge_from(block)
             for merge in successor.merges:
                 steps[merge.uses[edge]] = merge.defs[0]
     if not steps:

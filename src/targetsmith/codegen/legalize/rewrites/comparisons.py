@@ -122,7 +122,7 @@ def branch_on_parts(b: Builder, n: Node) -> Node | None:
 def _landing(b: Builder, source: Block, edge: int) -> Block:
     """A block that takes over an edge, so that several can lead there and no phi changes."""
     block, target = b.new_block(), source.successors[edge]
-    target.predecessors[target.predecessors.index(source)] = block
+    target.replace_source(source, block)
     block.successors, block.chances, block.exit = [target], [1.0], Node(op.BR, VOID, NO_NODES)
     return block
 

@@ -50,7 +50,7 @@ def CSR_ILP32D_LP64D : SavedWithFloats<"F%u_D">;
 
 //===--- The ABIs. Without -mabi, the first that the features can carry is used. ------------===//
 
-class IntegerABI<string name, list<Predicate> predicates> : ABI<name> {
+class IntegerABI<string name, list<Predicate> predicates = []> : ABI<name> {
   let Predicates = predicates;
   let FrontEndName = name;
   let StackPointer = X2;
