@@ -11,7 +11,8 @@ from typing import NamedTuple
 import pytest
 from inline_asm.harness import cpu, emulate, saved, simulate
 
-SEEDS = range(int(os.environ.get("ASM_SEEDS", "1")))
+FIRST_SEED = 7  # on MIPS, it has a statement for which the search must start anew
+SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("ASM_SEEDS", "1")))
 
 
 class Kind(NamedTuple):

@@ -6,18 +6,23 @@ others get are left to the allocator; otherwise all are pinned to what the searc
 
 The search takes the need with the fewest choices first, and the choice that costs the others least.
 Counting the register units that each group of needs has left (Hall's condition) ends hopeless
-branches at once, so for nested classes and aligned groups it hardly ever goes back. A first search
-also tries to leave values in the registers in which they arrive.
+branches at once, so for nested classes and aligned groups it hardly ever goes back. Where runs may
+start anywhere, an early mistake can cost long, so the search starts anew in shuffled orders. Only
+the first attempt also tries to leave values in the registers in which they arrive.
 """
 
-from typing import Final, final
+from random import Random
+from typing import Final, TypeVar, final
 
 from targetsmith.codegen.inline_asm.statement import Need, Registers
 from targetsmith.codegen.machine.physical import units_of
 from targetsmith.codegen.registers import RegisterFile
 from targetsmith.target.model import NONE
 
-MOST_STEPS: Final = 2000
+_T = TypeVar("_T")
+MOST_ATTEMPTS: Final = 50
+STEPS_PER_NEED: Final = 5
+"""In one attempt."""
 
 
 def _meet(first: Need, second: Need) -> bool:
@@ -53,16 +58,24 @@ class Assignment:
 
     def __init__(self, registers: RegisterFile, needs: list[Need], unusable: int) -> None:
         self._registers = registers
-        self._steps = 0
+        self._steps_left = 0
+        self._shuffler: Random | None = None
         self._needs = [_Open(need, self._usable(need, unusable)) for need in needs]
         self.rivals = _crowd(self._needs)
         """Needs that cannot all be met, or none."""
         self._hinted = units_of(registers, [need.hint for need in needs if need.hint != NONE])
-        if self.rivals or (self._hinted and self._search(self._needs)):
-            return
-        self._hinted = self._steps = 0
-        if not self._search(self._needs):
+        if not self.rivals and not self._attempt():
             self.rivals = needs
+
+    def _attempt(self) -> bool:
+        for attempt in range(MOST_ATTEMPTS):
+            self._steps_left = STEPS_PER_NEED * (len(self._needs) + 10)
+            if self._search(self._needs):
+                return True
+            if self._steps_left > 0:  # everything was tried
+                break
+            self._hinted, self._shuffler = 0, Random(attempt)
+        return False
 
     def _usable(self, need: Need, unusable: int) -> list[tuple[Registers, int]]:
         return [
@@ -74,7 +87,7 @@ class Assignment:
     def _search(self, pending: list[_Open]) -> bool:
         if not pending:
             return True
-        first = min(pending, key=lambda each: (len(each.choices), -each.size))
+        first = min(self._shuffled(pending), key=self._urgency)
         others = [each for each in pending if each is not first]
         rivals = {each.units: each for each in others if _meet(first.need, each.need)}
 
@@ -83,15 +96,24 @@ class Assignment:
             return moves, sum([r.lost_to(choice[1]) / len(r.choices) for r in rivals.values()])
 
         hint = first.need.hint
-        for registers, units in sorted(first.choices, key=rank):
-            self._steps += 1
-            if self._steps > MOST_STEPS:
+        for registers, units in sorted(self._shuffled(first.choices), key=rank):
+            self._steps_left -= 1
+            if self._steps_left <= 0:
                 return False
             first.need.registers = registers
             rest = [each.beside(first.need, units) for each in others]
             if not _crowd(rest) and self._search(rest):
                 return True
         return False
+
+    def _urgency(self, each: _Open) -> tuple[bool, int, int]:
+        """After a failure, those that hold their registers throughout come before the others."""
+        need = each.need
+        lasts = len(each.choices) == 1 or (need.is_output and (need.is_input or need.is_early))
+        return self._shuffler is not None and not lasts, len(each.choices), -each.size
+
+    def _shuffled(self, items: list[_T]) -> list[_T]:
+        return items if self._shuffler is None else self._shuffler.sample(items, len(items))
 
     def pin(self) -> None:
         """Fix the needs that the allocator cannot be trusted with."""
