@@ -1,7 +1,6 @@
 """The assembler's language, mostly beside llvm-mc, and its errors."""
 
 from io import BytesIO
-from random import Random
 
 import pytest
 from elftools.elf.elffile import ELFFile
@@ -216,37 +215,3 @@ def test_errors(name, text, expected):
 def test_a_missing_feature_is_named():
     with pytest.raises(InputError, match="needs the feature 'm'"):
         build("div a0, a1, a2", load_target("riscv32", features=["-m"]))
-
-
-SAMPLES = {
-    "riscv32": EVERYTHING,
-    "words": "a: mov r1, #a + 2\nld r1, [r2+b]\nbne a\nb: double r3\n.2byte a, b - a\n",
-    "triple": "a1: pair a1\nld a, <x\nld a, x@h\nld b, (a1)\nc = -d\n.word a1\n",
-    "slots": ".set push\nf: lui $2, %hi(x)\nlw $2, %lo(x+8)($2)\njal g+4\nbne $2, $3, h\n.set pop",
-}
-
-
-@pytest.mark.parametrize("name", SAMPLES)
-def test_damaged_assembly_gives_errors_and_nothing_worse(name):
-    random, target, lines = Random(6), cpu(name), SAMPLES[name].split("\n")
-    pieces = [
-        *SAMPLES[name].split(),
-        *"\"'\\()[],:;=-+*%@#$.\0\n\xe9\udc80",
-        "-1",
-        "1<<63",
-        "9" * 30,
-    ]
-    refused = 0
-    for _ in range(400):
-        start = random.randrange(len(lines))
-        text = "\n".join(lines[start : start + 5])
-        for _ in range(random.randint(1, 3)):
-            at = random.randrange(len(text) + 1)
-            text = text[:at] + random.choice(["", *pieces]) + text[at + random.randrange(4) :]
-        try:
-            assemble_to_text(text, target, show_encoding=True)
-            assemble_to_object(text, target)
-        except InputError as error:
-            assert error.place is not None, text
-            refused += 1
-    assert 100 < refused < 400

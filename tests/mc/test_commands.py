@@ -45,7 +45,42 @@ def test_mc_reads_standard_input(command):
     assert command("mc", "-triple=riscv64", "-show-encoding", given=text) == (0, expected, "")
 
 
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-show-encoding",
+        "-show-encoding -M no-aliases",
+        "-riscv-no-aliases -M numeric",
+        "--print-imm-hex",
+        "-position-independent",
+    ],
+)
+def test_mc_prints_as_llvm_mc_does(command, flags):
+    text = "li a0, N\nlw t0, -4(sp)\namoadd.w.aqrl a0, a1, (a2)\namoadd.w x0, ra, (x0)\nret\n"
+    text += ".insn r CUSTOM_0, 0, 1, a0, a1, a2\n" * ("numeric" not in flags)
+    text += "la a0, x\n" * ("show" not in flags)
+    flags = ["-mattr=+a,+c", "-defsym", "N=0x1f", *flags.split()]
+    expected = llvm_mc(text, "riscv64", *flags).decode().removeprefix("N = 31\n")
+    status, printed, _ = command("mc", "-triple", "riscv64-unknown-elf", *flags, given=text)
+    assert (status, printed) == (0, "\t.set\tN, 31\n" + expected)
+
+
+def test_mc_warns_as_it_is_told(command):
+    text = '.warning "careful"'
+    assert command("mc", given=text)[::2] == (0, f"<stdin>:1:1: warning: careful\n{text}\n^\n")
+    assert command("mc", "-no-warn", given=text) == (0, "", "")
+    assert command("mc", "-fatal-warnings", given=text)[0] == 1
+
+
+def test_mc_adds_sections(command, tmp_path):
+    flags = ["-g", "-no-exec-stack", "-riscv-add-build-attributes", "-filetype=obj"]
+    assert command("mc", *flags, "-o", tmp_path / "a.o", given="nop")[0] == 0
+    headers = command("objdump", "-h", tmp_path / "a.o")[1].split()
+    assert {".debug_line", ".note.GNU-stack", ".riscv.attributes"} <= set(headers)
+
+
 def test_mc_disassembles(command):
+    assert command("mc", "-disassemble", "-hex", given="6780 0000") == (0, "\tret\n", "")
     listed = "0x13 0x05,0x15 0x00 # one\n[0x67,0x80,0,0]"
     assert command("mc", "-disassemble", given=listed) == (0, "\taddi\ta0, a0, 1\n\tret\n", "")
     status, _, error = command("mc", "-disassemble", given=listed + " 0xff 0xff")

@@ -77,7 +77,7 @@ plain:
     nop
     .loc 1 12 5 basic_block
     .p2align 4
-    .fill 1, 4, 0
+    .word 0
     .loc 1 13 5 is_stmt 1 isa 2
     .rept 6
     nop
@@ -130,16 +130,23 @@ def test_every_rule_of_a_frame(tmp_path, name, features):
 def test_every_option_of_a_line(tmp_path, name, features, version):
     text = LINES if version == 4 else '.file 0 "/work" "zero.c" SUM' + LINES
     checksum = "md5 0xf0112233445566778899aabbccddeeff" if version == 5 else ""
+    if "relax" in features:  # llvm-mc leaves out the relocation of a long step
+        text = text.replace("20000", "2000")
     check_beside_llvm(tmp_path, text.replace("SUM", checksum), name, features)
+
+
+def test_a_long_step_that_the_linker_shortens(tmp_path):
+    text = '.file 1 "a.c"\n.loc 1 1\nf: call f\n.zero 0x20000\n.loc 1 2\nnop'
+    data = assemble_to_object(text, load_target("riscv64", features=["+relax"]))
+    assert "0x0000000000420004      2 " in "".join(linked_tables(tmp_path, data))
 
 
 @pytest.mark.parametrize("features", ["+m,+a,+d,+c", "+m,+a,+d,+c,+relax"])
 def test_what_gcc_writes(tmp_path, features):
     program = ROOT / "tests" / "ir" / "data" / "program.c"
-    flags = ["-O2", "-g", "-fasynchronous-unwind-tables", "-w", "-S", "-o-"]
+    flags = ["-O2", "-gdwarf-4", "-fasynchronous-unwind-tables", "-w", "-S", "-o-"]
     flags += [] if "relax" in features else ["-mno-relax"]
     text = call(tool("riscv64-unknown-elf-gcc"), *flags, program)
-    text = re.sub(r'(\.file 0 .*)"', r'\1.0"', text)  # llvm-mc loses a file 1 that equals file 0
     check_beside_llvm(tmp_path, text, "riscv64", features)
 
 

@@ -53,9 +53,10 @@ def check_damaged(folder, seed):
     shutil.copytree(INCLUDE / "targetsmith", folder / "targetsmith")
     path = choose.choice(sorted((folder / "targetsmith").glob("*/*.td")))
     path.write_text(damage(path.read_text(), choose))
+    users = [name for name in sorted(BUNDLED) if name.startswith(path.parent.name)]
     errors = []
     try:
-        target = load_target(choose.choice(sorted(BUNDLED)), include_dirs=[folder])
+        target = load_target(choose.choice(users or sorted(BUNDLED)), include_dirs=[folder])
     except InputError as error:
         errors.append(error)
     for section in () if errors else SECTIONS:

@@ -41,9 +41,8 @@ COMMAND: Final = Command(
     ),
 )
 
-_OF_A_TARGET: Final = re.compile(r"--?[a-z0-9]+-(no-aliases|arch-reg-names|add-build-attributes)")
+_OF_A_TARGET: Final = re.compile(r"--?[a-z0-9]+-(no-aliases|add-build-attributes)")
 """llvm-mc puts a target's name before these."""
-_GENERAL: Final = {"no-aliases": "-Mno-aliases", "arch-reg-names": "-Mnumeric"}
 
 
 def main(arguments: list[str]) -> int:
@@ -73,7 +72,9 @@ def main(arguments: list[str]) -> int:
 
 def _in_general(argument: str) -> str:
     found = _OF_A_TARGET.fullmatch(argument)
-    return argument if found is None else _GENERAL.get(found[1], "-" + found[1])
+    if found is None:
+        return argument
+    return "-Mno-aliases" if found[1] == "no-aliases" else "-" + found[1]
 
 
 def _style(parsed: Parsed) -> PrintStyle:

@@ -62,6 +62,8 @@ class AbsentRegisters<list<Register> registers> : Requires<[]> {
 class OperandNames<Operand operand, dag names> : Requires<[]> {
   Operand Kind = operand;
   dag Names = names;
+  // Otherwise they are only read.
+  bit ArePrinted = true;
 }
 
 // A C macro that is defined while a feature is on.

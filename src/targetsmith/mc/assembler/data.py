@@ -24,9 +24,9 @@ from targetsmith.target.types import unsigned
 
 _SIZES: Final = {
     ".byte": 1, ".2byte": 2, ".short": 2, ".half": 2, ".hword": 2, ".4byte": 4, ".long": 4,
-    ".int": 4, ".8byte": 8, ".quad": 8, ".dc.b": 1, ".dc.w": 2, ".dc.l": 4,
+    ".int": 4, ".8byte": 8, ".quad": 8, ".dc.b": 1, ".dc.w": 2, ".dc.l": 4, ".value": 2,
 }  # fmt: skip
-_FLOAT_SIZES: Final = {".float": 4, ".single": 4, ".double": 8}
+_FLOAT_SIZES: Final = {".float": 4, ".single": 4, ".double": 8, ".dc.s": 4, ".dc.d": 8}
 _FLOAT: Final = re.compile(
     r"[-+]?(?:inf(?:inity)?|nan|0x[0-9a-f.]+(?:p[-+]?[0-9]+)?"
     r"|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)",
@@ -58,6 +58,7 @@ class DataReader:
             if directive:
                 self._sizes[directive], self._parts[directive] = size, part
         self.handlers: dict[str, Callable[[Statement, str], None]] = {
+            ".octa": self._list,
             ".fill": self._fill,
             ".org": self._origin,
             ".incbin": self._binary_file,
@@ -88,6 +89,11 @@ class DataReader:
                 self._integer(statement, self._sizes[directive], self._parts.get(directive, NONE))
             elif directive in _FLOAT_SIZES:
                 self._float(statement, _FLOAT_SIZES[directive])
+            elif directive == ".octa":
+                number = unsigned(self._reader.wide_number(statement, 128), 128)
+                halves = [unsigned(number, 64), number >> 64]
+                for half in reversed(halves) if output.target.big_endian else halves:
+                    output.value(half, 8)
             elif directive.endswith("leb128"):
                 output.leb128(self._reader.expression(statement), directive == ".sleb128")
             else:

@@ -36,10 +36,11 @@ _AT_ASSIGNMENT: Final = re.compile(rf"(?:{NAME}|{STRING})[ \t]*=(?!=)")
 _NAME: Final = re.compile(NAME)
 _DIGITS: Final = re.compile("[0-9]+")
 _WITHOUT_EFFECT: Final = (
-    ".addrsig", ".addrsig_sym", ".extern", ".noaltmacro", ".list", ".nolist", ".title", ".sbttl"
+    ".addrsig", ".addrsig_sym", ".cg_profile", ".extern", ".line", ".list", ".nolist", ".title",
+    ".sbttl", ".func", ".endfunc",
 )  # fmt: skip
 _UNSUPPORTED: Final = (
-    ".altmacro", ".symver", ".struct", ".octa", ".balignw", ".balignl", ".p2alignw", ".p2alignl"
+    ".symver", ".struct", ".offset", ".stabs", ".balignw", ".balignl", ".p2alignw", ".p2alignl"
 )  # fmt: skip
 
 
@@ -105,14 +106,14 @@ class Assembler:
         self.flow = Flow(self.symbols, reader, self.comment, folders)
         self.modes = Modes(output, reader)
         self._matchers: dict[Target, Matcher] = {}
-        self._handlers: dict[str, Callable[[Statement, str], None]] = {}
-        self._handlers.update(DirectiveReader(output, self.symbols, reader).handlers)
-        self._handlers.update(DataReader(output, self.symbols, reader, folders).handlers)
-        self._handlers.update(DebugDirectives(target, output, reader).handlers)
-        self._handlers.update(self.flow.handlers)
-        self._handlers.update(self.modes.handlers)
+        self.handlers: dict[str, Callable[[Statement, str], None]] = {}
+        self.handlers.update(DirectiveReader(output, self.symbols, reader).handlers)
+        self.handlers.update(DataReader(output, self.symbols, reader, folders).handlers)
+        self.handlers.update(DebugDirectives(target, output, reader).handlers)
+        self.handlers.update(self.flow.handlers)
+        self.handlers.update(self.modes.handlers)
         for name in (".error", ".err", ".abort", ".warning", ".print"):
-            self._handlers[name] = self._message
+            self.handlers[name] = self._message
 
     def fork(self, scratch: Streamer) -> "Assembler":
         """One that goes on from here into another streamer, and leaves this one as it is."""
@@ -121,8 +122,7 @@ class Assembler:
         other = Assembler(scratch, self._options)
         other.symbols.inherit(self.symbols)
         other.symbols.is_measuring = self.symbols.is_measuring
-        other.flow.macros, other.flow.macro_count = self.flow.macros.copy(), self.flow.macro_count
-        other.flow.may_redefine = self.flow.may_redefine
+        other.flow.inherit(self.flow)
         other.modes.saved = self.modes.saved.copy()
         return other
 
@@ -195,7 +195,7 @@ class Assembler:
         name = statement.name()
         statement.expect("=")
         if name == ".":
-            self._handlers[".org"](statement, ".org")
+            self.handlers[".org"](statement, ".org")
         else:
             self.symbols.assign(name, self._reader.expression(statement))
         statement.expect_end()
@@ -204,7 +204,7 @@ class Assembler:
     def _directive(self, statement: Statement, name: str) -> bool:
         if self.modes.read(statement, name):
             return True
-        handler = self._handlers.get(name)
+        handler = self.handlers.get(name)
         if handler is not None:
             handler(statement, name)
         elif name in _WITHOUT_EFFECT:
@@ -217,7 +217,7 @@ class Assembler:
             return f"{name} takes one of: {', '.join(choices)}"
         if name in _UNSUPPORTED:
             return f"the directive '{name}' is not supported"
-        return unknown_word("directive", name, self._handlers, self.symbols)
+        return unknown_word("directive", name, self.handlers, self.symbols)
 
     def _message(self, statement: Statement, directive: str) -> None:
         has_text = bool(statement.peek()) or directive == ".print"

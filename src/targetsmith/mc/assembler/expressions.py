@@ -12,13 +12,14 @@ from targetsmith.mc.assembler.symbols import Symbols
 from targetsmith.mc.encoder import transform_number
 from targetsmith.mc.instruction import Expression
 from targetsmith.mc.printer import register_numbers
+from targetsmith.target.assembly import ADDRESS
 from targetsmith.target.model import NONE
 from targetsmith.target.target import Target
 from targetsmith.target.types import signed, unsigned
 
 MAX_NESTING: Final = 100
 MAX_FORMULAS: Final = 1000
-_MAX_DIGITS: Final = 100
+_MAX_DIGITS: Final = 200
 
 _PRECEDENCE: Final = {
     "||": 1, "&&": 2, "==": 3, "!=": 3, "<>": 3, "<": 3, "<=": 3, ">": 3, ">=": 3, "+": 4, "-": 4,
@@ -48,6 +49,7 @@ class ExpressionReader:
         """Whether the last expression was an AddressPart of a number."""
         self.address_limit = min(1 << target.pointer_bits, 1 << 63) - 1
         self._formula_count = 0
+        self._relative_parts: set[int] | None = None
         self._target = target
         self._symbols = symbols
         self._registers = register_numbers(target)
@@ -207,6 +209,8 @@ class ExpressionReader:
     ) -> int | Expression:
         value = self._symbols.settle(argument)
         if isinstance(value, int):
+            if operator.transform in self._linkers_parts():
+                raise statement.error("this operator needs a symbol, not a number")
             self.is_part = self._symbols.has_computed = True
             return transform_number(self._target, operator.transform, value)
         if not value.symbol:
@@ -214,6 +218,31 @@ class ExpressionReader:
         if value.transform != NONE:
             raise statement.error("a part of an address has no parts")
         return Expression(value.symbol, value.addend, operator.transform, value.minus)
+
+    def _linkers_parts(self) -> set[int]:
+        """The operators whose value is no function of the address alone."""
+        if self._relative_parts is None:
+            assembly = self._target.assembly
+            uses = [*assembly.operand_relocations.items(), *assembly.data_relocations.items()]
+            kinds = [(key[2], assembly.relocations[number]) for key, number in uses]
+            self._relative_parts = {part for part, _ in kinds} - {
+                part
+                for part, kind in kinds
+                if not (kind.pc_relative or kind.thread_relative or kind.anchors)
+                and kind.value == ADDRESS
+            }
+        return self._relative_parts
+
+    def wide_number(self, statement: Statement, bits: int) -> int:
+        """One that may have more than 64 bits if it stands alone."""
+        statement.peek()
+        start, number = statement.position, parse_number(statement.match(_NUMBER))
+        if number is None or statement.peek() not in ("", ","):
+            statement.position = start
+            return self._known(statement, start, self.expression(statement))
+        if number >> bits:
+            raise statement.error(f"the number does not fit in {bits} bits", start)
+        return number
 
     def _primary(self, statement: Statement, depth: int) -> int | Expression:
         character = statement.peek()

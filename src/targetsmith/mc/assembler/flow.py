@@ -31,6 +31,7 @@ MAX_CHARACTERS: Final = 1 << 26
 _LARGEST: Final = (1 << 63) - 1
 _HEAD: Final = re.compile(rf"(?:{LABEL})*+[ \t]*(\.\w+)")
 _UP_TO_COMMA: Final = re.compile(r"""(?:"[^"]*"|'[^']*'|[^,])*+""")
+_LOCAL: Final = re.compile(r"[ \t]*+local[ \t]([\w \t,]*+)\Z", re.IGNORECASE)
 _REPETITIONS: Final = (".rept", ".rep", ".irp", ".irpc")
 _SIGNS: Final = {
     ".if": (-1, 1), ".elseif": (-1, 1), ".ifne": (-1, 1), ".ifeq": (0,), ".ifgt": (1,),
@@ -83,6 +84,7 @@ class Flow:
     ) -> None:
         self.macros: dict[str, Macro] = {}
         self.may_redefine = False
+        self.is_alternate = False
         self.macro_count = 0
         self.caller: Mark | None = None
         """What led to the current statement."""
@@ -101,6 +103,8 @@ class Flow:
         self._files: dict[str, list[Statement]] = {}
         self.handlers: dict[str, Callable[[Statement, str], None]] = {
             ".macro": self._define,
+            ".altmacro": self._syntax,
+            ".noaltmacro": self._syntax,
             ".purgem": self._purge,
             ".exitm": self._exit,
             ".include": self._include,
@@ -114,6 +118,12 @@ class Flow:
         for name in [*_SIGNS, *_OPPOSITES, *_OPPOSITES.values()]:
             self.handlers[name] = self._if
         self.handlers[".else"] = self.handlers[".elseif"] = self._else
+
+    def inherit(self, other: "Flow") -> None:
+        """Go on from where another stands, without changing it."""
+        self.macros, self.macro_count = other.macros.copy(), other.macro_count
+        self.may_redefine, self.is_alternate = other.may_redefine, other.is_alternate
+        self._uses = other._uses.copy()
 
     def start(self, statements: list[Statement]) -> None:
         self._frames, self._conditions = [_Frame(statements, None, False)], []
@@ -148,12 +158,35 @@ class Flow:
 
     def call(self, macro: Macro, statement: Statement, mark: Mark) -> None:
         """The statement has been read up to the arguments."""
-        values = macros.read_arguments(statement, macro)
+        values = macros.read_arguments(statement, macro, self._evaluator())
         uses = self._uses.get(macro.name, 0)
         values.update({"()": "", "@": str(self.macro_count), "+": str(uses)})
         self.macro_count, self._uses[macro.name] = self.macro_count + 1, uses + 1
         mark.what = f"in the macro '{macro.name}', used here"
-        self._push(_Frame(self._substituted(macro.body, values), mark, True))
+        body = self._without_locals(macro.body, values) if self.is_alternate else macro.body
+        self._push(_Frame(self._substituted(body, values), mark, True))
+
+    def _syntax(self, statement: Statement, directive: str) -> None:
+        self.is_alternate = directive == ".altmacro"
+
+    def _evaluator(self) -> macros.Evaluate:
+        return self._number if self.is_alternate else None
+
+    def _number(self, statement: Statement) -> int:
+        return self._reader.number(statement, "the value", -_LARGEST - 1, _LARGEST)
+
+    def _without_locals(self, body: list[Statement], values: dict[str, str]) -> list[Statement]:
+        """Each name after `LOCAL` becomes a parameter, whose value is a new label."""
+        rest = []
+        for statement in body:
+            found = _LOCAL.match(statement.text)
+            if found is None:
+                rest.append(statement)
+                continue
+            self._charge(1, len(statement.text))
+            for name in found[1].replace(",", " ").split():
+                values[name] = self._symbols.private(f"local{self.macro_count}_{name}")
+        return rest
 
     def _push(self, frame: _Frame) -> None:
         if len(self._frames) > MAX_DEPTH:
@@ -182,9 +215,10 @@ class Flow:
         self._charge_body(body, 1)
         result: list[Statement] = []
         for statement in body:
-            if "\\" in statement.text:
-                self._charge(0, macros.grown_length(statement, values) - len(statement.text))
-                parts = macros.substitute(statement, values, self._comment)
+            if self.is_alternate or "\\" in statement.text:
+                length = macros.grown_length(statement, values, self.is_alternate)
+                self._charge(0, length - len(statement.text))
+                parts = macros.substitute(statement, values, self._comment, self.is_alternate)
                 self._charge(len(parts) - 1, 0)
                 result += parts
             else:
@@ -247,7 +281,7 @@ class Flow:
             statement.accept(",")
             values = []
             while statement.peek():
-                values.append(macros.read_argument(statement))
+                values.append(macros.read_argument(statement, self._evaluator()))
                 statement.accept(",")
             values = list("".join(values)) if directive == ".irpc" else values
             rounds = [{name: each, "()": "", "+": str(n)} for n, each in enumerate(values or [""])]
@@ -310,7 +344,7 @@ class Flow:
         if directive in _OPPOSITES:
             return not self._holds(statement, _OPPOSITES[directive])
         if directive in _SIGNS:
-            value = self._reader.number(statement, "the value", -_LARGEST - 1, _LARGEST)
+            value = self._number(statement)
             return (value > 0) - (value < 0) in _SIGNS[directive]
         if directive == ".ifdef":
             return self._symbols.is_defined(statement.name())

@@ -1,6 +1,11 @@
-"""Macros as text: their parameters, the arguments of a use, and the body with those put in."""
+"""Macros as text: their parameters, the arguments of a use, and the body with those put in.
+
+After `.altmacro`, an argument may also be `%expression` or `<text>`, and a parameter needs no
+backslash. The readers of arguments are then given a way to evaluate.
+"""
 
 import re
+from collections.abc import Callable
 from typing import Final, NamedTuple
 
 from targetsmith.mc.assembler.statements import STRING, Statement, rewritten
@@ -10,7 +15,11 @@ _KEYWORD: Final = re.compile(r"[\w.$]+(?=[ \t]*=(?!=))")
 _TOKEN: Final = re.compile(rf"{STRING}|'(?:\\.|[^\\])'|[ \t]+|[\w.$]+|.")
 _STRING: Final = re.compile(STRING)
 _REFERENCE: Final = re.compile(r"\\(\(\)|[@+]|(\w+)[\w.$]*+)")
+_BARE_REFERENCE: Final = re.compile(r"(?:\\|(?<![\w.$]))(\\?\(\)|(?<=\\)[@+]|(\w+)[\w.$]*+)&?")
+_BRACKETED: Final = re.compile(r"<(?:!.|[^!>])*+>")
 _OPERATORS: Final = "+-*/<>|&^=!~"
+
+Evaluate = Callable[[Statement], int] | None
 
 
 class Parameter(NamedTuple):
@@ -26,8 +35,14 @@ class Macro(NamedTuple):
     body: list[Statement]
 
 
-def read_argument(statement: Statement) -> str:
+def read_argument(statement: Statement, evaluate: Evaluate = None) -> str:
     """Up to a comma, or to spaces that no operator is beside. Quotes around it are dropped."""
+    if evaluate is not None:
+        if statement.accept("%"):
+            return str(evaluate(statement))
+        bracketed = statement.match(_BRACKETED)
+        if bracketed:
+            return re.sub("!(.)", r"\1", bracketed[1:-1])
     statement.peek()
     text, start, depth = statement.text, statement.position, 0
     end = len(text)
@@ -69,7 +84,7 @@ def read_parameters(statement: Statement) -> tuple[Parameter, ...]:
     return tuple(parameters.values())
 
 
-def read_arguments(statement: Statement, macro: Macro) -> dict[str, str]:
+def read_arguments(statement: Statement, macro: Macro, evaluate: Evaluate) -> dict[str, str]:
     """The value of each parameter."""
     by_name = {parameter.name: parameter for parameter in macro.parameters}
     given: dict[str, str] = {}
@@ -85,7 +100,7 @@ def read_arguments(statement: Statement, macro: Macro) -> dict[str, str]:
         else:
             raise statement.error(f"the macro '{macro.name}' takes no more arguments", start)
         given[parameter.name] = (
-            statement.rest() if parameter.takes_rest else read_argument(statement)
+            statement.rest() if parameter.takes_rest else read_argument(statement, evaluate)
         )
         statement.accept(",")
     for parameter in macro.parameters:
@@ -96,14 +111,16 @@ def read_arguments(statement: Statement, macro: Macro) -> dict[str, str]:
     return given
 
 
-def grown_length(statement: Statement, values: dict[str, str]) -> int:
+def grown_length(statement: Statement, values: dict[str, str], is_alternate: bool) -> int:
     """The most that `substitute` can make of it."""
-    references = _REFERENCE.findall(statement.text)
+    references = (_BARE_REFERENCE if is_alternate else _REFERENCE).findall(statement.text)
     lengths = [len(values.get(whole) or values.get(word, "")) for whole, word in references]
     return len(statement.text) + sum(lengths)
 
 
-def substitute(statement: Statement, values: dict[str, str], comment: str) -> list[Statement]:
+def substitute(
+    statement: Statement, values: dict[str, str], comment: str, is_alternate: bool
+) -> list[Statement]:
     """A backslash before anything but a key of `values` stays, for strings and inner macros."""
 
     def replace(match: re.Match[str]) -> str:
@@ -113,5 +130,5 @@ def substitute(statement: Statement, values: dict[str, str], comment: str) -> li
             return values[match[2]] + match[1][len(match[2]) :]
         return match[0]
 
-    text = _REFERENCE.sub(replace, statement.text)
+    text = (_BARE_REFERENCE if is_alternate else _REFERENCE).sub(replace, statement.text)
     return [statement] if text == statement.text else rewritten(statement, text, comment)

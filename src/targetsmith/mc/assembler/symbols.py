@@ -173,6 +173,9 @@ class Symbols:
             self.define(name)
         return name
 
+    def private(self, name: str) -> str:
+        return self._prefix + name
+
     def at_address(self, address: int) -> Expression:
         """A symbol for a number, where the number itself would be taken as a distance."""
         name = f"{self._prefix}address{unsigned(address, 64):x}"

@@ -28,16 +28,19 @@ def insn_register : Operand<XLenVT>;
 def insn_c_register : CImmediate<"Imm >= 8 && Imm < 16">, ImmediateFormat<false> { let Bias = 8; }
 def insn_field : Operand<XLenVT>;
 
+let ArePrinted = false in
 def : OperandNames<insn_opcode, (ops
   0x03:$LOAD, 0x07:$LOAD_FP, 0x0b:$CUSTOM_0, 0x0f:$MISC_MEM, 0x13:$OP_IMM, 0x17:$AUIPC,
   0x1b:$OP_IMM_32, 0x23:$STORE, 0x27:$STORE_FP, 0x2b:$CUSTOM_1, 0x2f:$AMO, 0x33:$OP, 0x37:$LUI,
   0x3b:$OP_32, 0x43:$MADD, 0x47:$MSUB, 0x4b:$NMSUB, 0x4f:$NMADD, 0x53:$OP_FP, 0x57:$OP_V,
   0x5b:$CUSTOM_2, 0x63:$BRANCH, 0x67:$JALR, 0x6f:$JAL, 0x73:$SYSTEM, 0x77:$OP_VE, 0x7b:$CUSTOM_3)>;
+let ArePrinted = false in
 def : OperandNames<insn_quadrant, (ops 0:$C0, 1:$C1, 2:$C2)>;
 def : OperandNames<insn_register, (ops GPR, FPR64)>;
 def : OperandNames<insn_c_register, (ops GPRC, FPR64C)>;
 
 class Insn<int size, string syntax, dag operands> : RVInstCommon<(outs), operands, ".insn", syntax, []> {
+  let AsmString = ".insn " # syntax;
   let Size = size;
   let isAsmParserOnly = true;
 }
@@ -155,4 +158,5 @@ def InsnOf48 : InsnWhole<6, insn_bits48> { bits<48> Inst = value{47-0}; }
 def InsnOf64 : InsnWhole<8, insn_bits64> { bits<64> Inst = value; }
 
 foreach width = [16, 32, 48, 64] in
-  def : InstAlias<".insn $value", (!cast<Instruction>("InsnOf" # width) ?:$value), 0>;
+  def : InstAlias<".insn $value", (!cast<Instruction>("InsnOf" # width)
+                                     !cast<Operand>("insn_bits" # width):$value), 0>;

@@ -25,7 +25,8 @@ class Forms:
     def __init__(self, description: Description) -> None:
         self.description = description
         self.variant = _writer_variant(description)
-        self.numbers = read_operand_names(description)
+        self.numbers = read_operand_names(description, to_print=False)
+        self.printed_numbers = read_operand_names(description, to_print=True)
         self.owners: list[tuple[Form, Record]] = []
         self.printed: dict[int, tuple[Form, ...]] = {}
         for instruction in description.instructions:
@@ -84,21 +85,12 @@ class Forms:
                 groups[name] = OperandGroup(name, part, index, (part,))
             groups[group.name] = group
         pieces, printed = read_template(self._text(record), record, instruction, groups)
-        pieces, printed = (
-            self._with_numbers(pieces, instruction),
-            self._with_numbers(printed, instruction),
-        )
+        pieces = _with_numbers(pieces, instruction, self.numbers)
+        printed = _with_numbers(printed, instruction, self.printed_numbers)
         implied = self._unwritten(instruction, {piece.operand for piece in pieces})
         form = _form(instruction, pieces, printed, implied, instruction.unavailable)
         self.owners.append((form, record))
         return form
-
-    def _with_numbers(self, pieces: list[Piece], instruction: Instruction) -> list[Piece]:
-        kinds = ["" if p.operand == NONE else instruction.operands[p.operand].kind for p in pieces]
-        return [
-            piece._replace(numbers=self.numbers[kind]) if kind in self.numbers else piece
-            for piece, kind in zip(pieces, kinds, strict=True)
-        ]
 
     def _unwritten(self, instruction: Instruction, written: set[int]) -> dict[int, Argument]:
         defaults = self.description.default_arguments(instruction.number)
@@ -143,10 +135,8 @@ class Forms:
             groups[name] = OperandGroup(name, kind or parts[first], first, own)
         text = re.sub(r"\s+", "\t", self._text(record), count=1)
         pieces, printed = read_template(text, record, instruction, groups)
-        pieces, printed = (
-            self._with_numbers(pieces, instruction),
-            self._with_numbers(printed, instruction),
-        )
+        pieces = _with_numbers(pieces, instruction, self.numbers)
+        printed = _with_numbers(printed, instruction, self.printed_numbers)
         for group in groups.values():
             if group.first not in [piece.operand for piece in pieces]:
                 raise record.error(f"the alias does not write ${group.name}", "AsmString")
@@ -196,6 +186,16 @@ def _writer_variant(description: Description) -> int:
     return 0
 
 
+def _with_numbers(
+    pieces: list[Piece], instruction: Instruction, tables: dict[str, dict[str, int]]
+) -> list[Piece]:
+    kinds = ["" if p.operand == NONE else instruction.operands[p.operand].kind for p in pieces]
+    return [
+        piece._replace(numbers=tables[kind]) if kind in tables else piece
+        for piece, kind in zip(pieces, kinds, strict=True)
+    ]
+
+
 def _form(
     instruction: Instruction,
     pieces: list[Piece],
@@ -204,7 +204,8 @@ def _form(
     unavailable: str,
 ) -> Form:
     read = tuple(pieces)
-    shown = tuple(printed) if any(piece.hook for piece in printed) else read
+    differs = any(piece.hook for piece in printed) or any(piece.numbers for piece in pieces)
+    shown = tuple(printed) if differs else read
     return Form(instruction.number, read, shown, tuple(implied.items()), unavailable)
 
 

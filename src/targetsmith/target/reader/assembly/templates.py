@@ -14,10 +14,12 @@ class Template(NamedTuple):
     printed: list[Piece]
 
 
-def read_operand_names(description: Description) -> dict[str, dict[str, int]]:
+def read_operand_names(description: Description, to_print: bool) -> dict[str, dict[str, int]]:
     """By the name of an operand's type, the names that may stand for its numbers."""
     tables: dict[str, dict[str, int]] = {}
     for record in description.active("OperandNames"):
+        if to_print and not record.get_bool("ArePrinted"):
+            continue
         table = tables.setdefault(record.get_record("Kind").name, {})
         dag = record.get_dag("Names")
         for value, name in zip(dag.arguments, dag.names, strict=True):
