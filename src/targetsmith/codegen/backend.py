@@ -4,6 +4,7 @@ from typing import Final, final
 
 from targetsmith.codegen.frame.scratch import scratch_registers
 from targetsmith.codegen.function import Function
+from targetsmith.codegen.layout.hazards import Hazards
 from targetsmith.codegen.legalize.helpers import rank
 from targetsmith.codegen.legalize.planner import Planner
 from targetsmith.codegen.machine.short_forms import ShortForms
@@ -28,7 +29,9 @@ class Backend:
         sizes = [
             each.size for each in target.instructions if each.fixed_mask and not each.unavailable
         ]
-        self.code_alignment = min([size & -size for size in sizes], default=1)
+        unit = target.code_space.unit_bytes
+        self.code_alignment = unit * min([size & -size for size in sizes], default=1)
+        self.hazards = Hazards(self.rules)
         self._planners: dict[tuple[int, bool], Planner] = {}
 
     def planner(self, function: Function) -> Planner:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Final, NamedTuple, final
 
+from targetsmith.codegen.accumulator.expansion import expand_routines
 from targetsmith.codegen.allocate.allocator import allocate_registers
 from targetsmith.codegen.backend import Backend
 from targetsmith.codegen.combine.addresses import share_addresses
@@ -17,10 +18,12 @@ from targetsmith.codegen.frame.frame import lay_out_frame
 from targetsmith.codegen.function import Function
 from targetsmith.codegen.layout.branches import finish_branches
 from targetsmith.codegen.layout.delay_slots import fill_delay_slots
+from targetsmith.codegen.layout.gaps import fill_gaps, schedule
 from targetsmith.codegen.layout.order import order_blocks
 from targetsmith.codegen.layout.tails import merge_tails
 from targetsmith.codegen.legalize.expand import expand
 from targetsmith.codegen.legalize.legalizer import legalize
+from targetsmith.codegen.legalize.words import address_words
 from targetsmith.codegen.machine.hoist import hoist_and_merge
 from targetsmith.codegen.machine.sink import sink
 from targetsmith.codegen.machine.tidy import tidy
@@ -63,6 +66,7 @@ PIPELINE: Final = (
     Pass("legalize", lambda f, back: legalize(f, back.planner(f)), required=True),
     Pass("combine", lambda f, back: combine(f, back.planner(f))),
     Pass("expand", lambda f, back: expand(f, back.planner(f)), required=True),
+    Pass("words", lambda f, back: address_words(f, back.planner(f)), required=True),
     Pass("loops", lambda f, back: prepare_loops(f), required=True),
     Pass("old-values", lambda f, back: retire_old_values(f, back.rules)),
     Pass("addresses", lambda f, back: share_addresses(f, back.rules)),
@@ -80,9 +84,12 @@ PIPELINE: Final = (
     Pass("tidy", lambda f, back: tidy(f, back.registers)),
     Pass("frame", lambda f, back: lay_out_frame(f, back.rules), required=True),
     Pass("tails", lambda f, back: merge_tails(f)),
+    Pass("schedule", lambda f, back: schedule(f, back.rules, back.hazards)),
     Pass("order", lambda f, back: order_blocks(f, back.rules)),
     Pass("branches", lambda f, back: finish_branches(f, back.rules), required=True),
-    Pass("delay-slots", lambda f, back: fill_delay_slots(f, back.registers)),
+    Pass("accumulator", lambda f, back: expand_routines(f, back.rules), required=True),
+    Pass("delay-slots", lambda f, back: fill_delay_slots(f, back.registers, back.hazards)),
+    Pass("gaps", lambda f, back: fill_gaps(f, back.rules, back.hazards), required=True),
 )
 TRANSLATE: Final = "translate"
 """What makes the graph, before the passes."""

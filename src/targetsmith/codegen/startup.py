@@ -13,6 +13,7 @@ from targetsmith.codegen.graph.node import Node
 from targetsmith.codegen.legalize.helpers import c_int, call_helper
 from targetsmith.codegen.pipeline import Options, Pipeline
 from targetsmith.codegen.select.derived import HOST_CALL
+from targetsmith.codegen.translate.stack import as_address
 from targetsmith.mc.streamer import GLOBAL, Streamer, section_named
 from targetsmith.support.errors import Note
 from targetsmith.target import operations as op
@@ -141,8 +142,9 @@ def _longjmp(b: Builder) -> None:
         restored.append(
             (register, b.load(op.LOAD, type, bit_width(type), b.by(op.ADD, buffer, offset)))
         )
+    top = as_address(b, stack)
     entry.emit_return([result])
-    for register, node in [*restored, (registers.stack_pointer, stack)]:
+    for register, node in [*restored, (registers.stack_pointer, top)]:
         b.block.exit.registers.append(register)
         b.block.exit.args.append(node)
 

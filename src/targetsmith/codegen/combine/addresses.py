@@ -35,6 +35,8 @@ class _Reference:
 
 
 def share_addresses(function: Function, rules: Rules) -> None:
+    if rules.unit_shift:
+        return  # a pointer to a symbol and its address are different numbers
     groups: dict[str, list[_Reference]] = {}
     for reference in _references(function):
         group, start = function.variable_places.get(reference.symbol, (reference.symbol, 0))

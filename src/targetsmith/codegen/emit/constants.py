@@ -7,6 +7,7 @@ from targetsmith.codegen.symbols import Symbols
 from targetsmith.ir import opcodes, types
 from targetsmith.ir import values as ir
 from targetsmith.ir.layout import DataLayout
+from targetsmith.mc.encoder import as_pointer
 from targetsmith.mc.instruction import Expression
 from targetsmith.mc.streamer import Streamer
 from targetsmith.target.assembly import ADDRESS
@@ -110,6 +111,8 @@ class ConstantWriter:
 
     def _write_scalar(self, value: Expression, bits: int) -> int:
         size, pointer_size = (bits + 7) // 8, self._layout.pointer_bits() // 8
+        if value.symbol and not value.minus:
+            value = as_pointer(self._streamer.target, value)
         if value.symbol and not value.minus and size > pointer_size:
             self._pad(size - pointer_size if self._layout.big_endian else 0)
             self._streamer.value(value, pointer_size)

@@ -11,6 +11,7 @@ from targetsmith.ir import types
 from targetsmith.ir import values as ir
 from targetsmith.ir.layout import align_up
 from targetsmith.mc import streamer as mc
+from targetsmith.mc.instruction import Expression
 from targetsmith.mc.objects import MAX_ALIGNMENT
 from targetsmith.mc.streamer import SectionHeader, Streamer, section_named
 
@@ -147,6 +148,10 @@ class GlobalWriter:
         is_code = alias.value_type.kind == types.FUNCTION or isinstance(alias.aliasee, ir.Function)
         self._declare(alias)
         self._streamer.symbol_type(name, mc.FUNCTION if is_code else mc.OBJECT)
+        unit = 1 if is_code else self._streamer.target.data_space.unit_bytes
+        if target.addend % unit:
+            raise Unsupported("an alias for a place within a word is not supported")
+        target = Expression(target.symbol, target.addend // unit, minus=target.minus)
         self._streamer.assign(name, target if target.symbol else target.addend)
         if not is_code and alias.value_type.sized:
             self._streamer.symbol_size(name, self._layout.size(alias.value_type))

@@ -45,6 +45,8 @@ class AsmPrinter:
         self._assembly = assembly
         self._rules = backend.rules
         self._remarks = RemarkWriter(function, backend.target, backend.registers, streamer)
+        self._nops: list[int] = []
+        """How many go before each of the next real instructions, the last first."""
         self.sites: list[CallSite] = []
         """Those of all calls, if the function handles exceptions."""
 
@@ -105,6 +107,8 @@ class AsmPrinter:
         parts = instr.opcode.parts
         if not parts:
             raise InputError(f"the pseudo instruction {instr.opcode.name} reached the asm printer")
+        if instr.nops:
+            self._nops = instr.nops[::-1]
         for part in parts:
             operands: list[Immediate] = []
             indices = part.indices
@@ -125,7 +129,12 @@ class AsmPrinter:
 
     def _emit(self, lowered: MCInstruction) -> None:
         instruction = lowered.instruction
-        if not instruction.is_pseudo or (instruction.has_syntax and instruction.expansion):
+        if self._nops and not instruction.expansion:
+            assert self._target.nop is not None
+            for _ in range(self._nops.pop()):
+                self._streamer.instruction(instantiate(self._target, self._target.nop, []))
+        is_spelled = instruction.has_syntax and not self._nops
+        if not instruction.is_pseudo or (is_spelled and instruction.expansion):
             self._streamer.instruction(lowered)
         elif instruction.expansion:
             for each in expand_pseudo(self._target, lowered, self._streamer):

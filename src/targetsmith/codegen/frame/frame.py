@@ -27,7 +27,6 @@ from targetsmith.codegen.machine import instruction as machine
 from targetsmith.codegen.machine.instruction import Instr
 from targetsmith.codegen.machine.physical import units_of
 from targetsmith.codegen.machine.remarks import FrameChange
-from targetsmith.codegen.select.constants import constant_leaf
 from targetsmith.codegen.select.rules import Rules
 from targetsmith.ir.layout import align_up
 from targetsmith.mc.dwarf import entries
@@ -127,7 +126,7 @@ class _Frame:
         end = align_up(slots[OUTGOING].size, alignment if function.moves_stack_pointer else word)
         slots[OUTGOING].offset, slots[OUTGOING_SIZE].offset = 0, end
         for slot in (lending + locals_)[:: -1 if from_top else 1]:
-            slot.offset = align_up(end, slot.alignment)
+            slot.offset = align_up(end, max(slot.alignment, 1 << self._rules.unit_shift))
             end = slot.offset + slot.size
 
         pushed = registers.pushed_bytes
@@ -209,7 +208,7 @@ class _Frame:
         sequences, slot = self._sequences, instr.number(0)
         base, offset = self._locate(slot, instr.number(1))
         if slot == OUTGOING_SIZE:
-            sequences.select(constant_leaf(self._registers.pointer, offset), instr.defs[0])
+            sequences.select(sequences.distance(offset), instr.defs[0])
         elif instr.opcode is machine.FRAME_ADDRESS:
             sequences.add_offset(instr.defs[0], base, offset)
         else:

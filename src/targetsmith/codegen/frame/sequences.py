@@ -161,7 +161,11 @@ class Sequences:
     def _sum(self, base: int, offset: int) -> Node:
         pointer = self._registers.pointer
         leaf = register_leaf(base, pointer)
-        return Node(op.ADD, pointer, [leaf, constant_leaf(pointer, offset)]) if offset else leaf
+        return Node(op.ADD, pointer, [leaf, self.distance(offset)]) if offset else leaf
+
+    def distance(self, offset: int) -> Node:
+        """So many bytes, as the CPU's addresses count them."""
+        return constant_leaf(self._registers.pointer, offset >> self._rules.unit_shift)
 
     def add_offset(self, target: int, base: int, offset: int) -> None:
         """`target` may be the stack pointer, so it is never set beyond where it ends up."""
@@ -178,7 +182,7 @@ class Sequences:
         step = offset
         for bits in range(abs(offset).bit_length() - 1, -2, -1):
             tree = self._sum(base, step)
-            difference = Node(op.SUB, tree.type, [tree.args[0], constant_leaf(tree.type, -step)])
+            difference = Node(op.SUB, tree.type, [tree.args[0], self.distance(-step)])
             adding, subtracting = self._cost(tree), self._cost(difference)
             if min(adding, subtracting) < IMPOSSIBLE:
                 return step, difference if subtracting < adding else tree

@@ -31,6 +31,9 @@ PRIVATE_NAMES: Final = {
     ASM: "asm", RESULT: "result",
 }  # fmt: skip
 
+AS_POINTER: Final = 1
+"""The detail of a SYMBOL that is a C pointer, where that differs from the CPU's address."""
+
 NO_NUMBERS: Final[list[int]] = []
 
 

@@ -88,5 +88,10 @@ class Statement:
         self.results: dict[int, int] = {}
         """During selection, the virtual registers of those outputs that are used."""
 
+    def address_uses(self) -> list[int]:
+        """The uses that are the bases of operands in memory."""
+        needs = [operand.need for operand in self.operands if operand.kind == MEMORY]
+        return [need.first_use for need in needs if need is not None]
+
     def error(self, message: str, *notes: str) -> InputError:
         return InputError(message, self.place, [Note(note) for note in notes])

@@ -10,6 +10,7 @@ from typing import Final, final
 from targetsmith.codegen.inline_asm.letters import Letters
 from targetsmith.codegen.inline_asm.statement import IMMEDIATE, REGISTER, Operand, Statement
 from targetsmith.codegen.machine.instruction import Instr
+from targetsmith.mc.encoder import as_pointer
 from targetsmith.mc.instruction import Expression
 from targetsmith.mc.printer import Printer
 from targetsmith.target.constraints import Modifier
@@ -95,7 +96,10 @@ class Template:
         if operand.symbol:
             if form is None or negates or "{hex}" in form or modifier.transform != NONE:
                 return None
-            return form.replace("{text}", self._printer.value(Expression(operand.symbol, number)))
+            address = Expression(operand.symbol, number)
+            if not operand.symbol.startswith(self._target.assembly.syntax.private_prefix):
+                address = as_pointer(self._target, address)
+            return form.replace("{text}", self._printer.value(address))
         if number == 0 and modifier.for_zero is not None:
             form = modifier.for_zero
         if modifier.transform != NONE:
@@ -116,7 +120,7 @@ class Template:
             return None
         is_last = part == ("low" if self._target.big_endian else "high")
         register = registers[-1 if is_last else int(part == "second")]
-        name = self._letters.spelling(register)
+        name = self._name(register)
         address = self._letters.address("m") if modifier is _AS_ADDRESS else None
         if address is not None:
             return address.text(name, 0)
@@ -130,4 +134,16 @@ class Template:
         else:
             index, instr = self._statement.in_slots.index(operand), self._instr
             base, offset = instr.uses[len(instr.opcode.use_allowed) + index], instr.number(index)
-        return operand.address.text(self._letters.spelling(base), offset)
+        return operand.address.text(self._name(base), offset >> self._letters.rules.unit_shift)
+
+    def _name(self, register: int) -> str:
+        """One in memory is written as its address, unless instructions take it as a register."""
+        described, classes = self._target.registers[register], self._target.classes
+        for instruction in self._target.instructions if described.address != NONE else ():
+            groups = [each.register_class for each in instruction.operands if not each.immediate]
+            if instruction.has_syntax and any(register in classes[n].members for n in groups):
+                break
+        else:
+            if described.address != NONE:
+                return str(described.address)
+        return self._letters.spelling(register)

@@ -28,6 +28,11 @@ def finish_branches(function: Function, rules: Rules) -> None:
     _Branches(function, rules).run()
 
 
+def lengthen_branches(function: Function, rules: Rules) -> bool:
+    """Once more, after code has grown. Says whether any had to be."""
+    return _Branches(function, rules).settle()
+
+
 def label_of(function: Function, block: Block) -> str:
     if not block.label:
         function.label_count += 1
@@ -39,7 +44,8 @@ def block_addresses(function: Function) -> list[int]:
     """Where each block starts, and last where the function ends."""
     addresses = [0]
     for block in function.blocks:
-        addresses.append(addresses[-1] + sum([instr.opcode.size for instr in block.code]))
+        sizes = [instr.opcode.size + instr.nops_size for instr in block.code]
+        addresses.append(addresses[-1] + sum(sizes))
     return addresses
 
 
@@ -60,8 +66,12 @@ class _Branches:
         for index, block in enumerate(old):
             blocks += self._connect(block, old[index + 1] if index + 1 < len(old) else None)
         function.set_blocks(blocks)
+        self.settle()
+
+    def settle(self) -> bool:
+        function, has_changed = self._function, False
         while self._lengthen():
-            pass
+            has_changed = True
         for block in function.blocks:
             branch = block.terminator()
             if branch is not None and branch.opcode.destination != NONE:
@@ -73,6 +83,7 @@ class _Branches:
                 label_of(function, block.successors[0])
             for entry in [] if block.table is None else block.table.entries:
                 label_of(function, entry)
+        return has_changed
 
     def _connect(self, block: Block, following: Block | None) -> list[Block]:
         branch = block.terminator()
@@ -148,7 +159,10 @@ class _Branches:
 
     def _lengthen_jump(self, block: Block, distance: int) -> list[Block]:
         """The block, if it now has a temporary."""
-        size = block.code.pop().opcode.size
+        jump = block.code.pop()
+        size = jump.opcode.size
+        if jump.delayed is not None:
+            block.code.append(jump.delayed)
         for rank, rule in enumerate(self._jump_rules):
             opcode = rule.emissions[0].opcode
             if opcode.size >= size and reaches(opcode, distance):
@@ -171,6 +185,7 @@ def _invert(block: Block) -> bool:
     uses = [branch.uses[index] for index in branch.opcode.inverse_uses]
     block.code[-1] = Instr(inverse, branch.defs, uses, branch.immediates)
     block.code[-1].flags, block.code[-1].line = branch.flags, branch.line
+    block.code[-1].delayed = branch.delayed
     block.successors.reverse()
     block.chances.reverse()
     return True

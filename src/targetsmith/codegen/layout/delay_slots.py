@@ -11,17 +11,14 @@ from typing import Final, final
 
 from targetsmith.codegen.function import Block, Function
 from targetsmith.codegen.layout.branches import block_addresses, label_of, reaches
+from targetsmith.codegen.layout.hazards import Hazards
+from targetsmith.codegen.layout.passing import Passed, is_barrier, writes
 from targetsmith.codegen.machine.instruction import (
-    CALLS,
-    ENDS_BLOCK,
-    HAS_EFFECT,
     IMMEDIATE,
-    LOADS,
-    RETURNS,
     Instr,
     Opcode,
 )
-from targetsmith.codegen.machine.physical import LiveUnits, units_of
+from targetsmith.codegen.machine.physical import LiveUnits
 from targetsmith.codegen.registers import RegisterFile
 from targetsmith.mc.instruction import Expression
 from targetsmith.target.model import NONE
@@ -30,9 +27,9 @@ FARTHEST_FILLER: Final = 12
 """How many instructions a filler may be moved past."""
 
 
-def fill_delay_slots(function: Function, registers: RegisterFile) -> None:
+def fill_delay_slots(function: Function, registers: RegisterFile, hazards: Hazards) -> None:
     if any(_slot_size(instr.opcode) for block in function.blocks for instr in block.code):
-        _Filler(function, registers).run()
+        _Filler(function, registers, hazards).run()
 
 
 def _slot_size(opcode: Opcode) -> int:
@@ -46,13 +43,6 @@ def _slot_size(opcode: Opcode) -> int:
     return parts[-1].delay_size
 
 
-def _is_barrier(instr: Instr) -> bool:
-    parts = instr.opcode.parts
-    if instr.flags & (CALLS | ENDS_BLOCK) or not parts:
-        return True
-    return any(part.delay_size for part in parts)
-
-
 def _fits_slot(instr: Instr, size: int) -> bool:
     parts = instr.opcode.parts
     only = parts[0].instruction
@@ -61,55 +51,9 @@ def _fits_slot(instr: Instr, size: int) -> bool:
 
 
 @final
-class _Passed:
-    """What the instructions do that a filler would be moved past, in either direction."""
-
-    def __init__(self, registers: RegisterFile) -> None:
-        self._registers = registers
-        self._read = 0
-        self._written = 0
-        self._flags = 0
-
-    def add(self, instr: Instr) -> None:
-        self._read |= self._reads(instr)
-        self._written |= _writes(instr, self._registers)
-        self._flags |= self._effects(instr)
-
-    def add_owner(self, owner: Instr) -> None:
-        """Its effect is the jump, which comes after the slot. Only what it loads counts."""
-        self._read |= self._reads(owner)
-        self._written |= _writes(owner, self._registers)
-        self._flags |= owner.flags & LOADS
-        if self._registers.return_address == NONE and owner.flags & (CALLS | RETURNS):
-            self._written |= self._registers.unit_sets[self._registers.stack_pointer]
-
-    def allows(self, instr: Instr) -> bool:
-        if _writes(instr, self._registers) & (self._read | self._written):
-            return False
-        effects = self._effects(instr)
-        if effects and self._flags and (effects | self._flags) & HAS_EFFECT:
-            return False
-        return not self._reads(instr) & self._written
-
-    def _reads(self, instr: Instr) -> int:
-        """Without the arguments of a call or a return, which are read after the slot."""
-        opcode, registers = instr.opcode, self._registers
-        explicit = instr.uses[: len(opcode.use_allowed)]
-        return units_of(registers, explicit) | units_of(registers, opcode.reads)
-
-    def _effects(self, instr: Instr) -> int:
-        """Moving the stack pointer changes which memory is safe from interrupts."""
-        moves_stack = self._registers.stack_pointer in instr.defs
-        return instr.flags | HAS_EFFECT if moves_stack else instr.flags
-
-
-def _writes(instr: Instr, registers: RegisterFile) -> int:
-    return units_of(registers, instr.defs) | units_of(registers, instr.opcode.clobbers)
-
-
-@final
 class _Filler:
-    def __init__(self, function: Function, registers: RegisterFile) -> None:
+    def __init__(self, function: Function, registers: RegisterFile, hazards: Hazards) -> None:
+        self._hazards = hazards
         self._function = function
         self._registers = registers
         self._live_on_entry = LiveUnits(function, registers).on_entry
@@ -134,17 +78,22 @@ class _Filler:
             laid_out += [block] if head is None else [head, block]
         self._function.set_blocks(laid_out)
 
+    def _opens_gap(self, instr: Instr) -> bool:
+        """No nop could follow it, within a slot or where the branch leads."""
+        firsts = self._hazards.firsts
+        return bool(firsts) and any(each.number in firsts for each in self._hazards.issued(instr))
+
     def _fill_from_before(self, code: list[Instr], position: int) -> bool:
         size = _slot_size(code[position].opcode)
-        if not size:
+        if not size or self._opens_gap(code[position]):
             return False
-        passed = _Passed(self._registers)
+        passed = Passed(self._registers)
         passed.add_owner(code[position])
         for index in range(position - 1, max(-1, position - 1 - FARTHEST_FILLER), -1):
             instr = code[index]
-            if _is_barrier(instr):
+            if is_barrier(instr):
                 break
-            if _fits_slot(instr, size) and passed.allows(instr):
+            if _fits_slot(instr, size) and passed.allows(instr) and not self._opens_gap(instr):
                 _bundle(code, position, instr)
                 del code[index]
                 return True
@@ -156,7 +105,7 @@ class _Filler:
         if branch is None or branch.delayed is not None or branch.opcode.destination == NONE:
             return
         size = _slot_size(branch.opcode)
-        if size:
+        if size and not self._opens_gap(branch):
             edges = list(range(len(block.successors)))
             if len(edges) == 2 and block.chances[1] > block.chances[0]:
                 edges.reverse()
@@ -178,7 +127,7 @@ class _Filler:
         if not is_only_way:
             self._skip_first(block, successor, filler)
         else:
-            self._live_on_entry[successor.number] |= _writes(filler, self._registers)
+            self._live_on_entry[successor.number] |= writes(filler, self._registers)
         _bundle(block.code, len(block.code) - 1, filler)
         return True
 
@@ -189,11 +138,11 @@ class _Filler:
 
     def _find_opening(self, code: list[Instr], size: int, other: Block | None) -> int:
         """The index of an instruction that can come first, and that does no harm to `other`."""
-        passed = _Passed(self._registers)
+        passed = Passed(self._registers)
         for index, instr in enumerate(code[:FARTHEST_FILLER]):
-            if _is_barrier(instr):
+            if is_barrier(instr):
                 break
-            if _fits_slot(instr, size) and passed.allows(instr):
+            if _fits_slot(instr, size) and passed.allows(instr) and not self._opens_gap(instr):
                 if other is None or self._is_harmless(instr, other):
                     return index
             passed.add(instr)
@@ -202,13 +151,13 @@ class _Filler:
     def _is_harmless(self, instr: Instr, block: Block) -> bool:
         if instr.flags or instr.opcode.parts[0].instruction.cycles > 1:
             return False
-        return not _writes(instr, self._registers) & self._live_on_entry[block.number]
+        return not writes(instr, self._registers) & self._live_on_entry[block.number]
 
     def _skip_first(self, block: Block, target: Block, first: Instr) -> None:
         """Aim a branch past `first`, which has left `target`, but which its other edges need."""
         if target.code or not target.successors:
             head, rest = self._new_head(target), target
-            self._live_on_entry[rest.number] |= _writes(first, self._registers)
+            self._live_on_entry[rest.number] |= writes(first, self._registers)
         else:
             head, rest = target, target.successors[0]
         head.code = [first]

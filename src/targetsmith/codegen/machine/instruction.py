@@ -16,6 +16,7 @@ from targetsmith.target.model import NONE, Instruction
 FIRST_VIRTUAL: Final = 1 << 16
 
 Immediate = int | Expression
+NO_NOPS: Final[list[int]] = []
 
 # What an instruction does besides computing its outputs
 LOADS: Final = 1
@@ -88,6 +89,9 @@ class Instr:
         self.flags = 0
         self.delayed: Instr | None = None
         """What is bundled with it, to stand in its delay slot."""
+        self.nops = NO_NOPS
+        """If it needs any, how many go before each real instruction that it runs."""
+        self.nops_size = 0
         self.line: Location | None = None
         self.remarks = NO_REMARKS
         """Shared like `immediates`."""

@@ -46,6 +46,8 @@ class LiveUnits:
     def before(self, instr: Instr, after: int) -> int:
         registers = self._registers
         live = after & ~written_units(registers, instr) | units_of(registers, instr.uses)
+        if instr.delayed is not None:
+            live |= units_of(registers, instr.delayed.uses)
         return live | self._always | (self._kept if instr.flags & RETURNS else 0)
 
 

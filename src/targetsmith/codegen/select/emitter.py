@@ -10,6 +10,7 @@ from typing import final
 from targetsmith.codegen.errors import Incomplete
 from targetsmith.codegen.function import OUTGOING, Function
 from targetsmith.codegen.graph.node import (
+    AS_POINTER,
     FUSED,
     HIGH,
     LOW,
@@ -35,6 +36,7 @@ from targetsmith.codegen.select.matcher import Matcher
 from targetsmith.codegen.select.opcodes import Emission
 from targetsmith.codegen.select.rules import IMPOSSIBLE, Rule, Rules
 from targetsmith.codegen.select.shapes import immediate_value
+from targetsmith.mc.encoder import as_pointer
 from targetsmith.mc.instruction import Expression
 from targetsmith.target import operations as op
 from targetsmith.target.model import FROM_NUMBER, FROM_REGISTER, FROM_STEP, NONE
@@ -267,7 +269,8 @@ class Emitter:
         if len(transforms) > 1 or (transforms and not self.rules.transforms[transforms[0]].syntax):
             name = self.rules.transforms[transforms[-1]].name
             raise Incomplete(f"{name} is applied to an address", "only one AddressPart can be")
-        return Expression(node.symbol, node.value, transforms[0] if transforms else NONE)
+        address = Expression(node.symbol, node.value, transforms[0] if transforms else NONE)
+        return as_pointer(self.rules.target, address) if node.detail == AS_POINTER else address
 
 
 def _effects(node: Node) -> int:

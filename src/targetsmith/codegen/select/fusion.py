@@ -44,12 +44,14 @@ class Fusible:
         by_root: dict[int, list[int]] = {}
         for number, pattern in enumerate(rules.patterns):
             root = pattern.roots[0]
-            if root.operation == op.BRCC and _lacks_an_operand(rules, root):
+            is_early = not rules.unit_shift or not _accesses(root)  # addresses count bytes yet
+            if root.operation == op.BRCC and is_early and _lacks_an_operand(rules, root):
                 self.early_branches.append(number)
             if root.operation == op.BRCC:
                 self.branches.setdefault(_kind(root.detail), []).append(number)
-            elif len(pattern.roots) == 1 and pattern.steps and _may_be_missed(rules, root):
-                by_root.setdefault(root.operation % op.NARROW, []).append(number)
+            elif len(pattern.roots) == 1 and pattern.steps and is_early:
+                if _may_be_missed(rules, root):
+                    by_root.setdefault(root.operation % op.NARROW, []).append(number)
         for kind, group in list(self.branches.items()):
             tests = [rules.patterns[number].roots[0] for number in group]
             if not any(
@@ -63,6 +65,12 @@ class Fusible:
             numbers = sorted([number for each in roots for number in by_root.get(each, [])])
             if numbers:
                 self.values[code] = numbers
+
+
+def _accesses(match: Match) -> bool:
+    is_symbolic = op.SYMBOL <= match.operation <= op.FRAME
+    is_access = op.LOAD <= match.operation <= op.UNALIGNED_STORE
+    return is_symbolic or is_access or any(_accesses(child) for child in match.children)
 
 
 def _kind(condition: int) -> int:

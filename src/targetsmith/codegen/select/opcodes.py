@@ -37,8 +37,10 @@ class Emission:
 
 @final
 class OpcodeMaker:
-    def __init__(self, target: Target, registers: RegisterFile) -> None:
-        self._instructions = target.instructions
+    def __init__(
+        self, target: Target, instructions: list[Instruction], registers: RegisterFile
+    ) -> None:
+        self._instructions = instructions
         self._registers = registers
         self._nop_size = (
             0 if target.nop is None else self._instructions[target.nop.instruction].size
@@ -74,18 +76,7 @@ class OpcodeMaker:
         for index, instruction in enumerate(instructions):
             is_last = index == len(steps) - 1
             self._add_part(emission, instruction, steps[index], joined, is_last)
-            part = opcode.parts[-1]
-            if self._has_delay_slot(instruction):
-                if not self._nop_size:
-                    advice = "name the instruction that does nothing with a Nop record"
-                    raise Incomplete(
-                        f"nothing can fill the delay slot of {instruction.name}", advice
-                    )
-                part.delay_size = self._nop_size
-                part.size += self._nop_size
-            opcode.size += part.size
-            self._add_hidden_registers(opcode, instruction)
-            count = instruction.output_count
+            part, count = opcode.parts[-1], instruction.output_count
             inputs = zip(part.sources[count:], part.indices[count:], strict=True)
             opcode.reads += [register for source, register in inputs if source == FIXED]
         opcode.clobbers = [
@@ -93,6 +84,19 @@ class OpcodeMaker:
         ]
         opcode.has_ties = any(tie != NONE for tie in opcode.ties)
         return emission
+
+    def add_to(self, opcode: Opcode, part: Part) -> None:
+        """With its delay slot, and the registers that it does not name."""
+        instruction = part.instruction
+        if self._has_delay_slot(instruction):
+            if not self._nop_size:
+                advice = "name the instruction that does nothing with a Nop record"
+                raise Incomplete(f"nothing can fill the delay slot of {instruction.name}", advice)
+            part.delay_size = self._nop_size
+            part.size += self._nop_size
+        opcode.parts.append(part)
+        opcode.size += part.size
+        self._add_hidden_registers(opcode, instruction)
 
     def _has_delay_slot(self, instruction: Instruction) -> bool:
         while instruction.expansion:
@@ -149,7 +153,7 @@ class OpcodeMaker:
                 part.indices[index] = part.indices[tied]
         if count:
             emission.results = [part.indices[i] for i in range(count) if part.sources[i] == DEF]
-        opcode.parts.append(part)
+        self.add_to(opcode, part)
 
     def _place_input(
         self, emission: Emission, operand: Operand, argument: Argument, joined: bool, first_use: int

@@ -6,6 +6,8 @@ sixteenths of a cycle. A pattern is prepared for matching only when its operatio
 
 from typing import Final, final
 
+from targetsmith.codegen.accumulator.patterns import Deriver
+from targetsmith.codegen.accumulator.pseudos import Pseudos
 from targetsmith.codegen.errors import Incomplete
 from targetsmith.codegen.graph.node import Node
 from targetsmith.codegen.machine.instruction import HAS_EFFECT, LOADS, MAY_TRAP, Instr
@@ -64,9 +66,18 @@ class Rules:
         self.target = target
         self.registers = RegisterFile(target)
         self.transforms = list(target.transforms)
-        self.patterns = addressed(
-            [*target.selection.patterns, *derived_patterns(target)], is_relative
-        )
+        self.unit_shift = _unit_shift(target)
+        """How far a pointer is shifted right to give the CPU's address of data."""
+        patterns = [*target.selection.patterns, *derived_patterns(target)]
+        if self.unit_shift:
+            unit = target.data_space.unit_bits
+            patterns = [p for p in patterns if all(_takes_whole(root, unit) for root in p.roots)]
+        pseudos = Pseudos(target)
+        patterns = Deriver(target, self.registers, pseudos).patterns(patterns)
+        self.instructions = pseudos.instructions
+        """Those that the steps of `patterns` name: the target's, and then any derived pseudos."""
+        self.routines = pseudos.routines
+        self.patterns = addressed(patterns, is_relative)
         self.native: dict[int, int] = {}
         """By key, the cost of each native operation."""
         self.narrow_widths: set[int] = set()
@@ -82,7 +93,7 @@ class Rules:
         """By key, a rule that computes the operation among other things, and the tree for it."""
         self.gates: dict[int, tuple[int, int]] = {}
         """By type, a rule that inverts an AND or an OR of its two slots, and which of these."""
-        self._maker = OpcodeMaker(target, self.registers)
+        self.maker = OpcodeMaker(target, self.instructions, self.registers)
         self._by_key: dict[int, list[int]] = {}
         self._rules: dict[int, Rule] = {}
         self._candidates: dict[int, list[Rule]] = {}
@@ -130,7 +141,7 @@ class Rules:
         return 0 if members & self.registers.allocatable else members
 
     def _cost(self, pattern: Pattern) -> int:
-        instructions = self.target.instructions
+        instructions = self.instructions
         return CYCLE * sum([instructions[step.instruction].cycles for step in pattern.steps])
 
     def has(self, code: int, type: int, source: int, detail: int = 0) -> bool:
@@ -147,7 +158,7 @@ class Rules:
         return operation_key(code, type, source, detail) in self._by_key
 
     def is_near_offset(self, offset: int) -> bool:
-        """Whether a load adds this to its base register for nothing."""
+        """Whether a load adds so many bytes to its base register for nothing."""
         pointer = self.registers.pointer
         type = pointer if self.has(op.LOAD, pointer, pointer, pointer) else pointer // 2
         for rule in self.candidates(operation_key(op.LOAD, type, pointer, type)):
@@ -155,7 +166,7 @@ class Rules:
             if address.op == op.ADD and len(rule.emissions) == 1:
                 base, distance = address.children[0], address.children[1]
                 if base.op == op.VALUE and distance.op == op.CONSTANT and not base.only_registers:
-                    if distance.accepts(offset - offset % (type // 8)):
+                    if distance.accepts(offset - offset % (type // 8) >> self.unit_shift):
                         return True
         return False
 
@@ -218,7 +229,7 @@ class Rules:
         roots = [Shape(root, self.transforms) for root in pattern.roots]
         carries = op.ADDC <= roots[0].op <= op.SRLE
         is_joined = carries or pattern.destination_slot != NONE
-        rule = Rule(pattern, roots, self._maker.emissions(pattern.steps, is_joined))
+        rule = Rule(pattern, roots, self.maker.emissions(pattern.steps, is_joined))
         if pattern.halves and len(rule.emissions) != len(pattern.steps):
             raise Incomplete(f"the REG_SEQUENCE at {pattern.place} joins steps that share flags")
         by_slot: dict[int, Shape] = {}
@@ -273,6 +284,25 @@ class Rules:
                 emission.opcode.destination = index
             elif argument.source == FROM_VARIABLE and field is not None:
                 by_slot[argument.value].fields.append((argument, field))
+
+
+def _unit_shift(target: Target) -> int:
+    space, abi = target.data_space, target.abi
+    if space.unit_bits != 8 * space.unit_bytes:
+        raise Incomplete(
+            f"C needs data in units of 8, 16, 32 or 64 bits, not of {space.unit_bits}",
+            "instructions may have such a width in a CodeSpace of their own",
+        )
+    if abi.stack_alignment < space.unit_bytes:
+        raise Incomplete(f"the StackAlignment must be at least a word, of {space.unit_bytes} bytes")
+    return space.unit_bytes.bit_length() - 1
+
+
+def _takes_whole(match: Match, unit_bits: int) -> bool:
+    """An access of less than a word takes a fixed part of it, and so is of no use for bytes."""
+    if op.LOAD <= match.operation <= op.UNALIGNED_STORE and match.detail < unit_bits:
+        return False
+    return all(_takes_whole(child, unit_bits) for child in match.children)
 
 
 def _parts(pattern: Pattern) -> list[Match]:

@@ -43,9 +43,10 @@ def frame_address(b: Builder, depth: Node) -> Node:
             raise Unsupported("an outer frame cannot be found, as the ABI has no frame records")
         return b.frame(INCOMING)
     b.function.keeps_frame_pointer = True
-    address = b.read(b.registers.frame_pointer, pointer)
+    address = _as_pointer(b, b.read(b.registers.frame_pointer, pointer))
     for _ in range(depth.value):
-        address = b.load(op.LOAD, pointer, pointer, b.by(op.ADD, address, -2 * pointer // 8))
+        saved = b.load(op.LOAD, pointer, pointer, b.by(op.ADD, address, -2 * pointer // 8))
+        address = _as_pointer(b, saved)
     return address
 
 
@@ -56,12 +57,21 @@ def return_address(b: Builder, depth: Node) -> Node:
 
 
 def read_stack_pointer(b: Builder) -> Node:
-    return b.read(b.registers.stack_pointer, b.registers.pointer)
+    return _as_pointer(b, b.read(b.registers.stack_pointer, b.registers.pointer))
 
 
 def write_stack_pointer(b: Builder, value: Node) -> None:
     require_frame_pointer(b)
-    b.write(b.registers.stack_pointer, value)
+    b.write(b.registers.stack_pointer, as_address(b, value))
+
+
+def _as_pointer(b: Builder, address: Node) -> Node:
+    return b.by(op.SHL, address, b.rules.unit_shift)
+
+
+def as_address(b: Builder, pointer: Node) -> Node:
+    """As the stack pointer holds it, where data is addressed in words."""
+    return b.by(op.SRL, pointer, b.rules.unit_shift)
 
 
 def require_frame_pointer(b: Builder) -> None:

@@ -44,7 +44,7 @@ def store_parts(b: Builder, n: Node) -> Node | None:
 
 def load_in_two(b: Builder, n: Node) -> Node | None:
     type, half = n.type, n.detail // 2
-    if type < 0 or not b.registers.holds(type) or half < 8:
+    if type < 0 or not b.registers.holds(type) or half < 8 << b.rules.unit_shift:
         return None
     low_address, high_address = _half_addresses(b, n.args[0], half)
     low = b.extend_within(b.load(op.LOAD, type, half, low_address, n.has_effect), half, op.ZEXT)
@@ -54,7 +54,7 @@ def load_in_two(b: Builder, n: Node) -> Node | None:
 
 def store_in_two(b: Builder, n: Node) -> Node | None:
     value, half = n.args[0], n.detail // 2
-    if value.type < 0 or not b.registers.holds(value.type) or half < 8:
+    if value.type < 0 or not b.registers.holds(value.type) or half < 8 << b.rules.unit_shift:
         return None
     low_address, high_address = _half_addresses(b, n.args[1], half)
     high = b.by(op.SRL, value, half)
@@ -64,11 +64,18 @@ def store_in_two(b: Builder, n: Node) -> Node | None:
 
 def place_in_word(b: Builder, address: Node, type: int, bits: int) -> tuple[Node, Node]:
     """The address of the word that holds some bits, and how far up in it they lie."""
+    word, byte = _byte_in_word(b, address, type, bits)
+    return word, b.by(op.SHL, byte, 3)
+
+
+def _byte_in_word(b: Builder, address: Node, type: int, bits: int) -> tuple[Node, Node]:
     size = type // 8
-    byte = b.by(op.AND, b.resize(address, type), size - 1)
-    if b.rules.target.big_endian:
-        byte = b.by(op.XOR, byte, size - bits // 8)
-    return b.by(op.AND, address, -size), b.by(op.SHL, byte, 3)
+    if address.op == op.FRAME and size == 1 << b.rules.unit_shift:  # a slot starts at a word
+        word = b.frame(address.detail, address.value & -size)
+        byte = b.constant(type, address.value % size)
+    else:
+        word, byte = b.by(op.AND, address, -size), b.by(op.AND, b.resize(address, type), size - 1)
+    return word, b.by(op.XOR, byte, size - bits // 8 if b.rules.target.big_endian else 0)
 
 
 def _is_part_of_a_word(b: Builder, type: int, bits: int) -> bool:
@@ -80,6 +87,27 @@ def load_within_a_word(b: Builder, n: Node) -> Node | None:
         return None
     address, shift = place_in_word(b, n.args[0], n.type, n.detail)
     return b.binary(op.SRL, b.load(op.LOAD, n.type, n.type, address, n.has_effect), shift)
+
+
+def load_either_half(b: Builder, n: Node) -> Node | None:
+    """For a CPU on which a shift by a variable is a loop."""
+    if not _is_part_of_a_word(b, n.type, n.detail) or n.type != 2 * n.detail:
+        return None
+    address, is_high = _byte_in_word(b, n.args[0], n.type, n.detail)
+    word = b.load(op.LOAD, n.type, n.type, address, n.has_effect)
+    return b.select_if(is_high, b.by(op.SRL, word, n.detail), word)
+
+
+def store_either_half(b: Builder, n: Node) -> Node | None:
+    value, ones = n.args[0], low_mask(n.detail)
+    type = value.type
+    if not _is_part_of_a_word(b, type, n.detail) or type != 2 * n.detail:
+        return None
+    address, is_high = _byte_in_word(b, n.args[1], type, n.detail)
+    word = b.load(op.LOAD, type, type, address)
+    high = b.binary(op.OR, b.by(op.AND, word, ones), b.by(op.SHL, value, n.detail))
+    low = b.binary(op.OR, b.by(op.AND, word, ~ones), b.by(op.AND, value, ones))
+    return b.store(b.select_if(is_high, high, low), type, address)
 
 
 def store_within_a_word(b: Builder, n: Node) -> Node | None:
