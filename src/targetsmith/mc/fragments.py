@@ -18,8 +18,9 @@ from targetsmith.mc.encoder import Encoder, Fixup
 from targetsmith.mc.fields import immediate_of
 from targetsmith.mc.instruction import Expression, MCInstruction
 from targetsmith.mc.objects import Section
-from targetsmith.mc.streamer import Origin, SectionHeader
+from targetsmith.mc.streamer import Origin, SectionHeader, space_of
 from targetsmith.target.model import NONE
+from targetsmith.target.target import Target
 
 EXACT_ROUNDS: Final = 24
 
@@ -38,8 +39,14 @@ class Spot:
     def offset(self) -> int:
         return self.fixed + self.part.sums[self.fragments]
 
+    def address(self) -> int:
+        """As the CPU counts it, from the start of the section."""
+        return self.offset() // self.part.unit_bytes
+
     def moved(self, distance: int) -> "Spot":
-        return Spot(self.part, self.fixed + distance, self.fragments, self.run)
+        """By so many addresses."""
+        fixed = self.fixed + distance * self.part.unit_bytes
+        return Spot(self.part, fixed, self.fragments, self.run)
 
     def stays_with(self, other: "Spot") -> bool:
         """Whether no linker changes their distance."""
@@ -156,7 +163,8 @@ class Gap(Fragment):
         self.fill = fill
 
     def end_offset(self) -> int:
-        return self.addend + (0 if self.goal is None else self.goal.offset())
+        start = 0 if self.goal is None else self.goal.offset()
+        return start + self.addend * self.spot.part.unit_bytes
 
     def place(self, offset: int) -> None:
         self.size = max(0, self.end_offset() - offset)
@@ -177,7 +185,7 @@ class Distance(Fragment):
     def number(self) -> int:
         if self.goal is None or self.start is None:
             return self.addend
-        return self.goal.offset() - self.start.offset() + self.addend
+        return self.goal.address() - self.start.address() + self.addend
 
     def falls_short(self, margin: int) -> bool:
         if margin:
@@ -206,7 +214,7 @@ class Branch(Fragment):
         index: int,
         coding: Coding,
     ) -> None:
-        super().__init__(spot, origin, instruction.instruction.size)
+        super().__init__(spot, origin, coding.encoder.size_of(instruction.instruction))
         self.instructions = [instruction]
         self.index = index
         """Of the relative operand; NONE once it can grow no more."""
@@ -220,7 +228,7 @@ class Branch(Fragment):
     def distance(self) -> int:
         assert self.goal is not None
         immediate = immediate_of(self.instructions[0].instruction.operands[self.index])
-        return self.goal.offset() + self.addend - self.spot.offset() - immediate.pc_offset
+        return self.goal.address() + self.addend - self.spot.address() - immediate.pc_offset
 
     def falls_short(self, margin: int) -> bool:
         if self.index == NONE or self.goal is None:
@@ -236,7 +244,7 @@ class Branch(Fragment):
         else:
             self.instructions = [full]
             self.index = self.coding.branch_operands.get(full.instruction.number, NONE)
-        self.size = sum([each.instruction.size for each in self.instructions])
+        self.size = sum([self.coding.encoder.size_of(n.instruction) for n in self.instructions])
 
     def largest(self) -> int:
         while self.index != NONE:
@@ -246,9 +254,11 @@ class Branch(Fragment):
 
 @final
 class OpenSection:
-    def __init__(self, header: SectionHeader) -> None:
+    def __init__(self, header: SectionHeader, target: Target) -> None:
         self.header = header
         self.section = Section(header)
+        space = space_of(header.flags, target)
+        self.unit_bytes = self.section.alignment = 1 if space is None else space.unit_bytes
         self.has_bytes = header.type != streamer.NOBITS
         self.is_code = bool(header.flags & streamer.EXECUTE)
         self.buffer = bytearray()

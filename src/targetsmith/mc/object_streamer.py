@@ -64,7 +64,7 @@ class ObjectStreamer(PlacingStreamer):
         self._patcher = Patcher(target)
         self._file = ObjectFile(path)
         self._file.flags = self._assembly.object_format.flags_of(target.abi_name)
-        self._current = OpenSection(self.header)
+        self._current = OpenSection(self.header, target)
         self._parts = {self.header.key(): self._current}
         self._subsections: dict[tuple[OpenSection, int], OpenSection] = {}
         self._table = SymbolTable(self._assembly.syntax.private_prefix)
@@ -228,7 +228,7 @@ class ObjectStreamer(PlacingStreamer):
         return self.here("mark")
 
     def distance(self, start: str, end: str) -> int:
-        return self._spot(end).offset() - self._spot(start).offset()
+        return self._spot(end).address() - self._spot(start).address()
 
     def may_shrink(self, start: str, end: str) -> bool:
         return not self._spot(start).stays_with(self._spot(end))
@@ -255,20 +255,24 @@ class ObjectStreamer(PlacingStreamer):
         if last is None or first is None or last.part is not first.part:
             return None
         is_fixed = last.fragments == first.fragments and last.run == first.run
-        return last.fixed - first.fixed if is_fixed else None
+        unit = last.part.unit_bytes
+        if last.fragments and (last.fixed - first.fixed) % unit:
+            return None
+        return last.fixed // unit - first.fixed // unit if is_fixed else None
 
     def position(self, label: str) -> Position | None:
         """Where a label is. It is final after `settle`."""
         spot = self._table.spot_of(label)
         if spot is None:
             return None
-        return Position(spot.part.section, spot.offset(), 0 if spot.part.is_rigid else spot.run)
+        return Position(spot.part.section, spot.address(), 0 if spot.part.is_rigid else spot.run)
 
     def size_bound(self, header: SectionHeader) -> int:
-        """In place of `finish`: the most bytes that a section may come to."""
+        """In place of `finish`: the most addresses that a section may come to."""
         self.settle(is_forgiving=True)
         part = self._parts[header.key()]
-        return part.fixed_size() + sum([fragment.largest() for fragment in part.fragments])
+        size = part.fixed_size() + sum([fragment.largest() for fragment in part.fragments])
+        return -(-size // part.unit_bytes)
 
     def settle(self, is_forgiving: bool = False) -> None:
         """Bind the symbols, and choose the sizes of all that has been emitted."""
@@ -337,13 +341,14 @@ class ObjectStreamer(PlacingStreamer):
     def _enter_section(self, header: SectionHeader) -> None:
         found = self._parts.get(header.key())
         if found is None:
-            found = self._parts[header.key()] = OpenSection(header._replace(subsection=0))
+            found = OpenSection(header._replace(subsection=0), self.target)
+            self._parts[header.key()] = found
         self._current = self._subsection(found, header.subsection) if header.subsection else found
 
     def _subsection(self, whole: OpenSection, number: int) -> OpenSection:
         part = self._subsections.get((whole, number))
         if part is None:
-            part = self._subsections[whole, number] = OpenSection(whole.header)
+            part = self._subsections[whole, number] = OpenSection(whole.header, self.target)
             part.add_fragment(Fragment(part.spot(), None, 0))  # its start is not known yet
             part.run = int(whole.run > 0 or self.coding.relaxes)
         return part
@@ -367,6 +372,8 @@ class ObjectStreamer(PlacingStreamer):
         current, coding = self._current, self.coding
         if not current.has_bytes:
             raise self._only_zeros()
+        if current.mapping == _DATA and current.unit_bytes > 1:
+            self.align(current.unit_bytes, 0)
         self._map(_CODE)
         if not self.is_exact:
             instruction = coding.sizer.compressed(instruction)
@@ -413,7 +420,7 @@ class ObjectStreamer(PlacingStreamer):
 
     def _check_room(self, count: int) -> None:
         current = self._current
-        limit = (1 << self.target.pointer_bits) - 1
+        limit = (current.unit_bytes << self.target.pointer_bits) - 1
         if current.fixed_size() + count > limit:
             raise InputError(f"the section {current.section.name} would exceed {limit} bytes")
         if current.has_bytes:
@@ -445,7 +452,7 @@ class ObjectStreamer(PlacingStreamer):
         table = self._table
         for name, (size, origin) in self._sizes.items():
             self._resolver.origin = origin
-            terms = table.folded(table.terms(size), even_if_relaxed=True)
+            terms = table.folded(table.terms(size), even_if_relaxed=True, in_bytes=True)
             if terms.symbol is not None or terms.minus is not None or terms.number < 0:
                 raise InputError(f"the size of '{name}' is not a known number of bytes")
             table.named(name).size = terms.number

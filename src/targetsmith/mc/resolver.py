@@ -8,7 +8,7 @@ from typing import final
 
 from targetsmith.mc import streamer
 from targetsmith.mc.coding import Coding
-from targetsmith.mc.encoder import Fixup
+from targetsmith.mc.encoder import Fixup, transform_number
 from targetsmith.mc.fields import immediate_of
 from targetsmith.mc.fragments import (
     Branch,
@@ -43,6 +43,7 @@ class Resolver:
         self.nothing = Symbol("")
         """The symbol of a relocation that has none."""
         self.nothing.state = ABSOLUTE
+        self._target = target
         self._assembly = target.assembly
         self._table = table
         self._patcher = Patcher(target)
@@ -96,7 +97,8 @@ class Resolver:
                 goal = self._near(terms.symbol, item.spot)
                 if goal is not None and goal.stays_with(item.spot) and not kind.anchors:
                     offset = item.spot.offset() + item.fixup.offset
-                    self._known_distances[part, offset] = goal.offset() + terms.number - offset
+                    distance = goal.address() + terms.number - offset // part.unit_bytes
+                    self._known_distances[part, offset] = distance
 
     def finish(self, part: OpenSection) -> None:
         for fragment in part.fragments:
@@ -181,7 +183,7 @@ class Resolver:
                 note = Note("declare a Relocation for that operand", instruction.place)
                 message = f"no relocation puts '{symbol.name}' in ${operand.name}"
                 raise InputError(f"{message} of {instruction.name}", None, [note])
-            number += goal.offset() - offset
+            number += goal.address() - offset // spot.part.unit_bytes
         try:
             self._patcher.fill(self._buffer, offset, holes_of(coding.assembly, fixup), number)
         except InputError as error:
@@ -208,7 +210,8 @@ class Resolver:
         name, offset, part = datum.value.symbol, datum.spot.offset(), datum.value.transform
         terms = self._table.folded(self._table.terms(datum.value))
         symbol, minus, number = terms.symbol, terms.minus, terms.number
-        if symbol is None and minus is None and part == NONE:
+        if symbol is None and minus is None and (part == NONE or self._takes_pointer(part)):
+            number = number if part == NONE else transform_number(self._target, part, number)
             try:
                 self._patcher.store(self._buffer, offset, datum.size, number)
             except InputError as error:
@@ -220,13 +223,16 @@ class Resolver:
             if kind is None or start is None or not start.stays_with(datum.spot):
                 self._difference(offset, datum.size, name, terms)
                 return
-            number += offset - start.offset()
+            number += datum.spot.address() - start.address()
         if part != NONE and (kind is None or symbol is None):
             raise InputError(f"{datum.size} bytes of data cannot hold that part of '{name}'")
         if kind is None or symbol is None:
             what = "a distance" if minus is not None else "an address"
             raise InputError(f"the target has no DataRelocation for {what} in {datum.size} bytes")
         self._relocate(offset, self._assembly.relocations[kind], symbol, number)
+
+    def _takes_pointer(self, transform: int) -> bool:
+        return self._target.transforms[transform].takes_pointer
 
     def _distance(self, distance: Distance) -> None:
         terms = self._table.folded(self._table.terms(distance.value))

@@ -15,7 +15,7 @@ from targetsmith.mc.encoder import instantiate
 from targetsmith.mc.expansion import Expander
 from targetsmith.mc.instruction import Expression, MCInstruction
 from targetsmith.support.errors import InputError
-from targetsmith.target.model import NONE
+from targetsmith.target.model import NONE, MemorySpace
 from targetsmith.target.target import Target
 
 # Flags of a section
@@ -110,6 +110,13 @@ _USUAL_SECTIONS: Final = (
     SectionHeader(".fini_array", ALLOCATE | WRITE, FINI_ARRAY),
     SectionHeader(".preinit_array", ALLOCATE | WRITE, PREINIT_ARRAY),
 )
+
+
+def space_of(flags: int, target: Target) -> MemorySpace | None:
+    """That of a section with these flags, if it is loaded at all."""
+    if not flags & ALLOCATE:
+        return None
+    return target.code_space if flags & EXECUTE else target.data_space
 
 
 def section_named(name: str) -> SectionHeader:

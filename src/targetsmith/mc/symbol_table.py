@@ -89,7 +89,7 @@ class SymbolTable:
         """With aliases followed, apart from those that are labels."""
         return self._terms(value, 0, False)
 
-    def folded(self, terms: Terms, even_if_relaxed: bool = False) -> Terms:
+    def folded(self, terms: Terms, even_if_relaxed: bool = False, in_bytes: bool = False) -> Terms:
         """With a number for the distance between two labels, once sizes are final."""
         if terms.symbol is None or terms.minus is None:
             return terms
@@ -98,7 +98,8 @@ class SymbolTable:
             return terms
         if not (even_if_relaxed or end.stays_with(start)):
             return terms
-        return Terms(None, None, terms.number + end.offset() - start.offset())
+        distance = end.offset() - start.offset() if in_bytes else end.address() - start.address()
+        return Terms(None, None, terms.number + distance)
 
     def use(self, symbol: Symbol) -> None:
         """In a relocation."""

@@ -12,6 +12,7 @@ from targetsmith.mc.link.layout import Layout, Output
 from targetsmith.mc.link.parts import Part
 from targetsmith.mc.link.symbols import SymbolTable
 from targetsmith.mc.objects import (
+    ABSOLUTE,
     MAX_DATA_BYTES,
     UNDEFINED,
     ObjectFile,
@@ -20,6 +21,7 @@ from targetsmith.mc.objects import (
     Symbol,
 )
 from targetsmith.mc.patching import Patcher
+from targetsmith.mc.streamer import EXECUTE, space_of
 from targetsmith.support.errors import InputError
 from targetsmith.target import assembly
 from targetsmith.target.assembly import RelocationType
@@ -59,6 +61,12 @@ class Relocator:
         self._kinds = target.assembly.relocations
         self._patcher = Patcher(target)
         self._word = (target.pointer_bits + 7) // 8
+        self._is_plain = (
+            target.code_space is target.data_space and target.data_space.unit_bytes == 1
+        )
+        """Whether the CPU's addresses are those of the file."""
+        files = [] if self._is_plain else table.files
+        self._numbers = {each for file in files for each in file.symbols if each.state == ABSOLUTE}
         self._thread_block = 0
         self._anchors: dict[Part, dict[tuple[int, int], Relocation]] = {}
         self._entries: dict[tuple[int, Symbol | str], tuple[int, Symbol]] = {}
@@ -159,14 +167,17 @@ class Relocator:
         if kind.in_region:
             hole = kind.holes[0]
             bits = encoded_width(hole.operand.fields) + immediate_of(hole.operand).shift
-            if value >> bits != (part.address + offset + hole.size) >> bits:
+            if value >> bits != self._place(part, offset + hole.size) >> bits:
                 raise InputError(f"leaves the instruction's region of {1 << bits} bytes")
             value &= (1 << bits) - 1
         self._patcher.apply(buffer, start + offset, kind, value)
 
     def _value(self, part: Part, relocation: Relocation, kind: RelocationType) -> int:
         symbol = self._table.resolve(relocation.symbol)
-        value = self.address(symbol, relocation.addend)
+        if self._is_plain:
+            value = self.address(symbol, relocation.addend)
+        else:
+            value = self._for_the_cpu(symbol, relocation.addend, kind.takes_pointer)
         if value is None:
             return int(kind.operation == assembly.STORE and part.section.name in _ENDED_BY_ZEROS)
         layout = self._target.assembly.object_format
@@ -180,9 +191,32 @@ class Relocator:
         ):
             return value - self._thread_block - layout.thread_pointer_offset
         if kind.pc_relative:
-            value -= part.address + part.moved(relocation.offset)
+            value -= self._place(part, part.moved(relocation.offset))
             return signed(value, self._target.pointer_bits)
         return value
+
+    def _place(self, part: Part, offset: int) -> int:
+        space = None if self._is_plain else space_of(part.section.flags, self._target)
+        return part.address + offset if space is None else space.address_of(part.address + offset)
+
+    def _for_the_cpu(self, symbol: Symbol, addend: int, as_pointer: bool) -> int | None:
+        """The address of the unit that holds a symbol; or for data, if asked, that of its byte."""
+        target, place = self._target, self.address(symbol)
+        code, data = target.code_space, target.data_space
+        if place is None:
+            return None
+        if symbol.section is not None:
+            space, is_code = space_of(symbol.section.flags, target), symbol.section.flags & EXECUTE
+        elif symbol in self._numbers:
+            return place * (data.unit_bytes if as_pointer else 1) + addend
+        else:  # the linker's own symbols are file addresses
+            is_code = code is not data and code.holds(place)
+            space = code if is_code else data
+        if space is None or (as_pointer and not is_code):
+            return place + addend
+        if symbol.section is not None and is_code and place % space.unit_bytes:
+            raise InputError(f"leads into the middle of a unit of {space.unit_bits} bits")
+        return space.address_of(place) + addend
 
     def _anchored_value(self, relocation: Relocation, kind: RelocationType) -> int:
         label = self._table.resolve(relocation.symbol)

@@ -35,6 +35,7 @@ class SourceLines:
     ) -> None:
         """`places` asks for each line's file and number, and `texts` for what it says."""
         self._file = file
+        self._space = target.code_space
         self._shows_places = places
         self._shows_texts = texts
         self._bases: dict[Section, int] = {}
@@ -51,9 +52,15 @@ class SourceLines:
         self._texts: dict[str, list[str]] = {}
         self._last, self._function = _NOWHERE, ""
 
+    def _address(self, code: Section, offset: int) -> int:
+        """As the line table has it."""
+        if code in self._bases:
+            return (self._bases[code] + offset) // self._space.unit_bytes
+        return self._space.address_of(code.address + offset)
+
     def before(self, section: Section, offset: int, function: str) -> list[str]:
         """What to print above an instruction."""
-        index = bisect_right(self._starts, self._bases.get(section, section.address) + offset)
+        index = bisect_right(self._starts, self._address(section, offset))
         row = self._rows[self._starts[index - 1]] if index else _NOWHERE
         is_new, is_new_function = row != self._last, function != self._function
         self._last, self._function = row, function
@@ -106,13 +113,14 @@ class SourceLines:
             kind, symbol = target.assembly.relocations.get(relocation.number), relocation.symbol
             base = 0 if symbol.section is None else self._bases.get(symbol.section, 0)
             if kind is not None:
-                value = base + symbol.value + relocation.addend
+                unit = self._space.unit_bytes if symbol.section in self._bases else 1
+                value = (base + symbol.value) // unit + relocation.addend
                 patcher.apply(buffer, relocation.offset, kind, value)
 
     def _add_rows(self, program: Any, paths: dict[int, str]) -> None:
         """A linker keeps the sequences of the code that it drops, at addresses below the rest."""
         code = [each for each in self._file.sections if each.flags & streamer.EXECUTE]
-        lowest = min([each.address for each in code], default=0)
+        lowest = min([self._address(each, 0) for each in code], default=0)
         sequence: dict[int, _Row] = {}
         for state in [entry.state for entry in program.get_entries() if entry.state is not None]:
             if not state.end_sequence:
