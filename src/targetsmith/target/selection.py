@@ -46,6 +46,8 @@ class Pattern(NamedTuple):
     place: Place
     halves: tuple[Argument, ...] = ()
     """If set, the value is instead a pair of registers, with these as its low and high half."""
+    names: tuple[str, ...] = ()
+    """What the description calls each slot."""
 
 
 class Builtin(NamedTuple):

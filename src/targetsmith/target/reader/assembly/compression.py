@@ -30,6 +30,15 @@ def read_sizing(description: Description) -> Sizing:
     return Sizing(shorter, longer, long_branches, branch_operands)
 
 
+def compressions(description: Description) -> list[tuple[Record, int, Rewrite]]:
+    """Each CompressPat with its full instruction, and the rewrite that shortens that."""
+    found: list[tuple[Record, int, Rewrite]] = []
+    for record in _patterns(description):
+        full, short, kinds = _sides(description, record)
+        found.append((record, full.instruction, _rewrite(description, record, full, short, kinds)))
+    return found
+
+
 def equivalents(description: Description) -> dict[int, Step]:
     """For each compressed instruction, the full one, with the former's operands as variables."""
     steps: dict[int, Step] = {}

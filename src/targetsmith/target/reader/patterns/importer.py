@@ -128,16 +128,17 @@ class _Importer:
         destination = matches.slots.get(matches.destination, NONE)
         complexity = record.get_int("AddedComplexity")
         steps, place = tuple(reader.steps), record.place
+        names = sorted(matches.slots, key=lambda name: matches.slots[name])
+        if first_slot:
+            names[0], names[first_slot] = names[first_slot], names[0]
+        blank = Pattern(
+            (), steps, len(names), destination, complexity, place, reader.halves, tuple(names)
+        )
         patterns: list[Pattern] = []
         for solution in matches.typing.solutions():
             matches.typing.choose(solution)
             finished = tuple([self.finisher.finish(root, record, first_slot) for root in roots])
-            patterns += [
-                Pattern(
-                    form, steps, len(matches.slots), destination, complexity, place, reader.halves
-                )
-                for form in commuted(finished)
-            ]
+            patterns += [blank._replace(roots=form) for form in commuted(finished)]
         return list(dict.fromkeys(patterns))
 
 
