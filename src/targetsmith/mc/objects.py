@@ -5,20 +5,29 @@ and run without any ELF being written or parsed.
 """
 
 import marshal
+import re
 from typing import Final, NamedTuple, final
 
 from targetsmith.mc.streamer import (
+    ALLOCATE,
     DEFAULT,
     FUNCTION,
     LOCAL,
     NO_TYPE,
     NOBITS,
+    OBJECT,
+    THREAD_LOCAL,
     WEAK,
     SectionHeader,
 )
+from targetsmith.support.source import encode
+from targetsmith.target.linking import Region
 
 MAX_DATA_BYTES: Final = 1 << 28
 MAX_ALIGNMENT: Final = 1 << 24
+REGIONS_SECTION: Final = ".memory_map"
+"""Not loaded. It has a line for each region: the start, the size, `rw` or `ro`, and the name."""
+_REGION: Final = rb"(?m)^([0-9a-f]{1,16}) ([0-9a-f]{1,16}) (rw|ro) (.+)$"
 
 # Where a symbol is defined
 UNDEFINED: Final = 0
@@ -38,6 +47,8 @@ class Section:
         self.linked_to: Section | None = None
         self.alignment = 1
         self.address = 0
+        self.load_offset = 0
+        """From its address to where it is stored, in ROM for example."""
         self.data = b""
         self.zeros = 0
         """The size of a NOBITS section, which has no data."""
@@ -86,6 +97,8 @@ class Segment(NamedTuple):
     data: bytes
     writable: bool
     executable: bool
+    load_offset: int = 0
+    """From its address to where `data` is stored, for start-up code to copy it."""
 
 
 @final
@@ -128,18 +141,60 @@ class Program(NamedTuple):
     functions: tuple[FunctionSymbol, ...]
     """By address."""
     symbols: dict[str, int]
+    regions: tuple[Region, ...] = ()
+    """Those that it was linked for; none if it has the whole memory space."""
+    boundaries: tuple[int, ...] = ()
+    """In order: where each section and each variable begins, and where each variable ends."""
+
+
+def regions_section(regions: list[Region]) -> Section:
+    section = Section(SectionHeader(REGIONS_SECTION, 0))
+    lines = [f"{r.start:x} {r.size:x} {'rw' if r.writable else 'ro'} {r.name}\n" for r in regions]
+    section.data = encode("".join(lines))
+    return section
+
+
+def regions_of(executable: ObjectFile) -> tuple[Region, ...]:
+    text = b"".join([s.data for s in executable.sections if s.name == REGIONS_SECTION])
+    return tuple(
+        [
+            Region(name.decode(errors="replace"), int(start, 16), int(size, 16), access == b"rw")
+            for start, size, access, name in (re.findall(_REGION, text) if text else [])
+        ]
+    )
+
+
+def _as_loaded(executable: ObjectFile, regions: tuple[Region, ...]) -> list[Segment]:
+    """What is stored elsewhere is only there at first."""
+    segments: list[Segment] = []
+    for segment in executable.segments:
+        address, data = segment.address + segment.load_offset, segment.data
+        if segment.load_offset and data:
+            writable = any(r.writable and 0 <= address - r.start < r.size for r in regions)
+            segments.append(Segment(address, len(data), data, writable, False))
+            segment = Segment(segment.address, segment.size, b"", True, segment.executable)
+        segments.append(segment._replace(load_offset=0))
+    return segments
 
 
 def load_program(executable: ObjectFile) -> Program:
+    regions = regions_of(executable)
     defined = [s for s in executable.symbols if s.name and s.state in (IN_SECTION, ABSOLUTE)]
     functions = sorted((s.address(), s.name, s.size) for s in defined if s.type == FUNCTION)
     symbols = {s.name: s.address() for s in defined if s.binding == LOCAL}
     symbols.update({s.name: s.address() for s in defined if s.binding != LOCAL})
+    loaded = [s for s in executable.sections if s.flags & (ALLOCATE | THREAD_LOCAL) == ALLOCATE]
+    boundaries = {section.address for section in loaded}
+    for symbol in defined:
+        if symbol.type == OBJECT and symbol.size:
+            boundaries.update((symbol.address(), symbol.address() + symbol.size))
     return Program(
-        tuple(sorted(executable.segments)),
+        tuple(sorted(_as_loaded(executable, regions))),
         executable.entry,
         tuple(FunctionSymbol(name, address, size) for address, name, size in functions),
         symbols,
+        regions,
+        tuple(sorted(boundaries)),
     )
 
 

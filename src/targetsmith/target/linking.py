@@ -35,6 +35,15 @@ class LibraryFolders(NamedTuple):
     """Matches the folders for any ABI and features."""
 
 
+class Region(NamedTuple):
+    """One ROM or RAM, in file addresses and bytes."""
+
+    name: str
+    start: int
+    size: int
+    writable: bool
+
+
 class Linking(NamedTuple):
     abis: tuple[str, ...]
     """Those that this variant can have."""
@@ -48,3 +57,6 @@ class Linking(NamedTuple):
     """By the relocation that they replace, the shortest first."""
     runtime_assembly: tuple[RuntimeAssembly, ...]
     library_folders: LibraryFolders | None
+    regions: tuple[Region, ...]
+    stack_sizes: dict[str, int]
+    """By the name of a region or a space: its share for the stack, if the variables go there."""

@@ -1,5 +1,16 @@
 // What the linker and the runtime need to know of a CPU. docs/linking.md is the reference.
 
+// A ROM or a RAM of the board, in units of its space. Code and constants go to the first region that
+// is not writable; variables, the heap and the stack to the first that is.
+class MemoryRegion<int start, int size> : Requires<[]> {
+  int Start = start;
+  int Size = size;
+  bit Writable = true;
+  int StackSize = !div(size, 8);
+  // Only where code and data are apart.
+  bit InCodeSpace = false;
+}
+
 // Bits of the ELF flags in which all objects must agree with the target. The nth name is for the
 // value n of these bits.
 class AgreedElfFlags<int mask, list<string> names> : Requires<[]> {

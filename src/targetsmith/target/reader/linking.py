@@ -9,9 +9,11 @@ from targetsmith.target.linking import (
     FlagField,
     LibraryFolders,
     Linking,
+    Region,
     RuntimeAssembly,
     Shortening,
 )
+from targetsmith.target.model import MemorySpace, code_space, data_space
 
 _MOST_FOLDER_FEATURES: Final = 12
 _FOLDER: Final = re.compile(r"(\w[\w.+-]*(/|$))+", re.ASCII)
@@ -30,6 +32,7 @@ def read_linking(description: Description, abi: str) -> Linking:
             shortenings[number] = (*shortenings.get(number, ()), shortening)
     folders = description.last("LibraryFolders")
     order = [] if description.variant is None else description.variant.get_records("ArchOrder")
+    regions, stack_sizes = _memory_map(description)
     return Linking(
         abis=tuple([each.get_str("Name") for each in description.active("ABI")]),
         architecture_order=tuple([each.get_str("Name") for each in order]),
@@ -52,7 +55,37 @@ def read_linking(description: Description, abi: str) -> Linking:
             ]
         ),
         library_folders=None if folders is None else _library_folders(description, folders, abi),
+        regions=tuple(regions),
+        stack_sizes=stack_sizes,
     )
+
+
+def _memory_map(description: Description) -> tuple[list[Region], dict[str, int]]:
+    code, data = code_space(description.spaces), data_space(description.spaces)
+    regions: list[Region] = []
+    stack_sizes = {data.name: data.stack_size}
+    for record in description.active("MemoryRegion"):
+        space = code if record.get_bool("InCodeSpace") else data
+        region = _region(record, space)
+        for other in regions:
+            if -region.size < region.start - other.start < other.size:
+                raise record.error(f"this region overlaps '{other.name}'")
+        regions.append(region)
+        stack_sizes[region.name] = record.get_int("StackSize") * space.unit_bytes
+    return regions, stack_sizes
+
+
+def _region(record: Record, space: MemorySpace) -> Region:
+    start, size = record.get_int("Start"), record.get_int("Size")
+    if record.is_anonymous:
+        raise record.error("a region needs a name, as in 'def ram : MemoryRegion<...>'")
+    if start < 0 or size <= 0 or start + size > 1 << space.address_bits:
+        bits = space.address_bits
+        raise record.error(f"this region does not lie within the addresses of {bits} bits")
+    if not 0 <= record.get_int("StackSize") <= size:
+        raise record.error("the stack does not fit in this region", "StackSize")
+    writable = record.get_bool("Writable")
+    return Region(record.name, space.byte_of(start), size * space.unit_bytes, writable)
 
 
 def _mask(record: Record) -> int:
