@@ -24,8 +24,7 @@ def check_syntax(subject: Subject, target: Target) -> None:
     for number, form in own.items():
         if not form.unavailable:
             _check_written(subject, target.instructions[number], form)
-    values = _Operands(target)
-    for earlier, later in lookalikes(target):
+    for earlier, later, is_hidden in lookalikes(target):
         first, second = (
             target.instructions[earlier.instruction],
             target.instructions[later.instruction],
@@ -33,29 +32,26 @@ def check_syntax(subject: Subject, target: Target) -> None:
         records = subject.record_of(first), subject.record_of(second)
         if first is second or any(each.get_bool("isCodeGenOnly") for each in records):
             continue
-        pairs = list(zip(values.of(earlier), values.of(later), strict=True))
-        if not all(one & other for one, other in pairs):
-            continue
-        is_hidden = all(other <= one for one, other in pairs)
         is_choice = first.size != second.size or first.is_pseudo or second.is_pseudo
         is_alias = earlier != own.get(first.number) or later != own.get(second.number)
         if is_hidden or not (is_choice or is_alias):
             _report(subject, first, second, _text(target, later), is_hidden, "error")
 
 
-def lookalikes(target: Target) -> Iterator[tuple[Form, Form]]:
-    """The forms that differ only in what their operands take, the preferred one first."""
+def lookalikes(target: Target) -> Iterator[tuple[Form, Form, bool]]:
+    """Pairs of forms that one text can match, in order, and whether the first hides the second."""
+    values = _Operands(target)
     for forms in target.assembly.mnemonics.values():
-        groups: dict[object, list[Form]] = {}
+        groups: dict[str, list[Form]] = {}
         for form in forms:
             if not form.unavailable:
-                texts = ["".join(piece.text.lower().split()) for piece in form.pieces]
-                holes = [piece.operand != NONE for piece in form.pieces]
-                groups.setdefault(
-                    "".join(t + "\0" * h for t, h in zip(texts, holes, strict=True)), []
-                ).append(form)
+                text = "".join([p.text + "\0" * (p.operand != NONE) for p in form.pieces])
+                groups.setdefault("".join(text.lower().split()), []).append(form)
         for group in groups.values():
-            yield from combinations(group, 2)
+            for earlier, later in combinations(group, 2):
+                pairs = list(zip(values.of(earlier), values.of(later), strict=True))
+                if all(one & other for one, other in pairs):
+                    yield earlier, later, all(other <= one for one, other in pairs)
 
 
 def check_strings(subject: Subject) -> None:
