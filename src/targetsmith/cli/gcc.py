@@ -1,16 +1,29 @@
 """`targetsmith gcc`: GCC's register tables, out of a description and in from a port."""
 
+import os
 import sys
 from typing import TYPE_CHECKING, Final
 
+from targetsmith.cli.common import TARGET_OPTIONS, chosen_target
 from targetsmith.cli.options import Command, Option, Parsed
-from targetsmith.support.errors import diagnostic
+from targetsmith.support.errors import InputError, Place, diagnostic
 from targetsmith.support.files import write_bytes
 from targetsmith.support.source import encode
 
 if TYPE_CHECKING:
     from targetsmith.workbench.gcc import Port
 
+EXPORT: Final = Command(
+    "gcc export",
+    "[OPTION...]",
+    "Print GCC's register tables for a target, as a C header.",
+    (
+        Option("-o FOLDER", "write the header, hooks, modes, constraints and moves there instead"),
+        Option("-march=ARCH", "the architecture, as for cc"),
+        Option("-mabi=ABI", "the calling convention"),
+        *TARGET_OPTIONS,
+    ),
+)
 _PORT_SYNOPSIS: Final = "[OPTION...] HEADER [FILE.h | FILE.cc | FILE.md]..."
 _PORT_OPTIONS: Final = (
     Option("-I FOLDER", "look here for includes"),
@@ -42,6 +55,7 @@ GCC: Final = Command(
     "export|explain|check [ARGUMENT...]",
     "GCC's register tables. `targetsmith gcc COMMAND --help` explains a command.",
     (
+        Option("export", "write the tables for a described CPU"),
         Option("explain", "show the classes, registers and constraints of a port's header"),
         Option("check", "find the mistakes in a port's header"),
     ),
@@ -50,6 +64,8 @@ GCC: Final = Command(
 
 def main(arguments: list[str]) -> int:
     name, *rest = arguments or [""]
+    if name == "export":
+        return _export(Parsed(EXPORT, rest))
     if name == "explain":
         return _explain(Parsed(EXPLAIN, rest))
     if name == "check":
@@ -57,6 +73,27 @@ def main(arguments: list[str]) -> int:
     if name not in ("-h", "-help", "--help"):
         GCC.fail(f"there is no command '{name}'" if name else "a command is needed")
     print(GCC.help().replace("options:", "commands:"), end="")
+    return 0
+
+
+def _export(parsed: Parsed) -> int:
+    from targetsmith.export.gcc import export_files, export_header
+
+    if parsed.files or parsed.after_dashes:
+        EXPORT.fail("it takes no file; name a description with --target")
+    target, folder = chosen_target(parsed, march=parsed.last("-march")), parsed.last("-o", "-")
+    if folder == "-":
+        write_bytes("-", encode(export_header(target)))
+        return 0
+    export = export_files(target)
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder: {error.strerror}", Place(folder)) from None
+    for name, text in export.files.items():
+        write_bytes(os.path.join(folder, name), encode(text))
+    for message, place in export.warnings:
+        print(diagnostic("warning", message, place), file=sys.stderr)
     return 0
 
 
