@@ -147,6 +147,24 @@ def test_kept_text_may_describe_its_functions_frame(tmp_path, capsys):
     assert b".cfi_undefined ra" in text and capsys.readouterr().err == ""
 
 
+def test_a_global_register_variable_needs_its_register_reserved(tmp_path):
+    source = r"""#include <stdio.h>
+    register int count asm("r4");
+    __attribute__((noinline)) void step(void) { printf("%d", count++); }
+    int main(void) { count = 7; step(); step(); return count; }"""
+    with pytest.raises(InputError, match="reserve it with") as raised:
+        simulate(saved(tmp_path, source), cpu("tiny16"))
+    advice = raised.value.message.partition("reserve it with")[2]
+    description = saved(tmp_path, f'include "targetsmith/tiny16.td"\n{advice}', "fixed.td")
+    assert simulate(tmp_path / "test.c", targetsmith.load_target(description)) == (9, b"78")
+
+
+def test_a_statement_that_throws_to_a_handler_is_refused(tmp_path):
+    source = 'struct A { ~A(); }; void f() { A a; asm("call g" ::: "unwind"); }'
+    with pytest.raises(InputError, match="catching what inline assembly throws"):
+        assembly(saved(tmp_path, source, "test.cpp"), cpu("riscv32"))
+
+
 def test_any_cpu_can_have_handlers_of_interrupts(tmp_path):
     description = 'include "targetsmith/tiny16.td"\ndef : InterruptReturn<"", (RET)>;'
     target = targetsmith.load_target(saved(tmp_path, description, "handlers.td"))

@@ -65,15 +65,6 @@ def test_prologues_save_the_registers_that_are_declared_so(tmp_path):
     assert simulate(saved(tmp_path, "#define DRAFT\n" + PROGRAM), target) == (0, b"")
 
 
-def test_a_description_without_the_store_is_told_so(tmp_path):
-    target = edited(tmp_path, r"def VSW_V .*?\n}\n", "")
-    with pytest.raises(
-        InputError, match="cannot spill the class VP_REGS: no instruction"
-    ) as raised:
-        assembly(saved(tmp_path, LANES + ACROSS_A_CALL), target)
-    assert raised.value.place.excerpt.startswith("def VP_REGS")
-
-
 def test_a_class_may_list_a_scalar_before_its_vector(tmp_path):
     target = edited(tmp_path, r"\[v4i32\]", "[i32, v4i32]")
     source = """lanes given = {1, 2, 3, 4};

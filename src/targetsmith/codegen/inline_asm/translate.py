@@ -28,7 +28,7 @@ from targetsmith.codegen.inline_asm.vectors import Members, Vectors
 from targetsmith.codegen.translate.scope import Scope, is_composite
 from targetsmith.codegen.translate.stack import allocate_fixed, require_frame_pointer
 from targetsmith.codegen.translate.switches import switch
-from targetsmith.ir import types
+from targetsmith.ir import opcodes, types
 from targetsmith.ir import values as ir
 from targetsmith.support.errors import InputError
 from targetsmith.support.warnings import warn
@@ -61,6 +61,8 @@ class InlineAssembly:
         """`targets` are the successors of a `callbr`."""
         scope, b, asm = self._scope, self._b, call.operands[-1]
         assert isinstance(asm, ir.InlineAsm)
+        if call.opcode == opcodes.INVOKE and "unwind" in asm.keywords:
+            raise Unsupported("catching what inline assembly throws is not supported")
         constraints = read_constraints(asm.constraints)
         if not targets and _can_drop(scope, call, asm, constraints):
             return
@@ -248,7 +250,7 @@ class InlineAssembly:
         elif not registers.reserved >> register & 1:
             raise Unsupported(
                 f"'{named.text}' is allocated, so it cannot be a global register variable: "
-                "add it to the ABI's Reserved"
+                f"reserve it with def : AlsoReserved<(add {registers.names[register]})>;"
             )
         held = registers.types[register]
         type = call.operands[1].type if name == "write_register" else call.type

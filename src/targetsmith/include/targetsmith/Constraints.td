@@ -71,6 +71,11 @@ class AlsoCalleeSaved<dag registers> : Requires<[]> {
   dag Registers = registers;
 }
 
+// Registers that no ABI allocates, beside those of its Reserved; as for global register variables.
+class AlsoReserved<dag registers> : Requires<[]> {
+  dag Registers = registers;
+}
+
 // Registers of a scalable type are `vscale` times as wide as their class says. The instruction sets
 // $scale to `multiple` times vscale, and vscale is at least `least`. Both are powers of two.
 class VectorScale<dag instruction, int multiple, int least = 1> : Requires<[]> {

@@ -74,6 +74,11 @@ def read_abi(description: Description, record: Record | None, bank: RegisterBank
     extras = description.active("AlsoCalleeSaved")
     saved = saves.saved + [each for extra in extras for each in bank.members(extra, "Registers")]
     preserved = bank.covered(saved + saves.preserved)
+    fixed = [
+        description.register_number(each.record)
+        for extra in description.active("AlsoReserved")
+        for each in bank.members(extra, "Registers")
+    ]
     alignment = record.get_int("StackAlignment")
     if alignment <= 0 or alignment & (alignment - 1):
         raise record.error("StackAlignment must be a power of two", "StackAlignment")
@@ -90,7 +95,7 @@ def read_abi(description: Description, record: Record | None, bank: RegisterBank
         frame_pointer=special[1],
         thread_pointer=special[2],
         return_address=special[3],
-        reserved=reader.registers(record, "Reserved"),
+        reserved=(*reader.registers(record, "Reserved"), *fixed),
         stack_alignment=alignment,
         arguments=reader.convention(record.get_record("Arguments")),
         results=reader.convention(record.get_record("Results")),
