@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from targetsmith.driver.commands import build, compile_file, run
+    from targetsmith.driver.commands import build, compile_file, run, simulator
     from targetsmith.driver.modules import compile_ir
     from targetsmith.driver.settings import Settings
     from targetsmith.driver.templates import new_description
@@ -33,6 +33,7 @@ __all__ = [
     "new_description",
     "registered_targets",
     "run",
+    "simulator",
 ]
 
 _MODULES = {
@@ -48,6 +49,7 @@ _MODULES = {
     "new_description": "driver.templates",
     "registered_targets": "target.plugins",
     "run": "driver.commands",
+    "simulator": "driver.commands",
 }
 
 

@@ -77,15 +77,13 @@ def run(target, text, **options):
 @contextmanager
 def running(machine, engine):
     """One engine by itself. Unlike `simulate`, this does not go on without native code."""
-    interpreter = Interpreter(machine, Streams(None, None, None), None)
+    interpreter = Interpreter(machine, Streams(None, None, None))
+    interpreter.stack.start([])
     if engine == "interpreter":
         yield interpreter
         return
-    native = start_engine(interpreter, True)
+    native = start_engine(interpreter, engine, True)
     assert native is not None, "the native engine was not built"
-    try:
-        if engine == "stitched" and platform.machine() == "x86_64":
-            assert native.stitch_all(), "the stencils were not built"
-        yield native
-    finally:
-        native.close()
+    yield native
+    if engine == "stitched" and platform.machine() == "x86_64":
+        assert native.stitched_blocks(), "the stencils were not built"

@@ -27,7 +27,7 @@ def results(target, text, inputs):
     numbers = {register.name: register.number for register in target.registers}
     found = {engine: [] for engine in ENGINES}
     for engine in ENGINES:
-        machine = Machine(program, target, [])
+        machine = Machine(program, target)
         with running(machine, engine) as runner:
             for left, right in inputs:
                 machine.write_register(numbers["V1"], left)

@@ -94,7 +94,7 @@ def test_operations(width, tmp_path):
     values = [0, 1, 2, -1, mask >> 1, 1 << (width - 1), width - 1, width, width + 1]
     values = [value & mask for value in values] + [generator.getrandbits(width) for _ in range(6)]
     for engine in ENGINES:
-        machine = Machine(program, target, [])
+        machine = Machine(program, target)
         with running(machine, engine) as runner:
             for inputs in [(a, b, generator.choice(values)) for a in values for b in values]:
                 for name, value in zip("ABC", inputs, strict=True):

@@ -1,18 +1,21 @@
 """Whole programs: the start, host calls, faults, written code, and the change of engines."""
 
 import io
+import re
 import subprocess
 
 import pytest
 from oracles import tool
-from sim.harness import HERE, assembled, compiled_by_clang, run, run_in_all, toy
+from sim.harness import HERE, assembled, compiled_by_clang, extended_toy, run, run_in_all, toy
 
-from targetsmith.sim.library import Source, load_library
+from targetsmith.sim import library
 from targetsmith.sim.native import STEPS_BEFORE_STITCHING
 from targetsmith.sim.simulator import simulate
 from targetsmith.target.registry import load_target
 
 EXIT = "; li a7, 93; ecall"
+TWICE = """def TWICE : Two<100, (outs Word:$a), (ins Word:$b)>,
+    Semantics<[(set $a, (mul $b, FACTOR))]>;"""
 
 
 @pytest.fixture
@@ -57,19 +60,32 @@ def test_the_interpreter_goes_on_if_nothing_can_be_built(target, tmp_path, monke
     (tmp_path / "ziglang" / "__init__.py").touch()
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    assert load_library(Source("key", lambda: "int x;"), True) is None
     assert run(target, "li a0, 5" + EXIT).exit_status == 5
+    assert not list(tmp_path.glob("targetsmith/simulator/*"))
 
 
-def test_a_library_is_cached_by_content(tmp_path, monkeypatch):
+@pytest.fixture
+def builds(tmp_path, monkeypatch):
+    """The count of functions in each build of native code, which starts with an empty cache."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    source = Source("first", lambda: "const unsigned long long handlers[] = {42};")
-    assert load_library(Source("wrong", lambda: "not C"), True) is None
-    load_library(source, True).close()
-    assert load_library(Source("first", None), False).handlers(1) == [42]
-    assert load_library(source._replace(key="second"), False) is None
-    monkeypatch.setattr("subprocess.run", None)
-    assert load_library(source._replace(key="second"), True).handlers(1) == [42]
+    counts, build = [], library._build
+
+    def counted(source, commands):
+        counts.append(len(re.findall(r"^i64 f", source, re.MULTILINE)))
+        return build(source, commands)
+
+    monkeypatch.setattr(library, "_build", counted)
+    return counts
+
+
+def test_only_what_runs_long_and_has_changed_is_built(builds, tmp_path):
+    loop = "li r0, {}; loop: twice r1, r0; addi r0, r0, -1; bnz r0, loop; li r3, 93; host"
+    for factor, rounds, expected in [(2, 1000, 0), (2, 30_000, 1), (2, 30_000, 1), (3, 30_000, 2)]:
+        text = TWICE.replace("FACTOR", str(factor))
+        target = extended_toy(tmp_path, text)
+        assert simulate(assembled(target, loop.format(rounds)), target).fault == ""
+        assert len(builds) == expected
+    assert builds[0] > 10 and builds[1] == 1
 
 
 @pytest.mark.parametrize(("name", "word"), [("riscv32", 4), ("riscv64", 8)])

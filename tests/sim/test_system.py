@@ -20,8 +20,8 @@ def target():
 @pytest.mark.parametrize(
     ("text", "status"),
     [
-        ("li a1, 7; csrw mtvec, a1; csrsi mtvec, 8; csrci mtvec, 1; csrr a0, mtvec", 14),
-        ("csrwi 0x7c0, 5; csrrwi a0, 0x7c0, 6; csrr a1, 0x7c0; add a0, a0, a1", 11),
+        ("li a1, 7; csrw mtvec, a1; csrsi mtvec, 8; csrci mtvec, 1; csrr a0, mtvec", 12),
+        ("csrwi mscratch, 5; csrrwi a0, mscratch, 6; csrr a1, mscratch; add a0, a0, a1", 11),
         ("csrr a0, mhartid", 0),
         ("fsrmi 3; fsflagsi 17; frcsr a0", 3 << 5 | 17),
         ("li a1, -1; fscsr a1; frrm a0; frflags a1; add a0, a0, a1", 38),
@@ -43,8 +43,9 @@ def test_results(target, text, status):
 @pytest.mark.parametrize(
     ("text", "fault"),
     [
-        ("csrwi mhartid, 1", "trap"),
-        ("addi a0, sp, 2; amoadd.w a0, a0, (a0)", "trap"),
+        ("csrwi mhartid, 1", "illegal instruction"),
+        ("csrr a0, 0x7c0", "illegal instruction"),
+        ("addi a0, sp, 2; amoadd.w a0, a0, (a0)", "misaligned write at the address 0x1000ffe2"),
         ("fsrmi 5; fadd.d fa0, fa0, fa0, rtz; fadd.d fa0, fa0, fa0", "invalid rounding mode"),
         ("nop; .4byte 0x02a55553", "cannot decode"),
     ],

@@ -20,7 +20,7 @@ def after(request):
 
     def registers(text, data="", target=None):
         target = target or toy()
-        machine = Machine(assembled(target, f"{text}; li r4, 0; trapz r4{data}"), target, [])
+        machine = Machine(assembled(target, f"{text}; li r4, 0; trapz r4{data}"), target)
         with running(machine, request.param) as engine, pytest.raises(Fault, match="trap"):
             engine.run(10_000)
         return {r.name.lower(): machine.read_register(r.number) for r in target.registers}

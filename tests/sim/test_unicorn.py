@@ -124,7 +124,7 @@ def random_case(generator, target, isa, instruction, routine):
 
 def always_stops(routine):
     stops = [step.guard for step in routine.steps if step.operation == micro.STOP]
-    return micro.ALWAYS in [*stops, routine.host_call]
+    return micro.ALWAYS in stops + [step.guard for step in routine.requests]
 
 
 def unicorn_effects(isa, target, cases, code, data):
@@ -176,7 +176,7 @@ def test_every_instruction_against_unicorn(name):
     expected = list(unicorn_effects(isa, target, cases, code, data))
     segments = (Segment(CODE, SIZE, code, False, True), Segment(DATA, SIZE, data, True, False))
     for engine in ENGINES:
-        machine = Machine(Program(segments, CODE, (), {}), target, [])
+        machine = Machine(Program(segments, CODE, (), {}), target)
         with running(machine, engine) as runner:
             for index, case in enumerate(cases):
                 for number, value in case.registers.items():

@@ -1,13 +1,17 @@
 """`targetsmith run`: build a program for a described CPU, and simulate it."""
 
+import re
 import sys
-from typing import Final
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Final, TextIO
 
 from targetsmith.cli.gcc_flags import C_OPTIONS, c_inputs, c_settings, c_target
 from targetsmith.cli.options import Command, Option, Parsed
 from targetsmith.driver.commands import run
 from targetsmith.sim.result import format_stats
-from targetsmith.support.errors import Place, diagnostic
+from targetsmith.sim.simulator import TRACE_FORMATS
+from targetsmith.support.errors import InputError, Place, diagnostic
 
 COMMAND: Final = Command(
     "run",
@@ -17,6 +21,11 @@ COMMAND: Final = Command(
     (
         Option("--stats", "report instructions and cycles on standard error"),
         Option("--trace", "write a line for each instruction to standard error"),
+        Option("--trace-format=FORMAT", "the same, as 'text' or as the commit log of 'spike'"),
+        Option("--trace-file=FILE", "the same, to this file"),
+        Option("--console=ADDRESS", "print what is stored there, and read input from there"),
+        Option("--exit-address=ADDRESS", "exit with the status that is stored there"),
+        Option("--memory=START:SIZE", "add RAM; may be repeated"),
         Option("--max-steps=COUNT", "stop with an error after so many instructions"),
         *C_OPTIONS,
     ),
@@ -28,14 +37,22 @@ def main(arguments: list[str]) -> int:
     settings, steps = c_settings(parsed), parsed.last("--max-steps", "0")
     if not (steps.isascii() and steps.isdigit() and len(steps) < 20):
         COMMAND.fail(f"--max-steps takes a count, not '{steps}'")
-    result = run(
-        c_inputs(parsed),
-        c_target(parsed),
-        settings,
-        arguments=parsed.after_dashes,
-        max_steps=int(steps) if parsed.has("--max-steps") else None,
-        trace=sys.stderr if parsed.has("--trace") else None,
-    )
+    trace_format = parsed.choice("--trace-format", TRACE_FORMATS)
+    console, exit_address = _address(parsed, "--console"), _address(parsed, "--exit-address")
+    memory = [_memory(text) for text in parsed.all("--memory")]
+    with _trace_stream(parsed) as trace:
+        result = run(
+            c_inputs(parsed),
+            c_target(parsed),
+            settings,
+            arguments=parsed.after_dashes,
+            max_steps=int(steps) if parsed.has("--max-steps") else None,
+            trace=trace,
+            trace_format=trace_format,
+            console=console,
+            exit_address=exit_address,
+            memory=memory,
+        )
     sys.stdout.flush()
     if result.fault:
         print(
@@ -45,3 +62,41 @@ def main(arguments: list[str]) -> int:
     if parsed.has("--stats"):
         sys.stderr.write(format_stats(result))
     return result.exit_status
+
+
+def _number(text: str, option: str) -> int:
+    found = re.fullmatch(r"(0[xX][0-9a-fA-F]{1,16}|0|[1-9][0-9]{0,18})([KM]?)", text)
+    if found is None:
+        COMMAND.fail(f"{option} takes numbers such as 0x8000 or 32K, not '{text}'")
+    return int(found[1], 0) << {"": 0, "K": 10, "M": 20}[found[2]]
+
+
+def _address(parsed: Parsed, option: str) -> int | None:
+    return _number(parsed.last(option, ""), option) if parsed.has(option) else None
+
+
+def _memory(text: str) -> tuple[int, int]:
+    start, _, size = text.partition(":")
+    if not size:
+        COMMAND.fail(f"--memory takes START:SIZE, not '{text}'")
+    return _number(start, "--memory"), _number(size, "--memory")
+
+
+@contextmanager
+def _trace_stream(parsed: Parsed) -> Iterator[TextIO | None]:
+    path = parsed.last("--trace-file", "")
+    if not path:
+        yield sys.stderr if parsed.has("--trace") or parsed.has("--trace-format") else None
+    elif path == "-":
+        yield sys.stdout
+    else:
+        from tempfile import TemporaryFile  # an old trace outlives a program that does not build
+
+        with TemporaryFile("w+", encoding="utf-8") as lines:
+            yield lines
+            lines.seek(0)
+            try:
+                with open(path, "w", encoding="utf-8") as file:
+                    file.writelines(lines)
+            except OSError as error:
+                raise InputError(f"cannot write this file: {error.strerror}", Place(path)) from None

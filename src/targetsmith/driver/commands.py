@@ -7,7 +7,7 @@ become objects, and objects are linked with the runtime. Only LLD needs anything
 import os
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, BinaryIO, Final, Literal, TextIO
+from typing import TYPE_CHECKING, Final, Literal, Unpack
 
 from targetsmith.driver.clang import TO_IR
 from targetsmith.driver.inputs import (
@@ -31,6 +31,7 @@ from targetsmith.target.target import Target
 
 if TYPE_CHECKING:
     from targetsmith.sim.result import Result
+    from targetsmith.sim.simulator import Options, Simulator
 
 FilePath = str | os.PathLike[str]
 Inputs = FilePath | Sequence[FilePath | tuple[FilePath, str]]
@@ -84,15 +85,24 @@ def run(
     settings: Settings = DEFAULT_SETTINGS,
     *,
     arguments: Sequence[str] = (),
-    stdin: BinaryIO | None = None,
-    stdout: BinaryIO | None = None,
-    stderr: BinaryIO | None = None,
     max_steps: int | None = None,
-    trace: TextIO | None = None,
+    **options: "Unpack[Options]",
 ) -> "Result":
     """Build a program, or take an executable, and simulate it, as `targetsmith run` does."""
+    return simulator(paths, target, settings, arguments=arguments, **options).finish(max_steps)
+
+
+def simulator(
+    paths: Inputs,
+    target: Target | None = None,
+    settings: Settings = DEFAULT_SETTINGS,
+    *,
+    arguments: Sequence[str] = (),
+    **options: "Unpack[Options]",
+) -> "Simulator":
+    """The same, stopped before its first instruction."""
     from targetsmith.mc.elf_reader import read_elf
-    from targetsmith.sim.simulator import simulate
+    from targetsmith.sim.simulator import Simulator
 
     inputs, target = _inputs(paths, settings), target or load_target()
     name, program = inputs[0][0] if inputs else "a.out", None
@@ -101,16 +111,8 @@ def run(
     if program is None or not program.is_executable:
         linked = _link(inputs, target, settings._replace(link_flags=("-S", *settings.link_flags)))
         program = read_elf(linked, name, target) if isinstance(linked, bytes) else linked
-    return simulate(
-        load_program(program),
-        target,
-        [os.path.splitext(os.path.basename(name))[0], *arguments],
-        stdin=stdin,
-        stdout=stdout,
-        stderr=stderr,
-        max_steps=max_steps,
-        trace=trace,
-    )
+    argv = [os.path.splitext(os.path.basename(name))[0], *arguments]
+    return Simulator(load_program(program), target, argv, **options)
 
 
 def _inputs(paths: Inputs, settings: Settings) -> list[tuple[str, Settings]]:

@@ -1,10 +1,11 @@
 """The simulator: runs linked programs from their instructions' semantics.
 
-simulator    simulate(program, target, ...) -> Result, which chooses between the two engines
+simulator    Simulator, which chooses between the two engines, and simulate(...) -> Result
 result       Result, and format_stats(result)
 lowering     an instruction's meaning as straight-line steps, which both engines are printed from
-machine      the state of a run, and its decoded instructions; memory, host and trace serve it
-interpreter  the engine that starts at once; python_source prints its routines
-native       the engine for long runs; c_source prints it, library builds it, blocks lays out
-             the program for it, and stitcher makes machine code of the hot ones from stencils
+machine      the state of a run, with its memory and its decoded instructions
+interpreter  the engine that starts at once; python_source prints its routines. All that is rare is
+             done here: host calls, devices, traps, the stack's limit, the trace
+native       the engine for long runs; c_source prints it, library builds it, blocks lays out the
+             program for it in its state, and stitcher makes machine code of stencils
 """

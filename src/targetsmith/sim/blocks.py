@@ -4,189 +4,238 @@ A block runs from where control came in to the next instruction that may jump, w
 Blocks may overlap. Native code counts how often it enters each one, and all else follows from that.
 """
 
-import ctypes
-import mmap
 from array import array
+from collections.abc import Callable
 from itertools import pairwise
-from typing import Final, final
+from typing import Final, NamedTuple, final
 
 from targetsmith.sim import c_source
-from targetsmith.sim.c_source import TABLE_SIZE
 from targetsmith.sim.machine import Decoded, Machine
 from targetsmith.sim.micro import ALWAYS
-from targetsmith.target.model import NONE
+from targetsmith.sim.state import (
+    GRANULES_OFFSET,
+    HEADERS_OFFSET,
+    TABLE_OFFSET,
+    TABLE_SIZE,
+    State,
+    address_of,
+    set_to_words,
+    set_words,
+)
 
-_LONGEST: Final = 64
+_LONGEST: Final = 128
 
 # The words of struct block
 _LENGTH: Final = 1
 _COUNT: Final = 2
 _START: Final = 3
 _NEXT: Final = 5
+_STALLS: Final = 7
 _UNUSABLE: Final = (1 << 63) - 1
 
 
-def address_of(words: "array[int]") -> int:
-    return words.buffer_info()[0]
+class Part(NamedTuple):
+    """One handler's share of a block."""
 
-
-def host_address(data: mmap.mmap) -> int:
-    return ctypes.addressof(ctypes.c_char.from_buffer(data))
-
-
-def set_to_words(cells: int, count: int) -> list[int]:
-    return [cells >> (64 * n) & 0xFFFF_FFFF_FFFF_FFFF for n in range(count)]
+    kind: int
+    fields: list[int]
+    completed: int
+    """How many of the block's instructions come before it."""
+    is_after_move: bool = False
+    """Whether it checks what the instruction before has done to the stack pointer."""
 
 
 @final
 class Block:
-    def __init__(self, header: "array[int]") -> None:
+    def __init__(self, address: int, header: int) -> None:
+        self.address = address
         self.header = header
-        """It never moves, because other blocks link to it."""
+        """The index of its first word in the state. It never moves, as other blocks link to it."""
         self.words = array("Q")
         self.instructions: list[Decoded] = []
         """Empty once its code is overwritten."""
-        self.extra_cycles = 0
-        """What a run of it takes beyond one for each instruction."""
-        self.ending = NONE
-        """The handler that follows the instructions, if one does."""
-        self.handler_words: list[int] = []
-        """The host's address of each handler's word."""
+        self.parts: list[Part] = []
+        self.offsets: list[int] = []
+        """Of each part, among the words."""
+        self.may_change = False
+
+    def word_address(self, part: int) -> int:
+        return address_of(self.words) + 8 * self.offsets[part]
 
     def link_address(self, is_taken: bool) -> int:
         return address_of(self.words) + 8 * (len(self.words) - (3 if is_taken else 2))
 
-    def start_with(self, handler: int) -> None:
-        self.header[_START] = handler
-
 
 @final
 class Blocks:
-    def __init__(self, machine: Machine, endings: list[int], handlers: dict[int, int]) -> None:
+    def __init__(
+        self, machine: Machine, state: State, handler: Callable[[int], int | None], may_change: bool
+    ) -> None:
+        """Unless code `may_change`, blocks are made for good, even in writable memory."""
         self._machine = machine
-        self._endings = endings
-        self._handlers = handlers
-        self._set_words = c_source.set_words(machine.target)
-        self.table = array("Q", [0]) * TABLE_SIZE
-        self.by_address: dict[int, Block] = {}
-        self.positions: dict[int, tuple[Block, int]] = {}
-        """By the host's address of a handler's word, its block and the index of its instruction."""
-        self._costly: set[Block] = set()
+        self._state = state
+        self._words = state.words
+        self._handler = handler
+        self._may_change = may_change
+        self._set_words = set_words(machine)
+        self._free = HEADERS_OFFSET // 8
+        self._by_address: dict[int, Block] = {}
+        self.positions: dict[int, tuple[Block, Part]] = {}
+        """By the host's address of a handler's word."""
         self._cold: dict[int, Block] = {}
-        self._holders: dict[int, list[Block]] = {}
-        """The blocks that each writable instruction is in."""
+        self._fixed: set[int] = set()
+        self._holders: dict[int, set[Block]] = {}
+        """The blocks that each instruction is in, unless it is among the fixed."""
 
     def get(self, address: int) -> Block | None:
         """The block at an address, unless the instruction there is one for the interpreter."""
-        block = self.by_address.get(address)
+        block = self._by_address.get(address)
         if block is not None and block.instructions:
             return block
         instructions = self._decode(address)
-        if not instructions:
+        size = _STALLS + 1 + 2 * self._set_words
+        if not instructions or 8 * (self._free + size) > GRANULES_OFFSET:
             return None
         if block is None:
-            header = array("Q", [0]) * (_NEXT + 1 + 2 * self._set_words)
-            header[_NEXT] = self.table[address % TABLE_SIZE]
-            self.table[address % TABLE_SIZE] = address_of(header)
-            block = self.by_address[address] = Block(header)
+            block = self._by_address[address] = Block(address, self._free)
+            self._free += size
+            row = TABLE_OFFSET // 8 + address % TABLE_SIZE
+            self._words[block.header + _NEXT] = self._words[row]
+            self._words[row] = self._state.address + 8 * block.header
         self._fill(block, instructions)
         return block
 
-    def drop_overwritten(self) -> None:
-        while self._machine.overwritten:
-            for block in self._holders.pop(self._machine.overwritten.pop(), []):
-                self.settle(block)
-                for word in block.handler_words:
-                    del self.positions[word]
-                self._cold.pop(block.header[0], None)
-                block.header[_LENGTH] = _UNUSABLE
-                block.instructions, block.handler_words = [], []
+    def drop(self, addresses: set[int]) -> bool:
+        """The blocks that have an instruction at one of these. Tells whether that can be done."""
+        for address in addresses:
+            for block in self._holders.pop(address, ()):
+                self._settle(block)
+                for index in range(len(block.parts)):
+                    del self.positions[block.word_address(index)]
+                self._cold.pop(block.address, None)
+                self._words[block.header + _LENGTH] = _UNUSABLE
+                block.instructions, block.parts = [], []
+        return self._fixed.isdisjoint(addresses)
 
     def take_hot(self, least_count: int) -> list[Block]:
         """The blocks that have run so often and were not taken before, by address."""
-        hot = [block for block in self._cold.values() if block.header[_COUNT] >= least_count]
-        for block in hot:
-            del self._cold[block.header[0]]
-        return sorted(hot, key=lambda block: block.header[0])
+        counts = self._words[_COUNT:]
+        hot = [at for at, block in self._cold.items() if counts[block.header] >= least_count]
+        return [self._cold.pop(address) for address in sorted(hot)]
 
-    def settle(self, block: Block) -> None:
-        """Move a block's count into the machine's counters."""
-        self._credit(block.instructions, block.header[_COUNT])
-        block.header[_COUNT] = 0
+    def start_with(self, block: Block, code: int) -> None:
+        self._words[block.header + _START] = code
 
-    def unsettled_cycles(self) -> int:
-        return sum(block.header[_COUNT] * block.extra_cycles for block in self._costly)
+    def settle(self) -> None:
+        """Move all counts to the machine's instructions."""
+        for block in self._by_address.values():
+            self._settle(block)
 
     def cut_short(self, block: Block, completed: int) -> None:
         """Correct the counters for a run of a block that did not reach its end."""
-        block.header[_COUNT] -= 1
-        self._credit(block.instructions[:completed], 1)
-        self._machine.steps -= len(block.instructions) - completed
+        machine, done = self._machine, block.instructions[:completed]
+        self._words[block.header + _COUNT] -= 1
+        self._credit(done, 1)
+        machine.steps -= len(block.instructions) - completed
+        machine.extra_cycles -= self._extra_cycles(block.instructions) - self._extra_cycles(done)
+
+    def _settle(self, block: Block) -> None:
+        words, lost, pipeline = self._words, self._machine.lost, self._machine.target.pipeline
+        self._credit(block.instructions, words[block.header + _COUNT])
+        lost[block.address] += words[block.header + _STALLS] * pipeline.load_use
+        words[block.header + _COUNT] = words[block.header + _STALLS] = 0
+        for part, offset in zip(block.parts, block.offsets, strict=False):
+            if part.kind >= 0 and block.instructions[part.completed].routine.taken is not None:
+                counter, jump = offset + 1 + len(part.fields), block.instructions[part.completed]
+                lost[jump.address] += block.words[counter] * pipeline.taken_branch
+                block.words[counter] = 0
 
     def _credit(self, instructions: list[Decoded], times: int) -> None:
         machine = self._machine
         for decoded in instructions:
-            machine.counts[decoded.number] += times
-        if self._set_words:
-            machine.stalls += times * _stalls(instructions)
+            machine.credit(decoded, times)
+        for decoded in self._stalled(instructions):
+            machine.lost[decoded.address] += times * machine.target.pipeline.load_use
+
+    def _stalled(self, instructions: list[Decoded]) -> list[Decoded]:
+        pairs = pairwise(instructions if self._set_words else ())
+        return [second for first, second in pairs if first.loads & second.uses]
+
+    def _extra_cycles(self, instructions: list[Decoded]) -> int:
+        stalls = len(self._stalled(instructions)) * self._machine.target.pipeline.load_use
+        return stalls + sum([decoded.extra_cycles for decoded in instructions])
 
     def _decode(self, address: int) -> list[Decoded]:
         instructions: list[Decoded] = []
-        while len(instructions) < _LONGEST:
-            decoded = self._machine.decode(address)
-            if decoded is None or decoded.routine.host_call is ALWAYS:
-                break
+        while len(instructions) < _LONGEST and (decoded := self._native(address)):
             if decoded.has_delay_slot:
-                slot = self._machine.decode(decoded.end)
+                slot = None if decoded.routine.reads_counters else self._native(decoded.end)
                 if slot is not None and slot.routine.taken is None and not slot.has_delay_slot:
                     instructions += [decoded, slot]
                 break
             instructions.append(decoded)
-            if decoded.routine.taken is not None:
+            if decoded.routine.taken is not None or decoded.routine.reads_counters:
                 break
             address = decoded.end
         return instructions
 
-    def _fill(self, block: Block, instructions: list[Decoded]) -> None:
-        words: list[int] = []
-        offsets: list[int] = []
-        for decoded in instructions:
-            offsets.append(len(words))
-            words += [self._handlers[decoded.kind], *decoded.fields]
-            if decoded.is_writable:
-                holders = self._holders.setdefault(decoded.address, [])
-                if block not in holders:
-                    holders.append(block)
-        block.ending = _ending(instructions)
-        if block.ending != NONE:
-            offsets.append(len(words))
-            words.append(self._endings[block.ending])
-        first, last = instructions[0], instructions[-1]
-        block.instructions = instructions
+    def _native(self, address: int) -> Decoded | None:
+        """The instruction at an address, if native code can do it."""
         machine = self._machine
-        block.extra_cycles = sum(machine.costs.get(each.number, 1) - 1 for each in instructions)
-        block.extra_cycles += _stalls(instructions) * machine.target.pipeline.load_use
-        if block.extra_cycles:
-            self._costly.add(block)
+        decoded = None if address in machine.breakpoints else machine.decode(address)
+        if decoded is None:
+            return None
+        routine = decoded.routine
+        if routine.requests and any(each.guard is ALWAYS for each in routine.requests):
+            return None
+        if decoded.moves_stack and routine.taken is not None:  # it may only push or pop
+            read = machine.cell_set(decoded, routine.read_cells)
+            if machine.stack_cells & (machine.cell_set(decoded, routine.loaded_cells) | ~read):
+                return None
+        return None if self._handler(decoded.kind) is None else decoded
+
+    def _fill(self, block: Block, instructions: list[Decoded]) -> None:
+        block.instructions, block.parts, block.offsets = instructions, _parts(instructions), []
+        words: list[int] = []
+        for part in block.parts:
+            block.offsets.append(len(words))
+            words += [self._handler(part.kind) or 0, *part.fields]
+            if part.kind >= 0 and instructions[part.completed].routine.taken is not None:
+                words.append(0)
+        first, last = instructions[0], instructions[-1]
         block.words = array("Q", [*words, 0, 0, last.end])
-        self._cold[first.address] = block
         start = address_of(block.words)
-        block.handler_words = [start + 8 * offset for offset in offsets]
-        for index, word in enumerate(block.handler_words):
-            self.positions[word] = (block, index)
-        header = [first.address, len(instructions), 0, words[0], start, block.header[_NEXT]]
-        header += set_to_words(first.uses, self._set_words)
-        header += set_to_words(last.loads, self._set_words)
-        for index, word in enumerate(header):
-            block.header[index] = word
+        for part, offset in zip(block.parts, block.offsets, strict=True):
+            self.positions[start + 8 * offset] = (block, part)
+        block.may_change = self._may_change and any(each.is_writable for each in instructions)
+        if block.may_change:
+            for decoded in instructions:
+                self._holders.setdefault(decoded.address, set()).add(block)
+        else:
+            self._fixed.update([decoded.address for decoded in instructions])
+        self._cold[block.address] = block
+        self._state.put(block.header, [
+            block.address, len(instructions), 0, words[0], start, self._words[block.header + _NEXT],
+            self._extra_cycles(instructions) % (1 << 64), 0,
+            *set_to_words(first.uses, self._set_words), *set_to_words(last.loads, self._set_words),
+        ])  # fmt: skip
 
 
-def _stalls(instructions: list[Decoded]) -> int:
-    return sum(bool(first.loads & second.uses) for first, second in pairwise(instructions))
-
-
-def _ending(instructions: list[Decoded]) -> int:
+def _parts(instructions: list[Decoded]) -> list[Part]:
+    """The stack pointer is checked after an instruction writes it, or before if that is a jump."""
+    parts: list[Part] = []
+    for index, decoded in enumerate(instructions):
+        jumps = decoded.routine.taken is not None
+        if decoded.moves_stack and jumps:
+            parts.append(Part(c_source.CHECK_STACK, [], index))
+        parts.append(Part(decoded.kind, decoded.fields, index))
+        if decoded.moves_stack and not jumps:
+            parts.append(Part(c_source.CHECK_STACK, [], index + 1, True))
     if len(instructions) > 1 and instructions[-2].has_delay_slot:
         is_fixed = instructions[-2].routine.destination.is_fixed
-        return c_source.END_FIXED_SLOT if is_fixed else c_source.END_SLOT
-    return NONE if instructions[-1].routine.taken is not None else c_source.END_PLAIN
+        ending = c_source.END_FIXED_SLOT if is_fixed else c_source.END_SLOT
+    elif instructions[-1].routine.taken is None:
+        ending = c_source.END_PLAIN
+    else:
+        return parts
+    return [*parts, Part(ending, [], len(instructions))]

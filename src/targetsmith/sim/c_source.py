@@ -1,4 +1,4 @@
-"""Print routines as C: a function for each instruction, as a handler or as a stencil.
+"""Print routines as C: a function for each instruction, which serves as a handler and as a stencil.
 
 Every temporary is a bit-precise integer, so C's arithmetic wraps as the semantics do. The text is
 made of engine.h, floats.h, the templates here, numbers, and the numbered names of atoms.
@@ -6,26 +6,47 @@ made of engine.h, floats.h, the templates here, numbers, and the numbered names 
 
 import os
 import sys
+from functools import cache
 from typing import Final
 
-from targetsmith.sim import micro
+from targetsmith.sim import micro, state
 from targetsmith.sim.lowering import RESULT_CELL, SOURCE_CELL, Field, Routine
+from targetsmith.sim.machine import Machine
 from targetsmith.sim.micro import ALWAYS, Atom, Micro
 from targetsmith.sim.python_source import RELATIONS
 from targetsmith.support.cache import PACKAGE_FOLDER
 from targetsmith.support.files import read_bytes
 from targetsmith.target import operations as op
 from targetsmith.target import semantics as form
+from targetsmith.target.model import NONE
 from targetsmith.target.semantics import SELECT
-from targetsmith.target.target import Target
 
-TABLE_SIZE: Final = 1 << 16
+# A kind of function is an instruction's number, or one of these. The first three end a block whose
+# last instruction does not.
+END_PLAIN: Final = -2
+END_FIXED_SLOT: Final = -3  # after the delay slot of a branch whose destination is fixed
+END_SLOT: Final = -4
+CHECK_STACK: Final = -5
+SEARCH: Final = -6
+# Only stencils: the start of a block, and the ways back to the handlers and on to another block
+ARRIVE: Final = -7
+RESUME: Final = -8
+FOLLOW: Final = -9
+GIVE_UP: Final = -10
 
-# The handlers that end a block whose last instruction does not. They come first in the table.
-END_PLAIN: Final = 0
-END_FIXED_SLOT: Final = 1  # after the delay slot of a branch whose destination is fixed
-END_SLOT: Final = 2
-FIRST_HANDLER: Final = 3
+BLOCK_GLUE: Final = (END_PLAIN, END_FIXED_SLOT, END_SLOT, CHECK_STACK)
+STENCIL_GLUE: Final = (ARRIVE, RESUME, FOLLOW, GIVE_UP)
+
+_GLUE: Final = {
+    END_PLAIN: "GO_ON(1)",
+    END_FIXED_SLOT: "if (!m->taken) GO_ON(1)\nJUMP_TO(1, m->destination)",
+    END_SLOT: "if (!m->taken) GO_ON(1)\nGO_TO(m->destination)",
+    SEARCH: "FIND_BLOCK()",
+    ARRIVE: "ARRIVE()",
+    RESUME: "op = WORDS; CALL((handler *)*op, op);",
+    FOLLOW: "FOLLOW(*(struct block **)WIDE(hole_link), WIDE(hole_address))",
+    GIVE_UP: "budget += NARROW(hole_length); SEARCH(WIDE(hole_address), 0)",
+}
 
 # `signed` is the first argument read as signed; `width` is the result's, or else the value's.
 _TEMPLATES: Final = {
@@ -45,19 +66,20 @@ _TEMPLATES: Final = {
     op.SEXT: "{r} = {signed};",
     op.ZEXT: "{r} = {0};",
     op.TRUNC: "{r} = {0};",
-    op.LOAD: "CHECK_LOAD({0}, {size}) {r} = load{width}(memory + (u64){0});",
+    op.LOAD: "CHECK(MAY_READ, {0}, {size}) {r} = load{width}(memory + (u64){0});",
     op.STORE: "store{width}(memory + (u64){0}, {1});",
     SELECT: "{r} = {0} ? {1} : {2};",
     micro.ASSIGN: "{r} = {0};",
     micro.READ: "{r} = CONTENT({width}, {0});",
     micro.WRITE: "CONTENT({width}, {0}) = (CONTENT({width}, {0}) & {2}) | {1};",
     micro.QUEUE_WRITE: "*queue++ = (struct queued){{0, {0}, {1}, {2}}};",
-    micro.QUEUE_STORE: "CHECK_STORE({0}, {size}) *queue++ = (struct queued){{{size}, {0}, {1}}};",
+    micro.QUEUE_STORE: (
+        "CHECK(MAY_WRITE, {0}, {size}) *queue++ = (struct queued){{{size}, {0}, {1}}};"
+    ),
     micro.LOOP: "for ({r} = 0; {r} < {0}; {r}++) {{",
     micro.END_LOOP: "}}",
-    micro.STOP: "HAND_OVER()",
-    micro.COUNT: "HAND_OVER()",
 }
+_FOR_INTERPRETER: Final = (micro.STOP, micro.ALERT, micro.HOST_CALL, micro.HALT, micro.IDLE)
 
 _FLOAT_NUMBERS: Final = {
     **{name: getattr(op, name) for name in (
@@ -71,38 +93,49 @@ _FLOAT_NUMBERS: Final = {
 }  # fmt: skip
 
 
-def set_words(target: Target) -> int:
-    """The size of a set of registers' cells, where stalls are counted."""
-    return target.semantics.storage.register_cells // 64 + 1 if target.pipeline.load_use else 0
-
-
-def c_source(target: Target, routines: list[tuple[Routine, bool]], as_stencils: bool) -> str:
-    """The functions h0, h1 and so on: the endings, and then each routine, given with whether it
-    has a delay slot. The table `handlers` lists them."""
-    bodies = [
-        "GO_ON(1)",
-        "if (!m->taken) GO_ON(1)\nJUMP_TO(1, m->destination)",
-        "if (!m->taken) GO_ON(1)\nGO_TO(m->destination)",
-    ]
-    bodies += [_instruction(routine, has_slot, as_stencils) for routine, has_slot in routines]
+def prelude(machine: Machine, as_stencils: bool, with_floats: bool) -> str:
+    """What stands before the functions. It says little of the CPU, so edits seldom change it."""
+    target = machine.target
     settings = {
         "STENCILS": int(as_stencils),
-        "TABLE_SIZE": TABLE_SIZE,
+        "TABLE_SIZE": state.TABLE_SIZE,
+        "TABLE_OFFSET": state.TABLE_OFFSET,
+        "GRANULE_SIZE": state.GRANULE_SIZE,
+        "GRANULES_OFFSET": state.GRANULES_OFFSET,
+        "CELL_BIAS": state.cell_bias(machine),
+        "SET_WORDS": state.set_words(machine),
         "SWAPS_BYTES": int(target.big_endian != (sys.byteorder == "big")),
         "COUNTS_TAKEN": int(target.pipeline.taken_branch != 0),
-        "SET_WORDS": set_words(target),
+        "COUNTS_CYCLES": int(bool(machine.costs or target.pipeline.load_use)),
     }
-    lines = [_header("engine.h", settings)]
-    if any(step.operation == micro.FLOAT for routine, _ in routines for step in routine.steps):
-        lines.append(_header("floats.h", {**_FLOAT_NUMBERS, "HOST_FUSES": int(host_fuses())}))
-    lines += [f"i64 h{n}(PARAMETERS) {{\n{body}\nSIDE_EXITS }}" for n, body in enumerate(bodies)]
-    names = ", ".join([f"h{n}" for n in range(len(bodies))])
-    queue_size = max([routine.queue_size for routine, _ in routines], default=0)
-    lines.append(f"const u64 queue_size = {queue_size};")
-    lines.append(f"handler *const handlers[] = {{{names}}};\n")
-    return "\n".join(lines)
+    text = _header("engine.h", settings)
+    if with_floats:
+        text += _header("floats.h", {**_FLOAT_NUMBERS, "HOST_FUSES": int(host_fuses())})
+    return text
 
 
+def body(machine: Machine, kind: int) -> str:
+    """The statements of a function."""
+    if kind >= 0:
+        instruction = machine.target.instructions[kind]
+        return _instruction(machine.routine(instruction), instruction.has_delay_slot)
+    if kind != CHECK_STACK:
+        return _GLUE[kind]
+    pieces = () if machine.stack_pointer == NONE else machine.storage.pieces[machine.stack_pointer]
+    parts = [f"(u64)CONTENT({bits}, {cell}) << {low}" for cell, low, bits in pieces if low < 64]
+    pointer = " | ".join(parts) or "0"
+    return f"if (RARELY(({pointer}) - m->stack_low > m->stack_span)) HAND_OVER()\nNEXT(1)"
+
+
+def needs_floats(body: str) -> bool:
+    return "FLOAT(" in body
+
+
+def function(name: str, body: str) -> str:
+    return f"i64 {name}(PARAMETERS) {{\n{body}\nSIDE_EXITS }}\n"
+
+
+@cache
 def host_fuses() -> bool:
     """Whether the host has an instruction for a fused multiplication and addition."""
     if os.uname().machine != "x86_64":
@@ -119,27 +152,21 @@ def _header(name: str, settings: dict[str, int]) -> str:
     return "".join(lines) + read_bytes(os.path.join(PACKAGE_FOLDER, "sim", name)).decode()
 
 
-def _field(index: int, field: Field, as_stencil: bool) -> str:
+def _field(index: int, field: Field) -> str:
     kind, _, width = field
-    if not as_stencil:
-        return f"op[{1 + index}]"
-    if kind in (SOURCE_CELL, RESULT_CELL):
-        return f"CELL(hole_cell_{index})"
-    return f"{'NARROW' if width <= 32 else 'WIDE'}(hole_field_{index})"
+    return f"CELL({index})" if kind in (SOURCE_CELL, RESULT_CELL) else f"FIELD({index}, {width})"
 
 
-def _instruction(routine: Routine, has_delay_slot: bool, as_stencil: bool) -> str:
-    fields = [_field(index, field, as_stencil) for index, field in enumerate(routine.fields)]
-    lines = [f"const u64 f{index} = {field};" for index, field in enumerate(fields)]
+def _instruction(routine: Routine, has_delay_slot: bool) -> str:
+    lines = [f"const u64 f{n} = {_field(n, field)};" for n, field in enumerate(routine.fields)]
     lines += [f"U({atom.width}) {atom.text} = 0;" for atom in routine.temporaries]
     if routine.queue_size:
         lines.append("struct queued *queue = m->queue;")
-    lines += [_statement(step) for step in routine.steps]
-    if routine.host_call is not None:
-        lines.append(_guarded(routine.host_call, "HAND_OVER()"))
+    lines += [_statement(step) for step in routine.steps + routine.requests]
     for store in routine.stores:
         address, value = store.arguments
-        lines.append(_guarded(store.guard, f"CHECK_STORE({_atom(address)}, {value.width // 8})"))
+        check = f"CHECK(MAY_WRITE, {_atom(address)}, {value.width // 8})"
+        lines.append(_guarded(store.guard, check))
     lines += [_statement(step) for step in routine.stores + routine.writes]
     if routine.queue_size:
         lines.append("empty_queue(m->queue, queue, cells, memory);")
@@ -148,14 +175,14 @@ def _instruction(routine: Routine, has_delay_slot: bool, as_stencil: bool) -> st
 
 
 def _control(routine: Routine, has_delay_slot: bool) -> str:
-    size = 1 + len(routine.fields)
+    size = 1 + len(routine.fields) + (routine.taken is not None)
     if routine.taken is None:
         return f"{'m->taken = 0;' if has_delay_slot else ''} NEXT({size})"
     taken, to = _atom(routine.taken), _atom(routine.destination)
     if has_delay_slot:
-        return f"m->destination = {to}; if ((m->taken = {taken})) TAKEN()\nNEXT({size})"
+        return f"m->destination = {to}; if ((m->taken = {taken})) TAKEN({size})\nNEXT({size})"
     jump = f"JUMP_TO({size}, {to})" if routine.destination.is_fixed else f"GO_TO({to})"
-    return f"if (!{taken}) GO_ON({size})\nTAKEN() {jump}"
+    return f"if (!{taken}) GO_ON({size})\nTAKEN({size}) {jump}"
 
 
 def _guarded(guard: Atom, statement: str) -> str:
@@ -185,6 +212,11 @@ def _statement(step: Micro) -> str:
     arguments = step.arguments
     if step.operation == micro.FLOAT:
         return _guarded(step.guard, _float(step))
+    if step.operation in _FOR_INTERPRETER:
+        return _guarded(step.guard, "HAND_OVER()")
+    if step.operation == micro.COUNT:
+        count = f"CYCLES({arguments[0].text})" if step.detail == form.CYCLES else "STEPS()"
+        return f"{step.result.text} = {count};"
     if step.operation == op.SETCC:
         left, right = [_atom(a) if step.detail & op.UNSIGNED else _signed(a) for a in arguments]
         return f"{step.result.text} = {left} {RELATIONS[step.detail & ~op.UNSIGNED]} {right};"

@@ -1,11 +1,11 @@
-/* What the native engine's code starts with. blocks.py and native.py have the same layouts.
+/* What the native engine's code starts with. blocks.py and state.py have the same layouts.
 
    A block of the program is an array of words: for each instruction, its handler and then its
    fields. A handler does its instruction and tail-calls the next, so the five arguments stay in
    registers. The last handler of a block is followed by its exits.
 
-   The generated code first defines STENCILS, TABLE_SIZE, SWAPS_BYTES, COUNTS_TAKEN and SET_WORDS,
-   the size of a set of cells, which is 0 unless there are load-use stalls to count. */
+   The generated code first defines the settings of c_source.py. SET_WORDS is the size of a set of
+   cells, which is 0 unless there are load-use stalls to count. */
 
 typedef unsigned char u8;
 typedef unsigned long long u64;
@@ -27,6 +27,8 @@ struct block {
   handler *start;
   u64 *words;
   struct block *next; /* in the same row of the table */
+  u64 extra_cycles;   /* what a run of it takes beyond one for each instruction */
+  u64 stalls;         /* how often its first instruction has waited for a load */
   u64 uses[SET_WORDS], loads[SET_WORDS];
 };
 
@@ -39,22 +41,27 @@ struct range { u64 low, high; };
 struct queued { u64 size, place, value, kept; }; /* a store, or with size 0 a write to a cell */
 
 struct machine {
-  u64 read_low, read_span, write_low, write_span; /* where any access may start, unchecked */
-  u64 guard_low, guard_span;
   struct range *readable, *writable; /* each ends with an empty range */
   u8 *watched;
   struct queued *queue;
-  struct block **table;
   handler *search;
+  u64 first_address, granules; /* of those that GRANULES describes */
+  u64 taken_cycles, stall_cycles;
+  u64 stack_low, stack_span; /* where the stack pointer needs no attention */
   u64 pc;          /* where to go on, unless an instruction was handed over */
+  u64 last_step;   /* the machine's count of steps once the budget is spent */
+  u64 extra_cycles;
   u64 *stopped;    /* the last handler that ran */
-  u64 handed_over; /* whether that left its instruction to the interpreter */
+  u64 handed_over; /* whether that left its work to the interpreter */
   u64 taken, destination; /* of the branch before a delay slot */
-  u64 taken_branches, stalls;
   struct block **link;
   u64 raised; /* by floating-point work in software */
   u64 loaded[SET_WORDS];
 };
+
+/* These lie at fixed distances from the machine, and so need no register of their own. */
+#define TABLE ((struct block **)((u8 *)m + TABLE_OFFSET))
+#define GRANULES ((u8 *)m + GRANULES_OFFSET)
 
 /* A stencil is a handler with holes, which the stitcher fills in each copy: the fields, and where
    to go next. Whenever it meets anything rare, the handlers take over for the rest of the block. */
@@ -62,7 +69,9 @@ struct machine {
 extern handler hole_next, hole_taken, hole_rare;
 #define NARROW(hole) ({ u64 n; __asm__("movl $" #hole ", %k0" : "=r"(n)); n; })
 #define WIDE(hole) ({ u64 n; __asm__("movabsq $" #hole ", %0" : "=r"(n)); n; })
-#define CELL(hole) ({ extern u64 hole[]; (u64)hole / 8; }) /* becomes a displacement */
+#define DISTANCE(hole) ({ extern u64 hole[]; (u64)hole; }) /* becomes a displacement */
+#define FIELD(index, bits) (bits <= 32 ? NARROW(hole_field_##index) : WIDE(hole_field_##index))
+#define CELL(index) (DISTANCE(hole_cell_##index) / 8)
 #define JUMP(hole) { u64 *unset; CALL(hole, unset); } /* leaves op's register free */
 #define WORDS ((u64 *)WIDE(hole_words))
 #define NEXT(size) JUMP(hole_next)
@@ -73,6 +82,8 @@ extern handler hole_next, hole_taken, hole_rare;
 #define SIDE_EXITS taken: JUMP(hole_taken) rare: JUMP(hole_rare)
 #define ALLOWS(...) 0
 #else
+#define FIELD(index, bits) op[1 + index]
+#define CELL(index) op[1 + index]
 #define WORDS op
 #define NEXT(size) CALL((handler *)op[size], op + size);
 #define EXITS(offset) ((struct exits *)(op + offset))
@@ -83,9 +94,11 @@ extern handler hole_next, hole_taken, hole_rare;
 #define ALLOWS allows
 #endif
 
-/* Hosts forward a store to a load faster if both have one size. */
-#define LOW_HALF(cell) ((unsigned *)&cells[(u64)cell])[__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__]
-#define CONTENT(bits, cell) __builtin_choose_expr(bits <= 32, LOW_HALF(cell), cells[(u64)cell])
+/* `cells` points at cell CELL_BIAS, around which lie those in most use. Hosts forward a store to a
+   load faster if both have one size. */
+#define WHOLE(cell) (cells - CELL_BIAS)[(u64)cell]
+#define LOW_HALF(cell) ((unsigned *)&WHOLE(cell))[__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__]
+#define CONTENT(bits, cell) __builtin_choose_expr(bits <= 32, LOW_HALF(cell), WHOLE(cell))
 
 /* The C compiler calls these two for a division of 65 to 128 bits. */
 typedef unsigned __int128 u128;
@@ -101,24 +114,39 @@ u128 __umodti3(u128 dividend, u128 divisor) {
 
 /*--- Memory ------------------------------------------------------------------------------------*/
 
-static __attribute__((noinline, cold, preserve_most)) _Bool
-allows(struct range *ranges, u8 *watched, u64 address, u64 size) {
-  for (; ranges->high; ranges++)
-    if (ranges->low <= address && address < ranges->high && size <= ranges->high - address) {
-      while (watched && size--)
-        if (watched[address + size]) return 0;
-      return 1;
+/* A granule of memory has a byte of rights: whether any access that starts in it is allowed. They
+   start clear and are found out on first use. Python clears those that no longer hold. */
+enum { MAY_READ = 1, MAY_WRITE = 2, WIDEST_ACCESS = 8 };
+
+static _Bool is_plain(struct machine *m, int right, u64 address, u64 size) {
+  for (struct range *range = right == MAY_READ ? m->readable : m->writable; range->high; range++)
+    if (range->low <= address && address < range->high && size <= range->high - address) {
+      u8 is_watched = 0;
+      while (right == MAY_WRITE && size--) is_watched |= m->watched[address + size];
+      return !is_watched;
     }
   return 0;
 }
 
-#define CHECK_LOAD(address, size) \
-  if (RARELY((u64)address - m->read_low >= m->read_span) && \
-      !ALLOWS(m->readable, 0, address, size)) HAND_OVER()
-#define CHECK_STORE(address, size) { \
-  if (RARELY((u64)address - m->guard_low < m->guard_span)) HAND_OVER() \
-  if (RARELY((u64)address - m->write_low >= m->write_span) && \
-      !ALLOWS(m->writable, m->watched, address, size)) HAND_OVER() }
+static __attribute__((noinline, cold, preserve_most)) _Bool
+allows(struct machine *m, int right, u64 address, u64 size) {
+  u64 granule = (address - m->first_address) / GRANULE_SIZE;
+  u64 start = m->first_address + granule * GRANULE_SIZE;
+  if (granule < m->granules && !(GRANULES[granule] & right << 2)) {
+    if (is_plain(m, right, start, GRANULE_SIZE + WIDEST_ACCESS - 1)) return GRANULES[granule] |= right;
+    GRANULES[granule] |= right << 2; /* do not try again */
+  }
+  return is_plain(m, right, address, size);
+}
+
+INLINE _Bool has_right(struct machine *m, int right, u64 address, _Bool is_narrow) {
+  u64 granule = (is_narrow ? address : address - m->first_address) / GRANULE_SIZE;
+  return (is_narrow || !RARELY(granule >= m->granules)) && GRANULES[granule] & right;
+}
+
+#define CHECK(right, address, size) { \
+  if (RARELY(!has_right(m, right, address, sizeof(address) <= 4)) && \
+      !ALLOWS(m, right, address, size)) HAND_OVER() }
 
 #define ACCESSES(bits, type, swap) \
   typedef type __attribute__((aligned(1), may_alias)) unaligned##bits; \
@@ -133,7 +161,7 @@ ACCESSES(64, u64, __builtin_bswap64)
 
 static inline void empty_queue(struct queued *item, struct queued *end, u64 *cells, u8 *memory) {
   for (; item < end; item++) switch (item->size) {
-    case 0: cells[item->place] = (cells[item->place] & item->kept) | item->value; break;
+    case 0: WHOLE(item->place) = (WHOLE(item->place) & item->kept) | item->value; break;
     case 1: store8(memory + item->place, item->value); break;
     case 2: store16(memory + item->place, item->value); break;
     case 4: store32(memory + item->place, item->value); break;
@@ -150,25 +178,25 @@ INLINE void count(struct machine *m, struct block *block) {
     stalled |= m->loaded[n] & block->uses[n];
     m->loaded[n] = block->loads[n];
   }
-  if (SET_WORDS) m->stalls += stalled != 0;
+  if (stalled) block->stalls++, m->extra_cycles += m->stall_cycles;
+  if (COUNTS_CYCLES) m->extra_cycles += block->extra_cycles;
 }
 
 #define ENTER(block) { budget -= block->length; count(m, block); CALL(block->start, block->words); }
 
 /* Go to m->pc, and remember its block in m->link. Leave if there is none, or it is too long. */
-i64 search(PARAMETERS) {
-  struct block *block = m->table[m->pc % TABLE_SIZE];
-  while (block && block->address != m->pc) block = block->next;
-  if (m->link) *m->link = block;
-  if (block && budget >= block->length) ENTER(block)
-  m->stopped = op;
-  return budget;
-}
+#define FIND_BLOCK() { \
+  struct block *block = TABLE[m->pc % TABLE_SIZE]; \
+  while (block && block->address != m->pc) block = block->next; \
+  if (m->link) *m->link = block; \
+  if (block && budget >= block->length) ENTER(block) \
+  m->stopped = op; \
+  return budget; }
 #define SEARCH(address, place) { m->pc = address; m->link = place; CALL(m->search, WORDS); }
 
 /* To an address that may differ each time. */
 #define GO_TO(to) { \
-  struct block *block = m->table[(u64)to % TABLE_SIZE]; \
+  struct block *block = TABLE[(u64)to % TABLE_SIZE]; \
   if (RARELY(!block || block->address != to || budget < block->length)) SEARCH(to, 0) \
   ENTER(block) }
 
@@ -178,20 +206,17 @@ i64 search(PARAMETERS) {
   if (RARELY(!block || budget < block->length)) SEARCH(to, &link) \
   ENTER(block) }
 
-#define TAKEN() m->taken_branches += COUNTS_TAKEN;
+/* A jump's last word counts how often it was taken, if that costs anything. */
+#define TAKEN(size) { if (COUNTS_TAKEN) WORDS[size - 1]++, m->extra_cycles += m->taken_cycles; }
 
-#if STENCILS
+/* An instruction that reads these is the last of its block. */
+#define STEPS() (m->last_step - budget - 1)
+#define CYCLES(own) (STEPS() + m->extra_cycles - own)
+
 /* What starts a stitched block, for those that jump straight to it. */
-i64 arrive(PARAMETERS) {
-  budget -= NARROW(hole_length);
-  if (RARELY(budget < 0)) HAND_OVER()
-  count(m, (struct block *)WIDE(hole_block));
-  JUMP(hole_next)
-  SIDE_EXITS
-}
-
-/* Out of line: back to the handlers, and on to a block by its link. */
-i64 resume(PARAMETERS) { op = WORDS; CALL((handler *)*op, op); }
-i64 follow(PARAMETERS) FOLLOW(*(struct block **)WIDE(hole_link), WIDE(hole_address))
-i64 give_up(PARAMETERS) { budget += NARROW(hole_length); SEARCH(WIDE(hole_address), 0) }
-#endif
+#define ARRIVE() { \
+  _Bool is_spent; \
+  __asm__("subq $hole_length, %0" : "+r"(budget), "=@ccl"(is_spent)); \
+  if (RARELY(is_spent)) HAND_OVER() \
+  count(m, (struct block *)((u8 *)m + DISTANCE(hole_block))); \
+  JUMP(hole_next) }

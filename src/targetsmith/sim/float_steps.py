@@ -29,7 +29,7 @@ class FloatSteps:
         if operation == op.FCLASS:
             return self._classify(arguments[0])
         is_unknown = build.compare(op.UGT, arguments[-1], form.NEAREST_AWAY)
-        build.emit(micro.STOP, 0, guard=build.both(guard, is_unknown), detail=micro.BAD_ROUNDING)
+        build.emit(micro.STOP, 0, guard=build.both(guard, is_unknown), detail=form.BAD_ROUNDING)
         is_silent = operation == op.FINTEGRAL and not value.detail
         kept = build.binary(op.OR, self.flags, ~form.INEXACT) if is_silent else None
         result = build.emit(

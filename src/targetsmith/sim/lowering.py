@@ -15,8 +15,15 @@ from targetsmith.sim.float_steps import FloatSteps
 from targetsmith.sim.micro import ALWAYS, NOTHING, Atom, Builder, Micro, number
 from targetsmith.target import operations as op
 from targetsmith.target import semantics as form
-from targetsmith.target.model import NONE, Instruction
-from targetsmith.target.semantics import CELL_BITS, Effect, Value, cells_per_element
+from targetsmith.target.model import NONE, Instruction, Operand
+from targetsmith.target.semantics import (
+    CELL_BITS,
+    Effect,
+    Value,
+    all_effects,
+    all_values,
+    cells_per_element,
+)
 from targetsmith.target.target import Target
 
 # What a field holds
@@ -25,6 +32,10 @@ RESULT_CELL: Final = 1  # the same, or a spare cell if that is hard-wired
 IMMEDIATE: Final = 2
 ADDRESS: Final = 3
 NEXT_ADDRESS: Final = 4
+EXTRA_CYCLES: Final = 5  # the instruction's own, beyond one
+ARGUMENT: Final = 6
+
+_REQUESTS: Final = {form.HOST_CALL: micro.HOST_CALL, form.HALT: micro.HALT, form.IDLE: micro.IDLE}
 
 _ON_FLOATS: Final = (
     op.FADD, op.FSUB, op.FMUL, op.FDIV, op.FSQRT, op.FMA, op.FMINNUM, op.FMAXNUM, op.FPEXTEND,
@@ -50,14 +61,19 @@ class Routine:
         self.writes: list[Micro] = []
         self.queue_size = 0
         """The most that can be put off, or 0 without a queue."""
-        self.host_call: Atom | None = None
-        """Whether it makes a host call, if it ever does."""
+        self.requests: list[Micro] = []
+        """What it asks of the simulator after the writes."""
+        self.only_raises_flags = False
+        """Whether it works on floats, and does nothing else with their flags."""
+        self.has_stores = False
+        self.reads_counters = False
         self.taken: Atom | None = None
         """Whether it jumps, if it ever does."""
         self.destination = NOTHING
         self.read_cells: list[Atom] = []
+        self.written_cells: list[Atom] = []
         self.loaded_cells: list[Atom] = []
-        """The cells of registers that get something from memory."""
+        """The cells of registers that it reads, that it writes, and that it fills from memory."""
 
     def destination_only(self) -> "Routine":
         """For a destination that the fields decide, a routine that does nothing but jump there."""
@@ -68,7 +84,13 @@ class Routine:
 
 
 def lower(target: Target, instruction: Instruction) -> Routine:
-    return _Lowering(target, instruction).run(target.semantics.meanings[instruction.number].effects)
+    effects = target.semantics.meanings[instruction.number].effects
+    return _Lowering(target, instruction.operands).run(effects)
+
+
+def lower_effects(target: Target, effects: tuple[Effect, ...]) -> Routine:
+    """For those that belong to no instruction."""
+    return _Lowering(target, ()).run(effects)
 
 
 def _writes_in_loop(effects: tuple[Effect, ...], in_loop: bool) -> bool:
@@ -86,20 +108,12 @@ def _is_on_floats(value: Value) -> bool:
     return value.operation in _ON_FLOATS
 
 
-def _has_floats(effects: tuple[Effect, ...]) -> bool:
-    values = [value for effect in effects for value in effect.values]
-    for value in values:
-        if _is_on_floats(value):
-            return True
-        values += value.children
-    return any(_has_floats(effect.body) for effect in effects)
-
-
 @final
 class _Lowering:
-    def __init__(self, target: Target, instruction: Instruction) -> None:
+    def __init__(self, target: Target, operands: tuple[Operand, ...]) -> None:
         self.target = target
-        self.instruction = instruction
+        self.operands = operands
+        self.system = target.semantics.system
         self.storage = target.semantics.storage
         self.build = Builder()
         self.routine = Routine()
@@ -111,7 +125,9 @@ class _Lowering:
 
     def run(self, effects: tuple[Effect, ...]) -> Routine:
         self.queued = _writes_in_loop(effects, False)
-        if _has_floats(effects):
+        values = all_values([value for each in all_effects(effects) for value in each.values])
+        if any(_is_on_floats(value) for value in values):
+            self.routine.only_raises_flags = self.target.semantics.float_flags not in values
             self.with_flags(effects)
         else:
             self.effects(effects, ALWAYS)
@@ -144,9 +160,14 @@ class _Lowering:
             elif effect.kind == form.REPEAT:
                 self.repeat(effect, guard)
             elif effect.kind == form.TRAP:
-                self.build.emit(micro.STOP, 0, guard=guard)
+                cause = effect.values[0].detail if effect.values else form.PLAIN_TRAP
+                told = [self.value(value, guard) for value in effect.values[1:]]
+                self.build.emit(micro.STOP, 0, *told, guard=guard, detail=cause)
             else:
-                self.routine.host_call = self.either(self.routine.host_call, guard)
+                arguments = [self.value(value, guard) for value in effect.values]
+                self.routine.requests.append(
+                    Micro(_REQUESTS[effect.kind], NOTHING, arguments, guard)
+                )
 
     def either(self, earlier: Atom | None, guard: Atom) -> Atom:
         return guard if earlier is None else self.build.binary(op.OR, earlier, guard)
@@ -172,10 +193,14 @@ class _Lowering:
         if operation == form.NEXT_PC:
             return self.field((NEXT_ADDRESS, NONE, width), width)
         if operation == form.COUNTER:
-            return build.emit(micro.COUNT, width, guard=guard, detail=value.detail)
+            self.routine.reads_counters = True
+            own = self.field((EXTRA_CYCLES, NONE, 64), 64)
+            return build.emit(micro.COUNT, width, own, guard=guard, detail=value.detail)
+        if operation == form.ARGUMENT:
+            return self.field((ARGUMENT, NONE, width), width)
         if operation == form.LOCAL:
             return self.read_local(value.detail)
-        if operation == form.OPERAND and self.instruction.operands[value.detail].immediate:
+        if operation == form.OPERAND and self.operands[value.detail].immediate:
             return self.field((IMMEDIATE, value.detail, width), width)
         if operation in (form.OPERAND, op.REGISTER, form.ELEMENT):
             return self.read(value, guard)
@@ -222,7 +247,7 @@ class _Lowering:
         by_zero = build.compare(op.EQ, right, 0)
         result = build.divide(operation, left, build.select(by_zero, number(1, left.width), right))
         if quotient is None:
-            build.emit(micro.STOP, 0, guard=build.both(guard, by_zero), detail=micro.BY_ZERO)
+            build.emit(micro.STOP, 0, guard=build.both(guard, by_zero), detail=form.BY_ZERO)
             return result
         is_quotient = operation in (op.SDIV, op.UDIV)
         return build.select(by_zero, number(quotient, left.width) if is_quotient else left, result)
@@ -237,7 +262,7 @@ class _Lowering:
                  offset, bits)
                 for cell, offset, bits in storage.pieces[place.detail]
             ]  # fmt: skip
-        operand_class = self.target.classes[self.instruction.operands[place.detail].register_class]
+        operand_class = self.target.classes[self.operands[place.detail].register_class]
         kind = RESULT_CELL if writing else SOURCE_CELL
         return [
             (self.field((kind, place.detail, index), 64), piece.offset, piece.bits)
@@ -246,15 +271,17 @@ class _Lowering:
 
     def element_slots(self, place: Value, guard: Atom) -> list[_Slot]:
         build, state = self.build, self.storage.states[place.detail]
-        index = build.resize(build.modulo(self.value(place.children[0], guard), state.length), 64)
-        start = build.binary(op.MUL, index, cells_per_element(state.bits))
+        index, size = place.children[0], cells_per_element(state.bits)
+        if index.operation == op.CONSTANT:
+            first = state.first_cell + index.detail % state.length * size
+            cells = [number(first + n, 64) for n in range(size)]
+        else:
+            wrapped = build.resize(build.modulo(self.value(index, guard), state.length), 64)
+            start = build.binary(op.MUL, wrapped, size)
+            cells = [build.binary(op.ADD, start, state.first_cell + n) for n in range(size)]
         return [
-            (
-                build.binary(op.ADD, start, state.first_cell + n),
-                low,
-                min(CELL_BITS, state.bits - low),
-            )
-            for n, low in enumerate(range(0, state.bits, CELL_BITS))
+            (cell, n * CELL_BITS, min(CELL_BITS, state.bits - n * CELL_BITS))
+            for n, cell in enumerate(cells)
         ]
 
     def read(self, place: Value, guard: Atom) -> Atom:
@@ -276,7 +303,14 @@ class _Lowering:
             low += bits
         return found
 
+    def check_alignment(self, address: Atom, width: int, cause: int, guard: Atom) -> None:
+        build, size = self.build, width // self.target.data_space.unit_bits
+        if self.system.needs_alignment and size > 1:
+            is_off = build.compare(op.NE, build.binary(op.AND, address, (size & -size) - 1), 0)
+            build.emit(micro.STOP, 0, address, guard=build.both(guard, is_off), detail=cause)
+
     def load(self, address: Atom, width: int, guard: Atom) -> Atom:
+        self.check_alignment(address, width, form.MISALIGNED_LOAD, guard)
         parts = self.accesses(address, width)
         return self.build.join([self.build.emit(op.LOAD, n, at, guard=guard) for at, _, n in parts])
 
@@ -287,9 +321,9 @@ class _Lowering:
         elif operation == form.PC:
             self.jump(value, guard)
         elif operation == op.LOAD:
-            for address, low, bits in self.accesses(
-                self.value(place.children[0], guard), place.type
-            ):
+            start, self.routine.has_stores = self.value(place.children[0], guard), True
+            self.check_alignment(start, place.type, form.MISALIGNED_STORE, guard)
+            for address, low, bits in self.accesses(start, place.type):
                 self.commit(op.STORE, [address, build.extract(value, low, bits)], guard)
         elif operation == form.CONCAT:
             low = value.width
@@ -331,8 +365,39 @@ class _Lowering:
                 kept = ~(((1 << (high - low)) - 1) << (low - offset))
                 placed = self.build.deposit(part, low - offset, bits)
                 self.commit(micro.WRITE, [cell, placed, number(kept, bits)], guard)
-                if value.is_loaded and place.operation != form.ELEMENT:
-                    self.routine.loaded_cells.append(cell)
+                self.alert_on_change(place, cell, placed, ~kept, guard)
+                if place.operation != form.ELEMENT:
+                    self.routine.written_cells.append(cell)
+                    self.routine.loaded_cells += [cell] * value.is_loaded
+
+    def alert_on_change(self, place: Value, cell: Atom, new: Atom, bits: int, guard: Atom) -> None:
+        """If these bits of the cell may be ones that interrupts depend on."""
+        build, watched = self.build, self.system.watched
+        candidates = [each for each in self.possible_cells(place, cell) if each in watched]
+        mask = 0
+        for each in candidates:
+            mask |= watched[each] & bits
+        if not mask:
+            return
+        if place.operation == form.OPERAND:
+            is_watched: Atom | None = None
+            for each in candidates:
+                is_watched = self.either(is_watched, build.compare(op.EQ, cell, each))
+            guard = build.both(guard, is_watched or ALWAYS)
+        changes = build.binary(op.XOR, build.emit(micro.READ, new.width, cell), new)
+        matters = build.compare(op.NE, build.binary(op.AND, changes, mask), 0)
+        build.emit(micro.ALERT, 0, guard=build.both(guard, matters))
+
+    def possible_cells(self, place: Value, cell: Atom) -> list[int]:
+        if not self.system.watched:
+            return []
+        if cell.text.isdigit():
+            return [int(cell.text)]
+        if place.operation == form.ELEMENT:
+            first = self.storage.states[place.detail].first_cell
+            return [first]  # of an array, all elements are watched or none
+        members = self.target.classes[self.operands[place.detail].register_class].members
+        return [piece.cell for member in members for piece in self.storage.pieces[member]]
 
     def commit(self, operation: int, arguments: list[Atom], guard: Atom) -> None:
         routine, is_store = self.routine, operation == op.STORE

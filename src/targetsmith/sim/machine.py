@@ -1,8 +1,8 @@
 """The state of one run, which both engines work on: cells, memory, counters and decoded code."""
 
-import os
 from array import array
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Final, cast, final
 
@@ -11,11 +11,17 @@ from targetsmith.mc.instruction import MCInstruction
 from targetsmith.mc.objects import Program
 from targetsmith.sim import lowering
 from targetsmith.sim.lowering import Routine, lower
-from targetsmith.sim.memory import Memory
+from targetsmith.sim.memory import Memory, Range
 from targetsmith.sim.micro import Atom
-from targetsmith.sim.result import Fault, Result
+from targetsmith.sim.result import Fault, Result, Work
 from targetsmith.support.errors import InputError, Note
 from targetsmith.target.model import FROM_VARIABLE, NONE, Instruction, MemorySpace
+from targetsmith.target.semantics import (
+    CELL_BITS,
+    FETCH_FAULT,
+    ILLEGAL_INSTRUCTION,
+    cells_per_element,
+)
 from targetsmith.target.snippets import evaluate
 from targetsmith.target.target import Target
 from targetsmith.target.types import unsigned
@@ -24,7 +30,8 @@ from targetsmith.target.types import unsigned
 NO_SLOT: Final = -2
 IDLE_SLOT: Final = -1  # in the delay slot of a branch that is not taken
 
-_LINUX_STACK_ALIGNMENT: Final = 16
+NEVER: Final = (1 << 62) - 1
+"""A count of steps that no run reaches."""
 
 
 @final
@@ -42,6 +49,11 @@ class Decoded:
         self.routine = routine
         self.fields: list[int] = []
         self.is_writable = False
+        self.moves_stack = False
+        self.extra_cycles = 0
+        """Its own, beyond one."""
+        self.count = 0
+        """How often it was completed, apart from what an engine has yet to settle."""
         self.uses = 0
         """The cells that it reads as a bit set, if the pipeline has a load-use stall."""
         self.loads = 0
@@ -52,7 +64,7 @@ class Decoded:
 
 @final
 class Machine:
-    def __init__(self, program: Program, target: Target, arguments: Sequence[str]) -> None:
+    def __init__(self, program: Program, target: Target, more_memory: Sequence[Range] = ()) -> None:
         self.program = program
         self.target = target
         self.storage = target.semantics.storage
@@ -60,8 +72,17 @@ class Machine:
         """The last one takes what is written to hard-wired cells."""
         for cell, value in self.storage.constants.items():
             self.cells[cell] = value
-        self.memory = Memory(_only_space(target), program.segments, target.big_endian)
-        self.memory.on_overwrite = self._forget
+        for state in self.storage.states:
+            for n in range(cells_per_element(state.bits)):
+                self.cells[state.first_cell + n] = unsigned(
+                    state.initial >> n * CELL_BITS, CELL_BITS
+                )
+        self.space = _only_space(target)
+        self.memory = Memory(self.space, program, more_memory, target.big_endian)
+        self.memory.on_overwrite = self.forget
+        self.stack_pointer = _stack_pointer(target)
+        pieces = () if self.stack_pointer == NONE else self.storage.pieces[self.stack_pointer]
+        self.stack_cells = sum(1 << piece.cell for piece in pieces)
         self.pc = program.entry
         self.previous = program.entry
         """The address of the last instruction that was completed."""
@@ -70,20 +91,25 @@ class Machine:
         """The `loads` of the last instruction."""
 
         self.steps = 0
-        self.counts = [0] * len(target.instructions)
-        self.taken_branches = 0
-        self.stalls = 0
+        self.extra_cycles = 0
+        """All the cycles so far, less one for each step."""
+        self.lost: Counter[int] = Counter()
+        """By address, the cycles that were no instruction's own: stalls, jumps, traps, sleep."""
         self.costs = _costs(target)
         """The cycles of the instructions that do not take one."""
-        self.unsettled_cycles: Callable[[], int] | None = None
-        """Asks an engine what it has yet to add to `counts`, `taken_branches` and `stalls`."""
+        self.horizon = 0
+        """The step before which interrupts and appointments are looked at next."""
+        self.appointments: list[tuple[int, Callable[[], None]]] = []
+        """What devices want done before a step."""
+        self.breakpoints: set[int] = set()
 
         self.decoded: dict[int, Decoded] = {}
         self.overwritten: set[int] = set()
         """The addresses of instructions that were forgotten, for an engine to take."""
+        self._forgotten: Counter[tuple[int, int]] = Counter()
+        """By address and instruction, the counts of those."""
         self._decoder = Decoder(target)
         self._routines: dict[int, Routine] = {}
-        self._start_stack(arguments)
 
     def read_register(self, register: int) -> int:
         return sum(self.cells[p.cell] << p.offset for p in self.storage.pieces[register])
@@ -92,6 +118,7 @@ class Machine:
         for cell, offset, bits in self.storage.pieces[register]:
             if cell not in self.storage.constants:
                 self.cells[cell] = unsigned(value >> offset, bits)
+        self.horizon = 0
 
     def routine(self, instruction: Instruction) -> Routine:
         routine = self._routines.get(instruction.number)
@@ -104,31 +131,77 @@ class Machine:
         decoded = self.decoded.get(address)
         if decoded is not None:
             return decoded
-        form = self._decoder.decode(self.memory.fetch(address, self._decoder.largest_size), 0)
+        form = self._decoder.decode(self.fetch(address), 0)
         if form is None or form.instruction.number in self.target.semantics.missing:
             return None
         kind, operands = self._work(form, address)
         routine = self.routine(kind)
         decoded = self.decoded[address] = Decoded(form, address, kind.number, routine)
+        decoded.extra_cycles = self.costs.get(decoded.number, 1) - 1
         decoded.fields = [self._field(decoded, operands, field) for field in routine.fields]
         decoded.is_writable = self.memory.watch(address, form.instruction.size)
+        decoded.moves_stack = bool(self.cell_set(decoded, routine.written_cells) & self.stack_cells)
         if self.target.pipeline.load_use:
-            decoded.uses = _cell_set(routine.read_cells, decoded.fields)
-            decoded.loads = _cell_set(routine.loaded_cells, decoded.fields)
+            decoded.uses = self.cell_set(decoded, routine.read_cells)
+            decoded.loads = self.cell_set(decoded, routine.loaded_cells)
         return decoded
+
+    def fetch(self, address: int) -> bytes:
+        """The bytes that an instruction at this address may have."""
+        return self.memory.fetch(address, self._decoder.largest_size)
+
+    def word(self, address: int) -> tuple[int, int]:
+        """The instruction at an address as one number, and its width."""
+        decoded, data = self.decoded.get(address), self.fetch(address)
+        data = data if decoded is None else data[: decoded.end - address]
+        return int.from_bytes(data, self.memory.order), 8 * len(data)
+
+    def decoded_before(self, decoded: Decoded) -> Decoded | None:
+        for size in range(1, self._decoder.largest_size + 1):
+            found = self.decoded.get(decoded.address - size)
+            if found is not None and found.end == decoded.address:
+                return found
+        return None
+
+    def cell_set(self, decoded: Decoded, cells: list[Atom]) -> int:
+        """Some cells of its routine, as a bit set."""
+        found = 0
+        for atom in cells:
+            text = atom.text
+            found |= 1 << (decoded.fields[int(text[1:])] if text[0] == "f" else int(text))
+        return found
+
+    def forget(self, start: int, size: int) -> None:
+        """The instructions that have any of these bytes."""
+        for address in range(start - self._decoder.largest_size + 1, start + size):
+            decoded = self.decoded.get(address)
+            if decoded is not None and decoded.end > start:
+                del self.decoded[address]
+                self.overwritten.add(address)
+                self.credit(decoded, decoded.count)
+
+    def credit(self, decoded: Decoded, times: int) -> None:
+        """Count runs of an instruction, which may have been forgotten since."""
+        if self.decoded.get(decoded.address) is decoded:
+            decoded.count += times
+        else:
+            self._forgotten[decoded.address, decoded.number] += times
+
+    def lose(self, address: int, cycles: int) -> None:
+        self.lost[address] += cycles
+        self.extra_cycles += cycles
 
     def refusal(self, address: int) -> Exception:
         """Why `decode` gave nothing."""
-        data = self.memory.fetch(address, self._decoder.largest_size)
+        data = self.fetch(address)
         if not data:
-            self.pc = self.previous
             where = f"unmapped address {address:#x}" if address else "null pointer"
-            return Fault(f"cannot execute at the {where}")
+            return Fault(f"cannot execute at the {where}", FETCH_FAULT, address)
         form = self._decoder.decode(data, 0)
         if form is None:
-            return Fault(
-                f"cannot decode {word_text(data[: self._decoder.smallest_size], self.memory)}"
-            )
+            first = data[: self._decoder.smallest_size]
+            text = hex_text(int.from_bytes(first, self.memory.order), 8 * len(first))
+            return Fault(f"cannot decode {text}", ILLEGAL_INSTRUCTION)
         reason = self.target.semantics.missing[form.instruction.number]
         return InputError(
             f"cannot execute {form.instruction.name}, at {self.locate(address)}: {reason.message}",
@@ -136,27 +209,33 @@ class Machine:
             [Note("say what it does with Semantics<[...]>")],
         )
 
-    def locate(self, address: int) -> str:
-        """An address, with its function if that is known."""
+    def function_at(self, address: int) -> str:
+        """Its name, if that is known."""
         functions = self.program.functions
-        index = bisect_right([function.address for function in functions], address) - 1
+        index = bisect_right(functions, address, key=lambda function: function.address) - 1
         if index < 0 or 0 < functions[index].size <= address - functions[index].address:
-            return f"{address:#x}"
-        return f"{address:#x} in {functions[index].name}"
+            return ""
+        return functions[index].name
+
+    def locate(self, address: int) -> str:
+        name = self.function_at(address)
+        return f"{address:#x} in {name}" if name else f"{address:#x}"
 
     def cycles(self) -> int:
-        pipeline = self.target.pipeline
-        cycles = self.steps + sum(self.counts[n] * (cost - 1) for n, cost in self.costs.items())
-        cycles += self.taken_branches * pipeline.taken_branch + self.stalls * pipeline.load_use
-        return cycles if self.unsettled_cycles is None else cycles + self.unsettled_cycles()
+        return self.steps + self.extra_cycles
 
     def result(self, exit_status: int, fault: str) -> Result:
-        used = [
-            (i, self.counts[i.number]) for i in self.target.instructions if self.counts[i.number]
-        ]
-        used.sort(key=lambda pair: (-pair[1], pair[0].name))
-        counts = {instruction.name: count for instruction, count in used}
-        return Result(exit_status, fault, self.steps, self.cycles(), counts)
+        runs = self._forgotten.copy()
+        runs.update({(each.address, each.number): each.count for each in self.decoded.values()})
+        counts: Counter[str] = Counter()
+        profile = {address: Work(0, cycles) for address, cycles in self.lost.items() if cycles}
+        for (address, number), count in (+runs).items():
+            counts[self.target.instructions[number].name] += count
+            done, cycles = profile.get(address, (0, 0))
+            profile[address] = Work(done + count, cycles + count * self.costs.get(number, 1))
+        ranked = dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
+        by_address = dict(sorted(profile.items()))
+        return Result(exit_status, fault, self.steps, self.cycles(), ranked, by_address)
 
     def _work(self, form: MCInstruction, address: int) -> tuple[Instruction, list[int]]:
         """The instruction whose meaning applies, and its operands, the relative ones resolved."""
@@ -178,6 +257,8 @@ class Machine:
         kind, operand, detail = field
         if kind in (lowering.ADDRESS, lowering.NEXT_ADDRESS):
             return unsigned(decoded.address if kind == lowering.ADDRESS else decoded.end, detail)
+        if kind == lowering.EXTRA_CYCLES:
+            return unsigned(decoded.extra_cycles, detail)
         value = operands[operand]
         if kind == lowering.IMMEDIATE:
             return unsigned(value, detail)
@@ -185,38 +266,9 @@ class Machine:
         is_ignored = kind == lowering.RESULT_CELL and cell in self.storage.constants
         return self.storage.cell_count if is_ignored else cell
 
-    def _forget(self, start: int, size: int) -> None:
-        for address in range(start - self._decoder.largest_size + 1, start + size):
-            decoded = self.decoded.get(address)
-            if decoded is not None and decoded.end > start:
-                del self.decoded[address]
-                self.overwritten.add(address)
 
-    def _start_stack(self, arguments: Sequence[str]) -> None:
-        """As Linux does: argc, argv, and empty lists of environment and auxiliary values."""
-        register, alignment = _stack_convention(self.target)
-        if register == NONE:
-            return
-        memory, word = self.memory, (self.target.pointer_bits + 7) // 8
-        texts = [os.fsencode(argument) + b"\0" for argument in arguments]
-        start = address = memory.top - sum(map(len, texts))
-        words = [len(texts)]
-        for text in texts:
-            words.append(address)
-            address += len(text)
-        words += [0, 0, 0, 0]
-        pointer = (start - word * len(words)) // alignment * alignment
-        if pointer < memory.stack_limit:
-            raise InputError("the stack has no room for the program's arguments")
-        memory.write(start, b"".join(texts))
-        for index, value in enumerate(words):
-            memory.store(pointer + index * word, value, word)
-        self.write_register(register, pointer)
-        memory.stack_pointer = lambda: self.read_register(register)
-
-
-def word_text(data: bytes, memory: Memory) -> str:
-    return "0x" + (data if memory.order == "big" else data[::-1]).hex()
+def hex_text(value: int, bits: int) -> str:
+    return f"0x{value:0{(bits + 3) // 4}x}"
 
 
 def _costs(target: Target) -> dict[int, int]:
@@ -228,19 +280,12 @@ def _costs(target: Target) -> dict[int, int]:
     return costs
 
 
-def _cell_set(cells: list[Atom], fields: list[int]) -> int:
-    found = 0
-    for atom in cells:
-        found |= 1 << (fields[int(atom.text[1:])] if atom.text[0] == "f" else int(atom.text))
-    return found
-
-
-def _stack_convention(target: Target) -> tuple[int, int]:
-    """The stack pointer and its alignment. Assembly can run before there is an ABI."""
+def _stack_pointer(target: Target) -> int:
+    """Assembly can run before there is an ABI."""
     try:
-        return target.abi.stack_pointer, max(target.abi.stack_alignment, _LINUX_STACK_ALIGNMENT)
+        return target.abi.stack_pointer
     except InputError:
-        return NONE, 1
+        return NONE
 
 
 def _only_space(target: Target) -> MemorySpace:

@@ -1,74 +1,99 @@
-"""The memory of a run: the described space and the program's segments, mapped lazily.
+"""The memory of a run: ranges that cost nothing until they are touched, and devices among them.
 
-Most accesses fall in one large range and cost one comparison. The rest are checked against the
-lists of readable and writable ranges, and two more things:
-
-- The *guard* is the part of the heap just below the stack. A store there while the stack pointer is
-  there too is a stack overflow. Any other is the heap growing, and the guard gives way.
-- Instructions that were decoded from writable memory are *watched*, byte by byte, so that a store
-  to them can be reported. They are kept out of the large range.
+An access is checked against the range that served last, then against all readable or writable
+ranges, and then goes to a device or faults. Instructions that were decoded from writable memory are
+*watched*, byte by byte, so that a store to them can be reported.
 """
 
 import mmap
-from collections.abc import Callable
-from typing import Final, Literal, final
+from collections.abc import Callable, Sequence
+from typing import Final, Literal, NamedTuple, final
 
-from targetsmith.mc.objects import Segment
+from targetsmith.mc.objects import Program, Segment
 from targetsmith.sim.result import Fault
 from targetsmith.support.errors import InputError
 from targetsmith.target.model import MemorySpace
+from targetsmith.target.semantics import LOAD_FAULT, STORE_FAULT
 
 Range = tuple[int, int]
 """The first address, and the one after the last."""
 
-_PUSH_REACH: Final = 64
-"""How far from the stack pointer an instruction may store before it moves it."""
 _NO_RESERVE: Final = getattr(mmap, "MAP_NORESERVE", 0x4000)
+
+
+class Device(NamedTuple):
+    """It takes the accesses that start within it. They come with their offset and size."""
+
+    start: int
+    end: int
+    read: Callable[[int, int], int] | None
+    write: Callable[[int, int, int], object] | None
 
 
 @final
 class Memory:
-    def __init__(self, space: MemorySpace, segments: tuple[Segment, ...], big_endian: bool) -> None:
+    def __init__(
+        self, space: MemorySpace, program: Program, more: Sequence[Range], big_endian: bool
+    ) -> None:
         self.order: Literal["big", "little"] = "big" if big_endian else "little"
-        self.top = space.start + space.size
-        used = [segment for segment in segments if segment.size]
-        self.readable = _union([(space.start, self.top), *map(_range, used)])
-        self.writable = _without(self.readable, [_range(s) for s in used if not s.writable])
+        used = [segment for segment in program.segments if segment.size]
+        mapped, constant = _map(space, program, used)
+        self._mapped = self.readable = _union([*mapped, *map(_range, used), *more])
+        self.writable = _without(self.readable, constant)
         self.base = self.readable[0][0]
         self.data = zeros(self.readable[-1][1] - self.base)
         self.watched = zeros(len(self.data))
         for segment in used:
             self._put(segment.address, segment.data)
-        self.read_low, self.read_high = _largest(self.readable)
-        self.write_low, self.write_high = _largest(self.writable)
-
-        within = [segment for segment in used if space.start <= segment.address < self.top]
-        self.stack_limit = max([self.top - space.stack_size] + [_range(s)[1] for s in within])
-        filled = max([space.start] + [s.address + len(s.data) for s in within])
-        self.guard_low = max(self.stack_limit - space.stack_size, filled)
-        self.guard_high = self.stack_limit
-        self.stack_pointer: Callable[[], int] | None = None
+        self._devices: list[Device] = []
+        self._read_low = self._read_high = self._write_low = self._write_high = 0
+        self._watched_low, self._watched_high = self.readable[-1][1], 0
+        self.revoked: set[Range] = set()
+        """Where accesses that were plain no longer are, for an engine to take."""
         self.on_overwrite: Callable[[int, int], None] | None = None
         """Told the address and the size of a store to watched bytes."""
+        self.on_store: Callable[[int], None] | None = None
+        """Told the address of each store before it is made."""
+
+    def attach(self, device: Device) -> None:
+        """It hides the memory and the devices that were there."""
+        self._devices.insert(0, device)
+        hole = [(device.start, device.end)]
+        self.readable, self.writable = _without(self.readable, hole), _without(self.writable, hole)
+        self._read_high = self._write_high = 0
+        self.revoked.update(hole)
 
     def load(self, address: int, size: int) -> int:
-        return int.from_bytes(self.read(address, size), self.order)
+        end = address + size
+        if not (self._read_low <= address and end <= self._read_high):
+            device = self._device_at(address)
+            if device is not None and device.read is not None:
+                return device.read(address - device.start, size) & ((1 << 8 * size) - 1)
+            self._read_low, self._read_high = self.check(self.readable, "read", address, size)
+        return int.from_bytes(self.data[address - self.base : end - self.base], self.order)
 
     def store(self, address: int, value: int, size: int) -> None:
-        self.write(address, value.to_bytes(size, self.order))
+        if self.on_store is not None:
+            self.on_store(address)
+        if not (self._write_low <= address and address + size <= self._write_high):
+            device = self._device_at(address)
+            if device is not None and device.write is not None:
+                device.write(address - device.start, size, value)
+                return
+            self._write_low, self._write_high = self.check(self.writable, "write", address, size)
+        self._replace(address, value.to_bytes(size, self.order))
 
     def read(self, address: int, size: int) -> bytes:
-        end = address + size
-        if not (self.read_low <= address and end <= self.read_high):
-            self.check(self.readable, "read", address, size)
-        return self.data[address - self.base : end - self.base]
+        self.check(self.readable, "read", address, size)
+        return self.data[address - self.base : address + size - self.base]
 
     def write(self, address: int, data: bytes) -> None:
-        if self.guard_low <= address < self.guard_high:
-            self._enter_guard(address)
-        if not (self.write_low <= address and address + len(data) <= self.write_high):
-            self.check(self.writable, "write", address, len(data))
-            self._unwatch(address, len(data))
+        self.check(self.writable, "write", address, len(data))
+        self._replace(address, data)
+
+    def patch(self, address: int, data: bytes) -> None:
+        """Write as a debugger does, even to what the program can only read."""
+        self.check(self.readable, "write", address, len(data))
         self._put(address, data)
 
     def fetch(self, address: int, size: int) -> bytes:
@@ -78,47 +103,51 @@ class Memory:
                 return self.data[address - self.base : min(address + size, high) - self.base]
         return b""
 
+    def is_mapped(self, address: int) -> bool:
+        return _around(self._mapped, address, 1) is not None
+
     def watch(self, address: int, size: int) -> bool:
         """Watch an instruction if it can be overwritten, and tell whether it can."""
         end = address + size
         if not any(address < high and low < end for low, high in self.writable):
             return False
         self.watched[address - self.base : end - self.base] = b"\1" * size
-        rest = _without([(self.write_low, self.write_high)], [(address, end)])
-        self.write_low, self.write_high = _largest(rest)
+        self._watched_low = min(self._watched_low, address)
+        self._watched_high = max(self._watched_high, end)
+        self.revoked.add((address, end))
         return True
 
-    def check(self, ranges: list[Range], verb: str, address: int, size: int) -> None:
-        if _within(ranges, address, size):
-            return
-        kind = "read-only" if _within(self.readable, address, size) else "unmapped"
-        pointer = f"{kind} address {address:#x}" if address else "null pointer"
+    def check(self, ranges: list[Range], verb: str, address: int, size: int) -> Range:
+        found = _around(ranges, address, size)
+        if found is not None:
+            return found
+        kind = "read-only" if _around(self.readable, address, size) else "unmapped"
+        kind = kind if self._device_at(address) is None else "device"
+        pointer = (
+            "null pointer" if not address and kind == "unmapped" else f"{kind} address {address:#x}"
+        )
         message = f"cannot {verb} {size} byte{'s' * (size != 1)} at the {pointer}"
-        if self._stack_is_near(address) and address < self.stack_limit:
-            message = f"stack overflow: {message}"
-        raise Fault(message)
+        raise Fault(message, LOAD_FAULT if verb == "read" else STORE_FAULT, address)
+
+    def _device_at(self, address: int) -> Device | None:
+        for device in self._devices:
+            if device.start <= address < device.end:
+                return device
+        return None
 
     def _put(self, address: int, data: bytes) -> None:
         start = address - self.base
         self.data[start : start + len(data)] = data
 
-    def _stack_is_near(self, address: int) -> bool:
-        return self.stack_pointer is not None and abs(self.stack_pointer() - address) <= _PUSH_REACH
-
-    def _enter_guard(self, address: int) -> None:
-        pointer = self.top if self.stack_pointer is None else self.stack_pointer()
-        if self.guard_low <= pointer <= address + _PUSH_REACH:
-            size = self.top - self.stack_limit
-            raise Fault(f"stack overflow: the stack has {size} bytes (MemorySpace.StackSize)")
-        middle = (self.guard_low + self.guard_high) // 2
-        if address < middle:
-            self.guard_low = middle
-        else:
-            self.guard_high = middle
-
-    def _unwatch(self, address: int, size: int) -> None:
-        start = address - self.base
-        if self.watched.find(b"\1", start, start + size) >= 0 and self.on_overwrite is not None:
+    def _replace(self, address: int, data: bytes) -> None:
+        start, size = address - self.base, len(data)
+        self.data[start : start + size] = data
+        is_near_code = self._watched_low < address + size and address < self._watched_high
+        if (
+            is_near_code
+            and self.on_overwrite
+            and self.watched.find(b"\1", start, start + size) >= 0
+        ):
             self.watched[start : start + size] = bytes(size)
             self.on_overwrite(address, size)
 
@@ -131,16 +160,37 @@ def zeros(size: int) -> mmap.mmap:
         raise InputError(f"cannot map {size} bytes of memory for the simulation") from None
 
 
+def _map(
+    space: MemorySpace, program: Program, segments: list[Segment]
+) -> tuple[list[Range], list[Range]]:
+    """What there is apart from the segments, and what cannot be written.
+
+    A program that was linked for another place, and does not say for what, gets as much RAM there
+    as the space has.
+    """
+    if program.regions:
+        regions = [
+            (each.writable, (each.start, each.start + each.size)) for each in program.regions
+        ]
+        return [span for _, span in regions], [span for writable, span in regions if not writable]
+    mapped, constant = [(space.start, space.start + space.size)], []
+    for segment in segments:
+        if not space.start <= segment.address + segment.size - 1 < space.start + space.size:
+            mapped.append((segment.address, segment.address + space.size))
+        elif not segment.writable:
+            constant.append(_range(segment))
+    return mapped, constant
+
+
 def _range(segment: Segment) -> Range:
     return segment.address, segment.address + segment.size
 
 
-def _within(ranges: list[Range], address: int, size: int) -> bool:
-    return any(low <= address and address + size <= high for low, high in ranges)
-
-
-def _largest(ranges: list[Range]) -> Range:
-    return max(ranges, key=lambda found: found[1] - found[0], default=(0, 0))
+def _around(ranges: list[Range], address: int, size: int) -> Range | None:
+    for low, high in ranges:
+        if low <= address and address + size <= high:
+            return low, high
+    return None
 
 
 def _union(ranges: list[Range]) -> list[Range]:

@@ -21,13 +21,13 @@ QUEUE_WRITE: Final = 203  # as WRITE and STORE (the address, the value), but put
 QUEUE_STORE: Final = 204
 LOOP: Final = 205  # the count; the result is the index
 END_LOOP: Final = 206
-STOP: Final = 207  # detail: the index of its reason
+STOP: Final = 207  # detail: the cause. Perhaps what it tells.
 FLOAT: Final = 208  # detail: the operation. Its operands, the mode, and the flags, which it changes
-COUNT: Final = 209  # detail: which counter
-
-STOP_REASONS: Final = ("trap", "division by zero", "invalid rounding mode")
-BY_ZERO: Final = 1
-BAD_ROUNDING: Final = 2
+COUNT: Final = 209  # detail: which counter. The instruction's own cycles beyond one.
+ALERT: Final = 210  # a write to come changes what interrupts depend on
+HOST_CALL: Final = 211
+HALT: Final = 212  # the status
+IDLE: Final = 213  # the cycles
 
 
 @final

@@ -1,203 +1,229 @@
 """The engine for long runs: threaded code in C, with hot blocks stitched into machine code.
 
-The handlers and the stencils are built once for a model. Control stays in native code until a slice
-of steps is used up, a block is not yet decoded, or an instruction needs more than C does: a host
-call, a counter, a fault, a store to decoded code. That instruction is handed over, untouched, to
-the interpreter. Between slices, the blocks that have run often are stitched; nothing else changes.
+Control stays in native code until a slice of steps is used up, a block is not yet decoded, or an
+instruction needs more than C does: a host call, a device, a trap, a store to decoded code. That
+instruction is handed over, untouched, to the interpreter. So is one whose kind has no handler yet,
+until that has cost about as much as building it. Between slices, the blocks that have run often are
+stitched; nothing else changes.
 """
 
 import ctypes
-from array import array
 from contextlib import suppress
 from typing import Final, final
 
-from targetsmith.sim.blocks import Block, Blocks, address_of, host_address, set_to_words
-from targetsmith.sim.c_source import FIRST_HANDLER, c_source, host_fuses, set_words
+from targetsmith.sim import c_source
+from targetsmith.sim import state as word
+from targetsmith.sim.blocks import Block, Blocks, Part
 from targetsmith.sim.interpreter import Interpreter
-from targetsmith.sim.library import Library, Source, load_library
-from targetsmith.sim.machine import IDLE_SLOT, NO_SLOT, Machine
-from targetsmith.sim.memory import Range, zeros
-from targetsmith.sim.stencils import load_stencils
+from targetsmith.sim.library import Handlers, has_native_host
+from targetsmith.sim.machine import IDLE_SLOT, NO_SLOT
+from targetsmith.sim.memory import zeros
+from targetsmith.sim.state import WORD_MASK, State, address_of, host_address, set_to_words
+from targetsmith.sim.stencils import Stencils, can_stitch
 from targetsmith.sim.stitcher import Stitcher
-from targetsmith.support import cache
 
 STEPS_BEFORE_STITCHING: Final = 4_000_000
-STEPS_BEFORE_BUILDING_STENCILS: Final = 40_000_000
-HOT_COUNT: Final = 200
+STEPS_BEFORE_BUILDING_STENCILS: Final = 30_000_000
+HOT_COUNT: Final = 1000
 """How often a block has run before it is stitched."""
 _LONGEST_SLICE: Final = 50_000_000
 """Steps between chances for Python to see a signal."""
-_SHORT_SLICE: Final = 100
+_SHORT_SLICE: Final = 30
 """Steps that the interpreter makes in about the time of a way into native code and back."""
-
-# The words of struct machine, after the six bounds
-_READABLE: Final = 6
-_PC: Final = 12
-_STOPPED: Final = 13
-_HANDED_OVER: Final = 14
-_TAKEN: Final = 15
-_DESTINATION: Final = 16
-_TAKEN_BRANCHES: Final = 17
-_STALLS: Final = 18
-_LINK: Final = 19
-_LOADED: Final = 21
-
+_PATIENCE: Final = 1500
+"""How often the interpreter stands in for missing handlers before they are built."""
+_SMALL_ROUTINE: Final = 12
+_MOST_FORESEEN: Final = 100
+"""If a CPU has no more routines than this with so few steps, the first build takes them all."""
 _QUEUED_SIZE: Final = 32
-_WIDEST_ACCESS: Final = 8
+_Search: Final = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_uint64] * 5)
 
 
-def start_engine(interpreter: Interpreter, may_build: bool) -> "NativeEngine | None":
+def start_engine(interpreter: Interpreter, choice: str, may_build: bool) -> "NativeEngine | None":
+    """Unless the choice is `auto`, all that the CPU has is built at once."""
+    if not has_native_host():
+        return None
     machine = interpreter.machine
-    library = load_library(_source(machine, False), may_build)
-    return None if library is None else NativeEngine(interpreter, library)
-
-
-def _source(machine: Machine, as_stencils: bool) -> Source:
-    target = machine.target
-
-    def text() -> str:
-        instructions = [target.instructions[number] for number in target.semantics.meanings]
-        routines = [(machine.routine(each), each.has_delay_slot) for each in instructions]
-        return c_source(target, routines, as_stencils)
-
-    return Source(cache.key(target.key, cache.code_key("sim"), str(host_fuses())), text)
+    handlers, glue = Handlers(machine), [*c_source.BLOCK_GLUE, c_source.SEARCH]
+    meanings = machine.target.semantics.meanings
+    if choice != "auto":
+        handlers.build([*glue, *meanings])
+    elif may_build:
+        routines = {n: machine.routine(machine.target.instructions[n]) for n in meanings}
+        small = [n for n, routine in routines.items() if len(routine.steps) <= _SMALL_ROUTINE]
+        seen = [decoded.kind for decoded in machine.decoded.values()]
+        handlers.build([*glue, *seen, *(small if len(small) <= _MOST_FORESEEN else ())])
+    return NativeEngine(interpreter, handlers, choice) if all(map(handlers.get, glue)) else None
 
 
 @final
 class NativeEngine:
-    def __init__(self, interpreter: Interpreter, library: Library) -> None:
+    def __init__(self, interpreter: Interpreter, handlers: Handlers, choice: str) -> None:
         self._interpreter = interpreter
         self._machine = machine = interpreter.machine
-        self._library = library
-        self._search = library.symbols["search"]
-        self._search.argtypes = [ctypes.c_uint64] * 5
-        self._search.restype = ctypes.c_int64
-        numbers = machine.target.semantics.meanings
-        self._indices = {number: FIRST_HANDLER + index for index, number in enumerate(numbers)}
-        table = library.handlers(FIRST_HANDLER + len(numbers))
-        handlers = {number: table[index] for number, index in self._indices.items()}
-        self._blocks = Blocks(machine, table[:FIRST_HANDLER], handlers)
-        machine.unsettled_cycles = self._unsettled_cycles
-        self._unsettled: int | None = None
-        """Kept until native code runs again."""
-        self._stitcher: Stitcher | None = None
-        self._is_eager = False
-        self._stencil_attempts = [STEPS_BEFORE_BUILDING_STENCILS, STEPS_BEFORE_STITCHING]
-
-        memory = machine.memory
-        self._memory = (host_address(memory.data) - memory.base) % (1 << 64)
-        self._ranges = [_range_words(memory.readable), _range_words(memory.writable)]
-        self._queue = zeros(_QUEUED_SIZE * library.number("queue_size"))
-        self._set_words = set_words(machine.target)
-        self._state = array("Q", [0]) * (_LOADED + self._set_words)
-        self._put(_READABLE, [
-            *map(address_of, self._ranges),
-            (host_address(memory.watched) - memory.base) % (1 << 64),
-            host_address(self._queue), address_of(self._blocks.table),
-            ctypes.cast(self._search, ctypes.c_void_p).value or 0,
-        ])  # fmt: skip
+        self._handlers = handlers
+        self._stencils = Stencils(machine) if choice != "threaded" and can_stitch() else None
+        self._is_eager = choice == "stitched"
+        if self._is_eager and self._stencils is not None:
+            glue = [*c_source.BLOCK_GLUE, *c_source.STENCIL_GLUE]
+            self._stencils.build([*glue, *machine.target.semantics.meanings])
+        self._search_address = handlers.get(c_source.SEARCH) or 0
+        self._search = _Search(self._search_address)
+        self._cells = address_of(machine.cells) + 8 * word.cell_bias(machine)
+        self._set_words = word.set_words(machine)
+        self._queue = zeros(0)
+        self._kinds: dict[int, int] = {}
+        """The handlers that blocks have."""
+        self._may_change = False
+        self._stand_ins = 0
+        self._next_look = STEPS_BEFORE_STITCHING
+        self._waiting: list[Block] = []
+        """Hot blocks for which there are no stencils yet."""
+        self._begin()
 
     def run(self, limit: int) -> None:
         """Go on until the machine has made so many steps in all."""
-        machine = self._machine
-        next_look = max(STEPS_BEFORE_STITCHING, machine.steps)
+        machine, interpreter = self._machine, self._interpreter
         while machine.steps < limit:
-            self._blocks.drop_overwritten()
-            if machine.steps >= next_look:
-                self._stitch(HOT_COUNT)
-                next_look = machine.steps + min(machine.steps // 4, _LONGEST_SLICE)
-            block = self._blocks.get(machine.pc) if machine.slot == NO_SLOT else None
+            if machine.steps >= machine.horizon:
+                interpreter.look()
+            self._keep_up()
+            is_plain = machine.slot == NO_SLOT and machine.memory.on_store is None
+            block = self._blocks.get(machine.pc) if is_plain else None
             if self._is_eager:
                 self._stitch(0)
-            length = 0 if block is None else len(block.instructions)
-            budget = min(max(next_look - machine.steps, length), limit - machine.steps)
-            start, self._unsettled = machine.steps, None
-            if not 0 < length <= budget or self._run_slice(budget):
-                self._interpreter.run(machine.steps + 1)
-            if self._unsettled is not None and machine.steps - start < _SHORT_SLICE:
-                self._interpreter.run(min(machine.steps + _SHORT_SLICE, limit))  # it polls a clock
+            start, end = machine.steps, min(limit, machine.horizon)
+            if block is None:
+                self._stand_in()
+                interpreter.run(start + 1)
+            elif end - start < len(block.instructions):
+                interpreter.run(max(end, start + 1))
+            else:
+                budget = min(max(self._next_look - start, len(block.instructions)), end - start)
+                if self._run_slice(budget):
+                    is_short = machine.steps - start < _SHORT_SLICE and not self._is_eager
+                    interpreter.run(min(machine.steps + (_SHORT_SLICE if is_short else 1), limit))
 
-    def stitch_all(self) -> bool:
-        """From now on, stitch each block before it first runs. Tells whether that can be done."""
-        self._is_eager = True
-        self._start_stitcher(may_build=True)
-        return self._stitcher is not None
+    def stop_at(self, addresses: set[int]) -> None:
+        """Let no block run through these."""
+        if not self._blocks.drop(addresses):
+            self._begin_again()
 
-    def stitch_nothing(self) -> None:
-        self._stencil_attempts = []
+    def settle(self) -> None:
+        """Bring the counts of the machine's instructions up to date."""
+        self._blocks.settle()
 
-    def close(self) -> None:
-        """Bring the machine's counters up to date, and give up the native code."""
-        for block in self._blocks.by_address.values():
-            self._blocks.settle(block)
-        self._machine.taken_branches += self._state[_TAKEN_BRANCHES]
-        self._machine.stalls += self._state[_STALLS]
-        self._machine.unsettled_cycles = None
-        self._library.close()
+    def stitched_blocks(self) -> int:
+        return 0 if self._stitcher is None else self._stitcher.count
 
-    def _unsettled_cycles(self) -> int:
-        if self._unsettled is None:
-            pipeline, state = self._machine.target.pipeline, self._state
-            lost = (
-                state[_TAKEN_BRANCHES] * pipeline.taken_branch + state[_STALLS] * pipeline.load_use
+    def _begin(self) -> None:
+        self._state = State(self._machine)
+        self._state.put(word.QUEUE, [host_address(self._queue), self._search_address])
+        self._blocks = Blocks(self._machine, self._state, self._handler, self._may_change)
+        self._stitcher: Stitcher | None = None
+        self._waiting = []
+
+    def _begin_again(self) -> None:
+        self.settle()
+        self._begin()
+        self._next_look = min(self._next_look, self._machine.steps + STEPS_BEFORE_STITCHING)
+
+    def _handler(self, kind: int) -> int | None:
+        handler = self._kinds.get(kind)
+        if handler is None and (handler := self._handlers.get(kind)):
+            self._kinds[kind] = handler
+            machine = self._machine
+            items = (
+                machine.routine(machine.target.instructions[kind]).queue_size if kind >= 0 else 0
             )
-            self._unsettled = lost + self._blocks.unsettled_cycles()
-        return self._unsettled
+            if items * _QUEUED_SIZE > len(self._queue):
+                self._queue = zeros(items * _QUEUED_SIZE)
+                self._state.words[word.QUEUE] = host_address(self._queue)
+        return handler
 
-    def _start_stitcher(self, may_build: bool) -> None:
-        table = load_stencils(_source(self._machine, True), may_build)
-        if table:
-            with suppress(OSError):
-                self._stitcher = Stitcher(table, self._indices)
+    def _keep_up(self) -> None:
+        """With code that was overwritten, and with blocks that have become hot."""
+        machine = self._machine
+        if machine.overwritten:
+            if not self._blocks.drop(machine.overwritten):
+                self._may_change = True
+                self._begin_again()
+            machine.overwritten.clear()
+        if machine.steps >= self._next_look:
+            self._stitch(HOT_COUNT)
+            self._next_look = machine.steps + min(machine.steps // 4, _LONGEST_SLICE)
+
+    def _stand_in(self) -> None:
+        decoded = self._machine.decoded.get(self._machine.pc)
+        if decoded is not None and self._handlers.unbuilt:
+            slot = self._machine.decoded.get(decoded.end) if decoded.has_delay_slot else None
+            self._stand_ins += any(e and e.kind in self._handlers.unbuilt for e in (decoded, slot))
+        if self._stand_ins > _PATIENCE:
+            self._stand_ins = 0
+            self._handlers.build(())
+            self._begin_again()
 
     def _stitch(self, least_count: int) -> None:
-        attempts = self._stencil_attempts
-        if self._stitcher is None and attempts and self._machine.steps >= attempts[-1]:
-            self._start_stitcher(attempts.pop() == STEPS_BEFORE_BUILDING_STENCILS)
+        stencils = self._stencils
+        if stencils is None:
+            return
+        blocks = [block for block in self._waiting if block.parts] + self._blocks.take_hot(
+            least_count
+        )
+        kinds = {*c_source.STENCIL_GLUE, *[part.kind for block in blocks for part in block.parts]}
+        self._waiting = []
+        if any(stencils.get(kind) is None and kind in stencils.unbuilt for kind in kinds):
+            if self._machine.steps < STEPS_BEFORE_BUILDING_STENCILS:
+                self._waiting = blocks
+                return
+            stencils.build([*kinds, *self._kinds])
+        if self._stitcher is None and all(map(stencils.get, c_source.STENCIL_GLUE)):
+            with suppress(OSError):
+                self._stitcher = Stitcher(stencils, self._blocks)
         if self._stitcher is not None:
-            self._stitcher.stitch(self._blocks.take_hot(least_count))
+            self._stitcher.stitch(list(dict.fromkeys(blocks)))
 
     def _run_slice(self, budget: int) -> bool:
         """Run native code, and tell whether it has handed an instruction over."""
-        machine, memory, state = self._machine, self._machine.memory, self._state
-        self._put(0, [
-            memory.read_low, _span(memory.read_low, memory.read_high),
-            memory.write_low, _span(memory.write_low, memory.write_high),
-            memory.guard_low, memory.guard_high - memory.guard_low,
+        machine, state = self._machine, self._state
+        words = state.words
+        if machine.memory.revoked:
+            state.update_memory()
+        low, high = self._interpreter.stack.quiet_range()
+        extra_cycles = machine.extra_cycles & WORD_MASK
+        state.put(word.STACK_LOW, [
+            low & WORD_MASK, min(high - low, WORD_MASK), machine.pc, machine.steps + budget,
+            extra_cycles, 0, 0,
         ])  # fmt: skip
-        self._put(_LOADED, set_to_words(machine.loaded, self._set_words))
-        state[_PC], state[_LINK], state[_HANDED_OVER] = machine.pc, 0, 0
-        cells = address_of(machine.cells)
-        left: int = self._search(cells, address_of(state), self._memory, 0, budget)
+        words[word.LINK] = 0
+        if self._set_words:
+            state.put(word.LOADED, set_to_words(machine.loaded, self._set_words))
+        left: int = self._search(self._cells, state.address, state.memory_address, 0, budget)
         machine.steps += budget - left
-        block, index = self._blocks.positions[state[_STOPPED]]
-        if state[_HANDED_OVER]:
-            self._stop_within(block, index)
-            return True
-        machine.pc = state[_PC]
+        added = (words[word.EXTRA_CYCLES] - extra_cycles) & WORD_MASK
+        machine.extra_cycles += added - (added >> 63 << 64)
+        block, part = self._blocks.positions[words[word.STOPPED]]
+        if words[word.HANDED_OVER]:
+            self._stop_within(block, part)
+            return not part.is_after_move
+        machine.pc = words[word.PC]
         machine.previous = block.instructions[-1].address
-        machine.loaded = sum(state[_LOADED + n] << (64 * n) for n in range(self._set_words))
+        machine.loaded = sum([words[word.LOADED + n] << (64 * n) for n in range(self._set_words)])
         return False
 
-    def _stop_within(self, block: Block, index: int) -> None:
-        machine, state = self._machine, self._state
-        self._blocks.cut_short(block, index)
-        machine.pc = block.instructions[index].address
+    def _stop_within(self, block: Block, part: Part) -> None:
+        machine, words = self._machine, self._state.words
+        self._blocks.cut_short(block, part.completed)
+        machine.pc = block.address
         machine.loaded = 0  # a stall on entering the block has been counted
-        if index:
-            before = block.instructions[index - 1]
-            machine.loaded = before.loads
-            if before.has_delay_slot:
-                machine.slot = state[_DESTINATION] if state[_TAKEN] else IDLE_SLOT
-
-    def _put(self, start: int, words: list[int]) -> None:
-        for index, word in enumerate(words):
-            self._state[start + index] = word
-
-
-def _range_words(ranges: list[Range]) -> "array[int]":
-    return array("Q", [min(bound, (1 << 64) - 1) for pair in [*ranges, (0, 0)] for bound in pair])
-
-
-def _span(low: int, high: int) -> int:
-    return max(0, high - low - _WIDEST_ACCESS + 1)
+        if not part.completed:
+            return
+        last = block.instructions[part.completed - 1]
+        machine.pc, machine.previous, machine.loaded = last.end, last.address, last.loads
+        destination = words[word.DESTINATION] if words[word.TAKEN] else IDLE_SLOT
+        if last.has_delay_slot:
+            machine.slot = destination
+        elif part.completed > 1 and block.instructions[part.completed - 2].has_delay_slot:
+            machine.pc = last.end if destination == IDLE_SLOT else destination
+        if part.is_after_move:
+            self._interpreter.stack.moved(last)

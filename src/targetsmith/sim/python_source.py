@@ -1,7 +1,7 @@
 """Print a routine as a Python function of its fields, which returns where it jumps to, or -1.
 
-The text is made of the templates here, numbers, and the numbered names of atoms. It uses the names
-`cells`, `load`, `store`, `stop`, `count`, `ieee` and `host_call`.
+The text is made of the templates here, numbers, and the numbered names of atoms. The interpreter
+gives the names that the templates use.
 """
 
 from collections.abc import Callable
@@ -41,8 +41,12 @@ _TEMPLATES: Final = {
     micro.WRITE: "cells[{0}] = cells[{0}] & {2} | {1}",
     micro.QUEUE_WRITE: "writes.append(({0}, {1}, {2}))",
     micro.QUEUE_STORE: "stores.append(({0}, {1}, {size}))",
-    micro.STOP: "stop({detail})",
-    micro.COUNT: "count({detail})",
+    micro.STOP: "stop({detail}, {all})",
+    micro.COUNT: "count({detail}) & {mask}",
+    micro.ALERT: "alert()",
+    micro.HOST_CALL: "host_call()",
+    micro.HALT: "halt({0})",
+    micro.IDLE: "idle({0})",
 }
 
 _EMPTY_QUEUES: Final = (
@@ -73,8 +77,7 @@ def _source(routine: Routine) -> str:
             lines.append(indent + _statement(step))
     if routine.queue_size:
         lines += _EMPTY_QUEUES
-    if routine.host_call is not None:
-        lines.append(_guarded(routine.host_call, "host_call()"))
+    lines += [_statement(step) for step in routine.requests]
     if routine.taken is not None:
         lines.append(_guarded(routine.taken, f"return {routine.destination.text}"))
     parameters = ", ".join([f"f{n}" for n in range(len(routine.fields))])
@@ -115,5 +118,11 @@ def _expression(step: Micro) -> str:
         return f"cells[{texts[0]}] = {texts[1]}"
     width = step.result.width or (step.arguments[-1].width if texts else 0)
     return _TEMPLATES[step.operation].format(
-        *texts, mask=(1 << width) - 1, width=width, size=width // 8, sign=sign, detail=step.detail
+        *texts,
+        all=", ".join(texts),
+        mask=(1 << width) - 1,
+        width=width,
+        size=width // 8,
+        sign=sign,
+        detail=step.detail,
     )

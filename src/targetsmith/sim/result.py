@@ -2,6 +2,15 @@
 
 from typing import NamedTuple
 
+from targetsmith.target.model import NONE
+
+
+class Work(NamedTuple):
+    """What was done at one address."""
+
+    instructions: int
+    cycles: int
+
 
 class Result(NamedTuple):
     exit_status: int
@@ -13,14 +22,25 @@ class Result(NamedTuple):
     cycles: int
     counts: dict[str, int]
     """By the name of the instruction's record, the most frequent first."""
+    profile: dict[int, Work]
+    """By address, in their order. It adds up to `instructions` and `cycles`."""
 
 
 class Fault(Exception):
-    """The simulated program cannot go on."""
+    """The simulated program cannot go on, unless it has a handler for the cause."""
+
+    def __init__(self, message: str, cause: int = NONE, value: int | None = None) -> None:
+        super().__init__(message)
+        self.cause = cause
+        self.value = value
+        """What the handler is told, if not the instruction's bits."""
 
 
 class Exit(Exception):
-    """The simulated program has asked to end. The argument is its status."""
+    """The simulated program has asked to end."""
+
+    def __init__(self, status: int) -> None:
+        self.status = status & 0xFF
 
 
 def format_stats(result: Result) -> str:

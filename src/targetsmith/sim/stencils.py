@@ -6,10 +6,11 @@ they are. The host must be x86-64.
 
 import marshal
 import os
-from io import BytesIO
-from typing import Final, NamedTuple
+from struct import iter_unpack, unpack_from
+from typing import Final, NamedTuple, final
 
-from targetsmith.sim.library import COMPILE, Source, built
+from targetsmith.sim.library import COMPILE, Functions
+from targetsmith.sim.machine import Machine
 
 # What fills a hole: a field's index stands for the field, and these for the rest
 FIRST_CELL: Final = 1 << 16  # plus a field's index: the offset of the cell that the field names
@@ -22,85 +23,125 @@ BLOCK: Final = -6
 LINK: Final = -7
 ADDRESS: Final = -8
 
-GLUE: Final = ("arrive", "resume", "follow", "give_up")
-"""The stencils of engine.h that stand between those of instructions."""
-
 _HOLES: Final = {
     "hole_next": NEXT, "hole_taken": TAKEN, "hole_rare": RARE, "hole_words": WORDS,
     "hole_length": LENGTH, "hole_block": BLOCK, "hole_link": LINK, "hole_address": ADDRESS,
 }  # fmt: skip
 
-# At -Os a conditional jump goes straight to its hole, and the common path comes last.
-_COMMAND: Final = (
-    *COMPILE, "-Os", "-fno-pic", "-mcmodel=small", "-ffunction-sections", "-fno-jump-tables",
-    "-mno-implicit-float", "-fcf-protection=none", "-Xclang", "-no-enable-noundef-analysis",
-)  # fmt: skip
+# The forms of a hole, apart from a number of 4 or 8 bytes
+DISTANCE: Final = 0  # 4 bytes, from its own end to where a jump goes
+DISPLACEMENT: Final = 1  # 4 bytes that are added to `cells`; one will do if it fits
+
 _ABSOLUTE_SIZES: Final = {1: 8, 10: 4, 11: 4}  # by the type of relocation
+_SIGNED: Final = 11
 _RELATIVE: Final = (2, 4)
-_JUMP_OPCODE: Final = 0xE9
-JUMP_SIZE: Final = 5
+_JUMP: Final = b"\xe9"
+
+
+class Hole(NamedTuple):
+    before: bytes
+    """The code since the last hole."""
+    form: int
+    filler: int
+    addend: int
 
 
 class Stencil(NamedTuple):
-    code: bytes
-    numbers: tuple[tuple[int, int, int, int], ...]
-    """For each hole that takes a number: its offset, its size, what fills it, and an addend."""
-    jumps: tuple[tuple[int, int], ...]
-    """For each that takes a 4-byte distance from its own end: its offset, and what fills it."""
+    holes: tuple[Hole, ...]
+    rest: bytes
     can_fall_through: bool
-    """Whether it ends with a jump to NEXT, which is then the last of `jumps`."""
+    """Whether it ends with a jump to NEXT, which is then the last hole."""
+    is_straight: bool
+    """Whether it has no jump within itself, and so may be shortened."""
+    size: int
 
 
-def load_stencils(source: Source, may_build: bool) -> dict[str, Stencil]:
-    """By function, except for those that need more than their holes. Empty if none can be had."""
-    data = (
-        built(source, (_COMMAND,), _digest, may_build) if os.uname().machine == "x86_64" else None
-    )
-    table = {} if data is None else {name: Stencil(*row) for name, row in marshal.loads(data)}
-    return table if all(name in table for name in GLUE) else {}
+def can_stitch() -> bool:
+    return os.uname().machine == "x86_64"
 
 
-def _digest(object_file: bytes) -> bytes:
-    from elftools.elf.elffile import ELFFile
-    from elftools.elf.relocation import RelocationSection
-    from elftools.elf.sections import SymbolTableSection
+@final
+class Stencils(Functions[Stencil]):
+    """There is none for a function that needs more than its holes."""
 
-    sections = {section.name: section for section in ELFFile(BytesIO(object_file)).iter_sections()}
-    symbols = sections[".symtab"]
-    assert isinstance(symbols, SymbolTableSection)
-    holes = [_hole(symbol.name) for symbol in symbols.iter_symbols()]
-    rows = []
-    for name, section in sections.items():
-        if name.startswith(".rela.text.") and isinstance(section, RelocationSection):
-            relocations = [
-                (each["r_offset"], each["r_info_type"], holes[each["r_info_sym"]], each["r_addend"])
-                for each in section.iter_relocations()
-            ]
-            stencil = _stencil(sections[name.removeprefix(".rela")].data(), relocations)
-            if stencil is not None:
-                rows.append((name.removeprefix(".rela.text."), tuple(stencil)))
-    return marshal.dumps(rows, 2)
+    # At -Os a conditional jump goes straight to its hole, and the common path comes last.
+    commands = ((
+        *COMPILE, "-Os", "-fno-pic", "-mcmodel=small", "-ffunction-sections", "-fno-jump-tables",
+        "-mno-implicit-float", "-fcf-protection=none", "-Xclang", "-no-enable-noundef-analysis",
+        "-Wa,-L",
+    ),)  # fmt: skip
+
+    def __init__(self, machine: Machine) -> None:
+        super().__init__(machine, True)
+        self._tables: dict[bytes, dict[str, tuple[bytes, list[_Relocation], bool]]] = {}
+
+    def digest(self, product: bytes) -> bytes:
+        return marshal.dumps(_functions(product), 2)
+
+    def load(self, batch: bytes, name: str) -> Stencil | None:
+        if batch not in self._tables:
+            self._tables[batch] = marshal.loads(batch)
+        return _stencil(*self._tables[batch][name])
 
 
-def _hole(symbol: str) -> int | None:
+_Relocation = tuple[int, int, str, int]
+"""Its offset, type, symbol and addend."""
+
+
+def _functions(file: bytes) -> dict[str, tuple[bytes, list[_Relocation], bool]]:
+    """From an ELF object, each one's code and relocations, and whether it has no labels.
+
+    pyelftools takes longer to import than the object takes to compile.
+    """
+    start, count = unpack_from("<Q", file, 40)[0], unpack_from("<H", file, 60)[0]
+    headers = list(iter_unpack("<II16xQQII16x", file[start : start + 64 * count]))
+    contents = [file[offset : offset + size] for _, _, offset, size, _, _ in headers]
+    table = next(index for index, header in enumerate(headers) if header[1] == 2)
+    texts = contents[headers[table][4]]
+    symbols = [
+        (texts[name : texts.index(0, name)].decode(), section)
+        for name, section in iter_unpack("<I2xH16x", contents[table])
+    ]
+    relocations = {
+        section: [
+            (offset, kind, symbols[symbol][0], addend)
+            for offset, kind, symbol, addend in iter_unpack("<QIIq", content)
+        ]
+        for (_, section_type, _, _, _, section), content in zip(headers, contents, strict=True)
+        if section_type == 4
+    }
+    labelled = {section for name, section in symbols if name.startswith(".LBB")}
+    return {
+        name: (contents[section], sorted(relocations.get(section, [])), section not in labelled)
+        for name, section in symbols
+        if name.startswith("f") and 0 < section < count
+    }
+
+
+def _filler(symbol: str) -> int | None:
     kind, _, index = symbol.rpartition("_")
     if kind in ("hole_field", "hole_cell"):
         return int(index) + (FIRST_CELL if kind == "hole_cell" else 0)
     return _HOLES.get(symbol)
 
 
-def _stencil(code: bytes, relocations: list[tuple[int, int, int | None, int]]) -> Stencil | None:
-    numbers: list[tuple[int, int, int, int]] = []
-    jumps: list[tuple[int, int]] = []
-    for offset, kind, hole, addend in relocations:
-        if hole is None:
-            return None
-        if hole in (NEXT, TAKEN, RARE) and kind in _RELATIVE and addend == -4:
-            jumps.append((offset, hole))
-        elif hole not in (NEXT, TAKEN, RARE) and kind in _ABSOLUTE_SIZES:
-            numbers.append((offset, _ABSOLUTE_SIZES[kind], hole, addend))
+def _stencil(code: bytes, relocations: list[_Relocation], is_straight: bool) -> Stencil | None:
+    holes: list[Hole] = []
+    done = 0
+    for offset, kind, symbol, addend in relocations:
+        filler = _filler(symbol)
+        if filler in (NEXT, TAKEN, RARE) and kind in _RELATIVE and addend == -4:
+            form = DISTANCE
+        elif filler not in (None, NEXT, TAKEN, RARE) and kind in _ABSOLUTE_SIZES:
+            follows_modrm = kind == _SIGNED and code[offset - 1] & 0xC7 == 0x87  # disp32(%rdi)
+            is_cell = symbol.startswith("hole_cell")
+            form = (
+                DISPLACEMENT if is_straight and is_cell and follows_modrm else _ABSOLUTE_SIZES[kind]
+            )
         else:
             return None
-    jumps.sort()
-    ends_so = jumps[-1:] == [(len(code) - 4, NEXT)] and code[-JUMP_SIZE] == _JUMP_OPCODE
-    return Stencil(code, tuple(numbers), tuple(jumps), ends_so)
+        holes.append(Hole(code[done:offset], form, filler or 0, addend))
+        done = offset + max(form, 4)
+    ends_so = bool(holes) and done == len(code) and holes[-1].filler == NEXT
+    can_fall_through = ends_so and holes[-1].before.endswith(_JUMP)
+    return Stencil(tuple(holes), code[done:], can_fall_through, is_straight, len(code))

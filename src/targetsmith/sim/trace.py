@@ -1,33 +1,59 @@
-"""One line for each completed instruction: its address, word and text, and what it wrote.
+"""One line for each completed instruction, in our own format or as Spike's commit log.
 
-The interpreter's routines get the tracer in place of the cells, so it sees every write. Written
-cells are named by the widest registers that they make up.
+The interpreter's routines get the tracer in place of the cells and of memory, so it sees every
+access. Written cells are named by the widest registers that they make up.
 """
 
-from typing import TextIO, final
+from collections.abc import Callable
+from typing import Final, TextIO, final
 
-from targetsmith.sim.machine import Decoded, Machine, word_text
-from targetsmith.target.model import Register
-from targetsmith.target.semantics import CELL_BITS, cells_per_element
+from targetsmith.mc.printer import Printer
+from targetsmith.sim.machine import Decoded, Machine, hex_text
+from targetsmith.sim.procedures import Procedures
+from targetsmith.target import semantics as form
+from targetsmith.target.model import NONE, Register
+from targetsmith.target.semantics import (
+    CELL_BITS,
+    VisibleRegister,
+    all_effects,
+    all_values,
+    cells_per_element,
+)
+
+_SPIKE_HEADING: Final = "core   0: 3"
+"""The hart and its privilege."""
 
 
 @final
 class Tracer:
-    def __init__(self, machine: Machine, stream: TextIO) -> None:
-        from targetsmith.mc.printer import Printer
-
+    def __init__(self, machine: Machine, stream: TextIO, as_spike: bool) -> None:
         self._machine = machine
         self._stream = stream
+        self._as_spike = as_spike
         self._printer = Printer(machine.target)
         self._heading = ""
         self._written: list[int] = []
-        self._stores: list[str] = []
+        self._loads: list[int] = []
+        self._stores: list[tuple[int, str]] = []
         self._word_column = 2 + 2 * max(i.size for i in machine.target.instructions if i.width)
         self._holders: dict[int, list[Register]] = {}
         """The registers that each cell is in, the widest first."""
         for register in sorted(machine.target.registers, key=lambda found: -found.bits):
             for piece in machine.storage.pieces[register.number]:
                 self._holders.setdefault(piece.cell, []).append(register)
+        self._control: dict[int, VisibleRegister] = {}
+        """By cell, the first control register that a write to it is seen in."""
+        for control in machine.target.semantics.system.control:
+            places = [
+                each.values[0] for each in all_effects(control.write) if each.kind == form.SET
+            ]
+            for place in all_values(places):
+                if place.operation == form.ELEMENT:
+                    self._control.setdefault(
+                        machine.storage.states[place.detail].first_cell, control
+                    )
+        flags = machine.target.semantics.float_flags
+        self._flags = NONE if flags is None else machine.storage.states[flags.detail].first_cell
 
     def __getitem__(self, cell: int) -> int:
         return self._machine.cells[cell]
@@ -36,57 +62,99 @@ class Tracer:
         self._machine.cells[cell] = value
         self._written.append(cell)
 
+    def load(self, address: int, size: int) -> int:
+        self._loads.append(address)
+        return self._machine.memory.load(address, size)
+
     def store(self, address: int, value: int, size: int) -> None:
+        self._stores.append((address, hex_text(value, 8 * size)))
         self._machine.memory.store(address, value, size)
-        self._stores.append(f"[{self._address(address)}]={_hex(value, 8 * size)}")
 
     def note_register(self, register: int) -> None:
         self._written += [piece.cell for piece in self._machine.storage.pieces[register]]
 
-    def begin(self, decoded: Decoded) -> None:
-        memory = self._machine.memory
-        word = word_text(memory.fetch(decoded.address, decoded.end - decoded.address), memory)
-        text = " ".join(self._printer.text(decoded.form).split())
-        address = self._address(decoded.address)
-        self._heading = f"{address}  {word.ljust(self._word_column)}  {text.ljust(28)}"
+    def clear(self) -> None:
+        self._written, self._loads, self._stores = [], [], []
 
-    def end(self, destination: int) -> None:
-        writes = self._register_writes() + self._state_writes() + self._stores
-        if destination >= 0:
-            writes.append(f"pc={self._address(destination)}")
-        self._stream.write(f"{self._heading}  {' '.join(writes)}".rstrip() + "\n")
-        self._written, self._stores = [], []
+    def run(self, decoded: Decoded, routine: Callable[[], int]) -> int:
+        """Spike logs the flags of floats whenever one is raised, even if it was set before."""
+        self.clear()
+        address, word = (
+            self._address(decoded.address),
+            hex_text(*self._machine.word(decoded.address)),
+        )
+        if not self._as_spike:
+            text = " ".join(self._printer.text(decoded.form).split())
+            self._heading = f"{address}  {word.ljust(self._word_column)}  {text.ljust(28)}"
+            return routine()
+        self._heading = f"{_SPIKE_HEADING} {address} ({word})"
+        if self._flags == NONE or not decoded.routine.only_raises_flags:
+            return routine()
+        cells = self._machine.cells
+        before, cells[self._flags] = cells[self._flags], 0
+        try:
+            return routine()
+        finally:
+            cells[self._flags] |= before
 
-    def _address(self, address: int) -> str:
-        return _hex(address, self._machine.target.pointer_bits)
+    def end(self, destination: int, procedures: Procedures) -> None:
+        if self._as_spike:
+            print(self._heading, *self._spike_items(procedures), file=self._stream)
+        else:
+            self._write_line(self._heading, destination)
 
-    def _register_writes(self) -> list[str]:
-        machine, unnamed = self._machine, set(self._written)
-        writes: list[str] = []
-        for cell in self._written:
-            holders = self._holders.get(cell, []) if cell in unnamed else []
-            for register in holders:
-                cells = {piece.cell for piece in machine.storage.pieces[register.number]}
-                if cells <= unnamed or register is holders[-1]:
-                    unnamed -= cells
-                    name = self._printer.registers[register.number]
-                    value = _hex(machine.read_register(register.number), register.bits)
-                    writes.append(f"{name or register.name}={value}")
-                    break
-        return writes
+    def entered(self) -> None:
+        """A handler. Spike's log has no line for that."""
+        if not self._as_spike:
+            self._write_line("trap", self._machine.pc)
 
-    def _state_writes(self) -> list[str]:
-        writes: list[str] = []
-        for state in self._machine.storage.states:
+    def _write_line(self, heading: str, destination: int) -> None:
+        machine, names = self._machine, self._printer.registers
+        writes = [
+            f"{names[each.number] or each.name}={self._value(each)}" for each in self._registers()
+        ]
+        for state in machine.storage.states:
             size = cells_per_element(state.bits)
             indices = {(cell - state.first_cell) // size for cell in self._written}
             for index in sorted(n for n in indices if 0 <= n < state.length):
                 first = state.first_cell + index * size
                 value = sum(self[first + n] << (n * CELL_BITS) for n in range(size))
                 name = state.name if state.length == 1 else f"{state.name}[{index}]"
-                writes.append(f"{name}={_hex(value, state.bits)}")
-        return writes
+                writes.append(f"{name}={hex_text(value, state.bits)}")
+        writes += [f"[{self._address(address)}]={value}" for address, value in self._stores]
+        if destination >= 0:
+            writes.append(f"pc={self._address(destination)}")
+        self._stream.write(f"{heading}  {' '.join(writes)}".rstrip() + "\n")
 
+    def _spike_items(self, procedures: Procedures) -> list[str]:
+        """Registers come by their numbers, those that have none last; then loads and stores."""
+        registers = [
+            (each.encoding, f"{(*each.spellings, each.name)[0]:3} {self._value(each)}")
+            for each in self._registers()
+        ]
+        controls = [self._control[cell] for cell in self._written if cell in self._control]
+        for control in {each.number: each for each in controls}.values():
+            value = hex_text(procedures.evaluate(control.read), control.bits)
+            registers.append((control.number, f"c{control.number}_{control.name} {value}"))
+        items = [text for _, text in sorted(registers, key=lambda pair: pair[0])]
+        items += [f"mem {self._address(address)}" for address in self._loads]
+        return items + [f"mem {self._address(address)} {value}" for address, value in self._stores]
 
-def _hex(value: int, bits: int) -> str:
-    return "0x" + hex(value)[2:].zfill((bits + 3) // 4)
+    def _address(self, address: int) -> str:
+        return hex_text(address, self._machine.target.pointer_bits)
+
+    def _value(self, register: Register) -> str:
+        return hex_text(self._machine.read_register(register.number), register.bits)
+
+    def _registers(self) -> list[Register]:
+        machine, unnamed = self._machine, set(self._written)
+        registers: list[Register] = []
+        for cell in self._written:
+            holders = self._holders.get(cell, []) if cell in unnamed else []
+            for register in holders:
+                cells = {piece.cell for piece in machine.storage.pieces[register.number]}
+                if cells <= unnamed or register is holders[-1]:
+                    unnamed -= cells
+                    registers.append(register)
+                    break
+        return registers

@@ -38,6 +38,7 @@ SELECT: Final = 106  # one bit, the value if it is set, the value if it is not
 NEXT_PC: Final = 107  # the address after the instruction
 COUNTER: Final = 108  # detail: INSTRUCTIONS or CYCLES, of those before this one
 UNBOXED: Final = 109  # the low bits of a register whose others are all set, or else a NaN
+ARGUMENT: Final = 110  # outside instructions: what is written, or what a trap tells
 
 INSTRUCTIONS: Final = 0
 CYCLES: Final = 1
@@ -66,8 +67,26 @@ FRACTION_BITS: Final = {16: 10, 32: 23, 64: 52, 128: 112}
 SET: Final = 0  # values: an OPERAND, REGISTER, UNBOXED, ELEMENT, LOCAL, LOAD or PC; its value
 WHEN: Final = 1  # values: one bit
 REPEAT: Final = 2  # values: the LOCAL that counts from 0, the count, and a CONSTANT bound on it
-TRAP: Final = 3  # nothing is written
-HOST_CALL: Final = 4  # made after the writes
+TRAP: Final = 3  # nothing is written. Values: none, or a CONSTANT cause and perhaps what it tells.
+HOST_CALL: Final = 4  # made after the writes, as are the next two
+HALT: Final = 5  # values: the exit status
+IDLE: Final = 6  # values: the cycles
+
+# The causes of traps that every CPU has, and the names of their records
+PLAIN_TRAP: Final = 0
+BY_ZERO: Final = 1
+BAD_ROUNDING: Final = 2
+ILLEGAL_INSTRUCTION: Final = 3
+FETCH_FAULT: Final = 4
+LOAD_FAULT: Final = 5
+STORE_FAULT: Final = 6
+MISALIGNED_LOAD: Final = 7
+MISALIGNED_STORE: Final = 8
+HOST_CALL_TRAP: Final = 9
+CAUSE_RECORDS: Final = (
+    "PlainTrap", "DivisionByZero", "InvalidRounding", "IllegalInstruction", "FetchFault",
+    "LoadFault", "StoreFault", "MisalignedLoad", "MisalignedStore", "HostCallTrap",
+)  # fmt: skip
 
 CELL_BITS: Final = 64
 
@@ -106,6 +125,7 @@ class State(NamedTuple):
     bits: int
     length: int
     first_cell: int
+    initial: int
 
 
 class Storage(NamedTuple):
@@ -121,6 +141,39 @@ class Storage(NamedTuple):
     cell_count: int
 
 
+class VisibleRegister(NamedTuple):
+    """A control register with its number, or a mapped one with its address."""
+
+    name: str
+    number: int
+    bits: int
+    read: Value
+    write: tuple[Effect, ...]
+
+
+class Entry(NamedTuple):
+    """How the CPU takes a trap or an interrupt."""
+
+    condition: Value
+    wait: Value
+    """The cycles until an interrupt is due."""
+    effects: tuple[Effect, ...]
+    cycles: int
+
+
+class System(NamedTuple):
+    causes: tuple[str, ...]
+    """The text of each."""
+    traps: dict[int, tuple[Entry, ...]]
+    """By cause. Here and among the interrupts, the first whose condition holds is taken."""
+    interrupts: tuple[Entry, ...]
+    watched: dict[int, int]
+    """By cell, the bits that decide whether and when an interrupt comes."""
+    control: tuple[VisibleRegister, ...]
+    mapped: tuple[VisibleRegister, ...]
+    needs_alignment: bool
+
+
 class Semantics(NamedTuple):
     meanings: dict[int, Meaning]
     """By instruction, for the real ones of this variant."""
@@ -133,6 +186,23 @@ class Semantics(NamedTuple):
     """The remainder is then the dividend. If None, a division by zero traps."""
     float_flags: Value | None
     """The ELEMENT in which floating-point flags gather."""
+    system: System
+
+
+def all_effects(effects: tuple[Effect, ...]) -> list[Effect]:
+    """These and those within them."""
+    found = list(effects)
+    for effect in found:
+        found += effect.body
+    return found
+
+
+def all_values(roots: list[Value]) -> list[Value]:
+    """These and those within them."""
+    found = list(roots)
+    for value in found:
+        found += value.children
+    return found
 
 
 def infinity(width: int) -> int:

@@ -1,10 +1,10 @@
 """Give each real instruction its one meaning.
 
 The first of these that an instruction has decides: an InstructionSemantics record, the Semantics
-mixin, the SemanticsOf mixin or a CompressPat, its own Pattern, isMoveReg, and being the Nop or the
-instruction of HostCalls. A mistake in what was declared is an error of the description. A Pattern
-that does not tell everything only leaves its instruction without a meaning, which matters when it
-is executed.
+mixin, the SemanticsOf mixin or a CompressPat, its own Pattern, isMoveReg, and being named by
+HostCalls, Nop or HaltInstruction. A mistake in what was declared is an error of the description. A
+Pattern that does not tell everything only leaves its instruction without a meaning, which matters
+when it is executed.
 """
 
 from typing import Final
@@ -19,21 +19,21 @@ from targetsmith.target.reader.errors import Unsupported
 from targetsmith.target.reader.nodes import node_operations
 from targetsmith.target.reader.semantics.effects import EffectReader
 from targetsmith.target.reader.semantics.storage import lay_out_storage
-from targetsmith.target.reader.semantics.terms import MAX_BITS, Mistake, constant
-from targetsmith.target.reader.semantics.values import Context
-from targetsmith.target.reader.trees import Tree, read_trees
+from targetsmith.target.reader.semantics.system import read_system
+from targetsmith.target.reader.semantics.terms import MAX_BITS, Mistake, constant, resized
+from targetsmith.target.reader.semantics.values import Context, width_of
 from targetsmith.target.semantics import (
     Effect,
     Meaning,
     Semantics,
+    State,
     Storage,
     Value,
     cells_per_element,
 )
+from targetsmith.target.types import unsigned
 
 MAX_STATE_CELLS: Final = 1 << 22
-MAX_DEPTH: Final = 128
-"""Of an effect once it is read, so that whatever walks one may recurse."""
 
 
 def read_semantics(description: Description) -> Semantics:
@@ -57,7 +57,12 @@ def read_semantics(description: Description) -> Semantics:
         arithmetic is not None and arithmetic.get_bool("ShiftAmountsWrap"),
         boxes,
         rounding or constant(form.NEAREST_EVEN, form.MODE_BITS),
+        _causes(description),
+        _files(description),
+        {},
+        {},
     )
+    system = read_system(context)
     sides = {side.get_record("Instr"): side for side in description.active("InstructionSemantics")}
     meanings: dict[int, Meaning] = {}
     missing: dict[int, Note] = {}
@@ -75,11 +80,9 @@ def read_semantics(description: Description) -> Semantics:
         reader = EffectReader(context, instruction)
         try:
             if declaration is None:
-                meanings[instruction.number] = Meaning(_derived(reader, record), False)
+                meanings[instruction.number] = Meaning(_derived(reader, instruction, record), False)
             else:
-                meanings[instruction.number] = Meaning(
-                    _written(reader, declaration, "Effects"), True
-                )
+                meanings[instruction.number] = Meaning(reader.field(declaration, "Effects"), True)
         except (Mistake, InputError) as error:
             reason = error.message if isinstance(error, InputError) else str(error)
             if declaration is not None and not isinstance(error, Unsupported):
@@ -94,7 +97,24 @@ def read_semantics(description: Description) -> Semantics:
             missing[number] = Note(reason, description.instructions[number].place)
     borrowed = {number: step for number, step in borrowed.items() if number not in missing}
     flags = _float_state(description, private, "Flags", form.FLAG_BITS)
-    return Semantics(meanings, borrowed, missing, context.storage, quotient, flags)
+    return Semantics(meanings, borrowed, missing, context.storage, quotient, flags, system)
+
+
+def _causes(description: Description) -> dict[Record, int]:
+    records = description.records.derived_in_order("TrapCause")
+    usual = [record for name in form.CAUSE_RECORDS for record in records if record.name == name]
+    return {record: number for number, record in enumerate(dict.fromkeys(usual + records))}
+
+
+def _files(description: Description) -> dict[Record, list[Record]]:
+    files: dict[Record, list[Record]] = {
+        file: [] for file in description.records.derived_in_order("ControlRegisters")
+    }
+    for register in description.active("ControlRegister"):
+        if register.get_int("Number") < 0 or register.get_int("Count") < 1:
+            raise register.error("a ControlRegister needs a Number from 0, and a Count from 1")
+        files[register.get_record("File")].append(register)
+    return files
 
 
 def _equivalent(description: Description, instruction: Instruction, record: Record) -> Step:
@@ -141,40 +161,22 @@ def _boxes(description: Description) -> dict[int, int]:
     return boxes
 
 
-def _written(reader: EffectReader, record: Record, field: str) -> tuple[Effect, ...]:
-    trees: list[Tree] = []
-    for dag in record.get_dags(field):
-        forms = read_trees(dag, record)
-        if not forms:
-            raise Mistake("null_frag does not say what happens")
-        trees.append(forms[0])
-    effects = reader.effects(tuple(trees))
-    if _depth(effects) > MAX_DEPTH:
-        raise Mistake("an effect is nested too deeply: name some of its values with 'local'")
-    return effects
-
-
-def _depth(effects: tuple[Effect, ...]) -> int:
-    values: list[Value] = []
-    depth = 0
-    while effects or values:
-        values = [child for value in values for child in value.children]
-        values += [value for effect in effects for value in effect.values]
-        effects = tuple([inner for effect in effects for inner in effect.body])
-        depth += 1
-    return depth
-
-
-def _derived(reader: EffectReader, record: Record) -> tuple[Effect, ...]:
+def _derived(reader: EffectReader, instruction: Instruction, record: Record) -> tuple[Effect, ...]:
     if record.is_set("Pattern") and record.get_dags("Pattern"):
-        return _written(reader, record, "Pattern")
+        return reader.field(record, "Pattern")
     if record.get_bool("isMoveReg"):
-        return reader.copy()
+        return reader.copy(instruction)
     for class_name, effects in (("HostCalls", (Effect(form.HOST_CALL),)), ("Nop", ())):
         role = reader.description.last(class_name)
         is_named = role is not None and role.get_dag("Instr").operator is record
-        if is_named and (effects or not reader.instruction.operands):
+        if is_named and (effects or not instruction.operands):
             return effects
+    halt = reader.description.last("HaltInstruction")
+    if halt is not None and halt.get_dag("Instr").operator is record:
+        status = reader.values.register(
+            reader.description.register_number(halt.get_record("Status"))
+        )
+        return (Effect(form.HALT, (resized(status, 64),)),)
     raise Mistake("it has neither Semantics nor a Pattern")
 
 
@@ -182,16 +184,20 @@ def _storage(
     description: Description, real: list[Instruction], private: list[Record], boxes: dict[int, int]
 ) -> Storage:
     classes = {o.register_class for i in real for o in i.operands if o.immediate is None}
-    states: list[tuple[str, int, int]] = []
+    states: list[State] = []
     cells = 0
     for record in private:
-        bits = record.get_int("Bits")
+        bits = width_of(description, record)
         length = record.get_int("Length") if record.is_a("PrivateArray") else 1
         if not 1 <= bits <= MAX_BITS or length < 1:
             raise record.error(f"'{record.name}' needs 1 to {MAX_BITS} bits, and a positive length")
         cells += length * cells_per_element(bits)
         if cells > MAX_STATE_CELLS:
             raise record.error(f"private state is limited to {MAX_STATE_CELLS:,} words of 64 bits")
-        states.append((record.name, bits, length))
+        name = record.get_str("Name") if record.is_a("VisibleRegister") else record.name
+        initial = record.get_int("Initial") if record.is_a("PrivateRegister") else 0
+        if not -(1 << (bits - 1)) <= initial < 1 << bits:
+            raise record.error(f"{initial} does not fit in {bits} bits", "Initial")
+        states.append(State(name, bits, length, NONE, unsigned(initial, bits)))
     groups = [description.classes[number].members for number in sorted(classes)]
     return lay_out_storage(description.registers, groups, states, boxes)

@@ -31,6 +31,7 @@ from targetsmith.target.storage import unpickle
 
 if TYPE_CHECKING:
     from targetsmith.target.assembly import Assembly
+    from targetsmith.target.board import Board
     from targetsmith.target.constraints import Constraints
     from targetsmith.target.gcc import GCC
     from targetsmith.target.linking import Linking
@@ -151,6 +152,10 @@ class Target:
     @property
     def linking(self) -> Linking:
         return cast("Linking", self._section("linking"))
+
+    @property
+    def board(self) -> Board:
+        return cast("Board", self._section("board"))
 
     @property
     def semantics(self) -> Semantics:

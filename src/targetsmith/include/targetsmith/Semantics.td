@@ -36,9 +36,12 @@ def next_pc;
 def instruction_count;
 def cycle_count;
 
-// A register that only semantics see, and an array of them. They start as zero.
+// A register that only semantics see, and an array of them, which starts as zeros.
 class PrivateRegister<int width> {
   int Bits = width;
+  // If set, this gives the width instead, which may then depend on the hardware mode.
+  ValueType Type = ?;
+  int Initial = 0;
 }
 class PrivateArray<int width, int length> {
   int Bits = width;
@@ -58,6 +61,10 @@ def local;
 def repeat;
 // (host_call) does what the HostCalls record describes.
 def host_call;
+// (halt_with status) ends the program.
+def halt_with;
+// (idle_for cycles) lets so many more cycles pass.
+def idle_for;
 
 //===--- Values -----------------------------------------------------------------------------===//
 

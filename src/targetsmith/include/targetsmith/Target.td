@@ -14,6 +14,7 @@ include "targetsmith/Conventions.td"
 include "targetsmith/Assembly.td"
 include "targetsmith/Linking.td"
 include "targetsmith/Semantics.td"
+include "targetsmith/System.td"
 include "targetsmith/Constraints.td"
 include "targetsmith/GCC.td"
 

@@ -10,6 +10,7 @@ from targetsmith.target.assembly_reader import read_assembly
 from targetsmith.target.description import Description, Forgiven
 from targetsmith.target.reader import machine
 from targetsmith.target.reader.architecture import read_architecture
+from targetsmith.target.reader.board import read_board
 from targetsmith.target.reader.constraints import read_constraints
 from targetsmith.target.reader.conventions import choose_abi, read_abi
 from targetsmith.target.reader.front_end import read_front_end
@@ -102,6 +103,7 @@ def read_model(description: Description, bank: RegisterBank, request: Request) -
         "front_end": _attempt(lambda: read_front_end(description, abi)),
         "assembly": _attempt(lambda: read_assembly(description)),
         "linking": _attempt(lambda: read_linking(description, core.abi_name)),
+        "board": _attempt(lambda: read_board(description)),
         "semantics": _attempt(lambda: read_semantics(description)),
     }
     sources = list(records.tokens.sources.values())

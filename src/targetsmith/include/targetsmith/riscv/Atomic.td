@@ -12,7 +12,9 @@ class AtomicInst<bits<5> funct5, int ordering, bits<3> funct3, dag ins, string o
 multiclass Ordered<bits<5> funct5, bits<3> funct3, string opcodestr, list<dag> effects,
                    dag inputs = (ins GPR:$rs2, GPRMemZeroOffset:$rs1)> {
   def "" : AtomicInst<funct5, 0, funct3, inputs, opcodestr>,
-           Semantics<[(when (and $rs1, !sub(!shl(1, funct3), 1)), (trap))] # effects>;
+           Semantics<[(when (and $rs1, !sub(!shl(1, funct3), 1)),
+                        (raise !if(!eq(funct5, 0b00010), MisalignedLoad, MisalignedStore), $rs1))]
+                     # effects>;
   defvar plain = !cast<Instruction>(NAME);
   defvar same = !con((plain $rd), !setdagop(inputs, plain));
   def _RL   : AtomicInst<funct5, 1, funct3, inputs, opcodestr>, SemanticsOf<same>;

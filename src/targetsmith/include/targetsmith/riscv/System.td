@@ -3,48 +3,30 @@
 def csr_sysreg : RISCVUImmLeafOp<12>;
 
 include "targetsmith/riscv/SystemNames.td"
+include "targetsmith/riscv/Privileged.td"
 
-//===--- The registers' contents ------------------------------------------------------------===//
-
-def FloatFlags : PrivateRegister<5>;
-def RoundingMode : PrivateRegister<3>;
-// What writes have added to the counts of cycles, time and instructions.
-def CounterOffsets : PrivateArray<64, 4>;
-// Every other register holds what was last written to it.
-def CSRs : PrivateArray<64, 4096>;
-
-// `new` is made from $old and $rs1. Bit 7 of a counter's number asks for its upper half.
+// `new` is made from $old and $rs1. The numbers from 0xc00 on are read-only.
 class AccessesCSR<dag new, dag writes> : Semantics<[
   (local $number, (of_width 12, $imm12)),
-  (local $is_counter, (and (setult (sub (bit_range $number, 11, 8), 0xb), 2),
-                           (setult (bit_range $number, 6, 0), 3))),
-  (local $half, (i8 (shl (bit_at $number, 7), 5))),
-  (local $content, (element CSRs, $number)),
-  (when (seteq $number, 1), (set $content, (zext FloatFlags))),
-  (when (seteq $number, 2), (set $content, (zext RoundingMode))),
-  (when (seteq $number, 3), (set $content, (zext (concat RoundingMode, FloatFlags)))),
-  (when $is_counter,
-    (set $content, (srl (add (select (bit_at $number, 1), instruction_count, cycle_count),
-                             (element CounterOffsets, $number)), $half))),
-  (local $old, (XLenVT (trunc $content))),
+  (when (not (has_element CSRs, $number)), (raise IllegalInstruction)),
+  (local $old, (element CSRs, $number)),
   (set $rd, $old),
   (when writes,
-    (local $new, (i64 (zext (XLenVT new)))),
-    (when (seteq (bit_range $number, 11, 10), 3), (trap)),
-    (when (seteq $number, 1), (set FloatFlags, (trunc $new))),
-    (when (seteq $number, 2), (set RoundingMode, (trunc $new))),
-    (when (seteq $number, 3), (set (concat RoundingMode, FloatFlags), (trunc $new))),
-    (when $is_counter,
-      (set (element CounterOffsets, $number),
-           (add (element CounterOffsets, $number), (sub (shl (sub $new, (zext $old)), $half), 1)))),
-    (when (setugt $number, 3), (set (element CSRs, $number), $new)))
+    (when (setuge $number, 0xc00), (raise IllegalInstruction)),
+    (set (element CSRs, $number), new))
 ]>;
 
 // Go back to the address in one register, and enable interrupts as a status register has saved it.
-class ReturnsFromTrap<int address, int status, int enabled> : Semantics<[
-  (set pc, (and (trunc (element CSRs, address)), -2)),
-  (set (bit_at (element CSRs, status), enabled), (bit_at (element CSRs, status), !add(enabled, 4))),
-  (set (bit_at (element CSRs, status), !add(enabled, 4)), 1)
+class ReturnsFromTrap<ControlRegister address, ControlRegister status, int enabled> : Semantics<[
+  (set pc, (and address, -2)),
+  (set (bit_at status, enabled), (bit_at status, !add(enabled, 4))),
+  (set (bit_at status, !add(enabled, 4)), 1)
+]>;
+
+// Only the timer is worth a wait: nothing else changes while the hart sleeps.
+class WaitsForTimer : Semantics<[
+  (when (and (seteq (and MIE, PendingInterrupts), 0), (and (bit_at MIE, 7), (setne MTIMECMP, -1))),
+    (idle_for TimeLeft))
 ]>;
 
 //===--- Instructions -----------------------------------------------------------------------===//
@@ -79,11 +61,11 @@ foreach n = 0...2 in {
 
 let hasSideEffects = true in {
   def FENCE_I : WithoutRegisters<0x000, 0b001, OPC_MISC_MEM, "fence.i">, Semantics<[]>;
-  def WFI : WithoutRegisters<0x105, 0b000, OPC_SYSTEM, "wfi">, Semantics<[]>;
+  def WFI : WithoutRegisters<0x105, 0b000, OPC_SYSTEM, "wfi">, WaitsForTimer;
 
   let isBarrier = true, isReturn = true, isTerminator = true in {
-    def SRET : WithoutRegisters<0x102, 0b000, OPC_SYSTEM, "sret">, ReturnsFromTrap<0x141, 0x100, 1>;
-    def MRET : WithoutRegisters<0x302, 0b000, OPC_SYSTEM, "mret">, ReturnsFromTrap<0x341, 0x300, 3>;
+    def SRET : WithoutRegisters<0x102, 0b000, OPC_SYSTEM, "sret">, ReturnsFromTrap<SEPC, SSTATUS, 1>;
+    def MRET : WithoutRegisters<0x302, 0b000, OPC_SYSTEM, "mret">, ReturnsFromTrap<MEPC, MSTATUS, 3>;
   }
 
   let rd = 0 in

@@ -6,6 +6,7 @@ to `pc` and to the place where the ABI keeps a return address.
 
 from typing import Final, final
 
+from targetsmith.tablegen import Record
 from targetsmith.target import operations as op
 from targetsmith.target import semantics as form
 from targetsmith.target.model import NONE, Instruction
@@ -21,10 +22,21 @@ from targetsmith.target.reader.semantics.terms import (
     resized,
     settled,
 )
-from targetsmith.target.reader.semantics.values import Context, ValueReader, in_memory, operands_of
+from targetsmith.target.reader.semantics.values import (
+    Context,
+    ValueReader,
+    answers_to,
+    in_memory,
+    is_control_register,
+    operands_of,
+    tree_of,
+    width_of,
+)
 from targetsmith.target.reader.trees import Tree, walk
 from targetsmith.target.semantics import Effect, Value
 
+MAX_DEPTH: Final = 128
+"""Of an effect once it is read, so that whatever walks one may recurse."""
 MAX_LOOP_DEPTH: Final = 8
 MAX_WORK: Final = 1_000_000
 """The nodes that one instruction may evaluate, counting those in a loop each time round."""
@@ -41,9 +53,21 @@ def _assignment(place: Value, value: Value) -> Effect:
     return Effect(form.SET, (place, value))
 
 
+def _depth(effects: tuple[Effect, ...]) -> int:
+    values: list[Value] = []
+    depth = 0
+    while effects or values:
+        values = [child for value in values for child in value.children]
+        values += [value for effect in effects for value in effect.values]
+        effects = tuple([inner for effect in effects for inner in effect.body])
+        depth += 1
+    return depth
+
+
 @final
 class EffectReader:
-    def __init__(self, context: Context, instruction: Instruction) -> None:
+    def __init__(self, context: Context, instruction: Instruction | None) -> None:
+        """Effects that belong to no instruction have no operands."""
         self.values = ValueReader(context, instruction)
         self.description = context.description
         self.instruction = instruction
@@ -53,6 +77,34 @@ class EffectReader:
         """The locals that count the loops around the current effect."""
         self.repetitions = 1
         self.work = 0
+        self.being_written: list[Record] = []
+
+    def field(self, record: Record, name: str) -> tuple[Effect, ...]:
+        effects = self.effects(tuple([tree_of(dag, record) for dag in record.get_dags(name)]))
+        if _depth(effects) > MAX_DEPTH:
+            raise Mistake("an effect is nested too deeply: name some of its values with 'local'")
+        return effects
+
+    def write_visible(self, register: Record, value: Value) -> tuple[Effect, ...]:
+        """What writing a VisibleRegister does."""
+        context, storage = self.values.context, self.values.storage_of(register)
+        if not register.is_set("Write"):
+            mask = register.get_int("WriteMask")
+            if mask != -1:
+                kept = operation(op.AND, storage, constant(~mask, value.type))
+                value = operation(op.OR, kept, operation(op.AND, value, constant(mask, value.type)))
+            return (_assignment(storage, value),)
+        key = (register, value, self.local_count)
+        if key not in context.writes:
+            if register in self.being_written:
+                raise Mistake(f"writing '{register.get_str('Name')}' writes it again")
+            inner = EffectReader(context, None)
+            inner.local_count = self.local_count
+            inner.being_written = [*self.being_written, register]
+            inner.values.names["value"] = settled("$value", value)
+            context.writes[key] = (inner.field(register, "Write"), inner.local_count)
+        effects, self.local_count = context.writes[key]
+        return effects
 
     def effects(self, trees: tuple[Tree, ...]) -> tuple[Effect, ...]:
         """A list of effects, which is also the scope of the locals in it."""
@@ -62,9 +114,9 @@ class EffectReader:
         self.values.names = outer
         return tuple(effects)
 
-    def copy(self) -> tuple[Effect, ...]:
+    def copy(self, instruction: Instruction) -> tuple[Effect, ...]:
         """The meaning of an instruction with isMoveReg."""
-        instruction, values = self.instruction, self.values
+        values = self.values
         registers = [
             (index < instruction.output_count, values.operand(index).alone())
             for index, operand in enumerate(instruction.operands)
@@ -96,12 +148,30 @@ class EffectReader:
             return []
         if code == op.TRAP:
             return [Effect(form.TRAP)]
+        if tree.is_named("raise"):
+            return [self._raise(tree)]
         if code == op.STORE:
             stored, address = operands_of(tree, 2)
             return [self._store(tree, stored, self.values.address(address))]
-        effects = [Effect(form.HOST_CALL)] if tree.is_named("host_call") else self._jump(tree, code)
+        if tree.is_named("halt_with") or tree.is_named("idle_for"):
+            kind = form.HALT if tree.is_named("halt_with") else form.IDLE
+            effects = [Effect(kind, (self._word(operands_of(tree, 1)[0]),))]
+        elif tree.is_named("host_call"):
+            effects = [Effect(form.HOST_CALL)]
+        else:
+            effects = self._jump(tree, code)
         self._refuse_in_loop(tree.label())
         return effects
+
+    def _word(self, tree: Tree) -> Value:
+        return resized(self.values.term(tree).alone(64), 64)
+
+    def _raise(self, tree: Tree) -> Effect:
+        cause, *told = operands_of(tree, 1, 2)
+        if cause.head is None or not cause.is_a("TrapCause"):
+            raise Mistake(f"'raise' needs a TrapCause in place of {cause.label()}")
+        values = [constant(self.values.context.causes[cause.head], 32)]
+        return Effect(form.TRAP, tuple(values + [self._word(each) for each in told]))
 
     def _counted(self, tree: Tree) -> Tree:
         self.work += self.repetitions * len(walk(tree))
@@ -121,13 +191,16 @@ class EffectReader:
             raise Mistake(f"a local needs a $name in place of {name.label()}")
         if name.name in self.values.names or name.name in self.values.operands:
             raise Mistake(f"${name.name} already names an operand or a local")
-        local = Value(form.LOCAL, width, self.local_count)
-        self.local_count += 1
+        local = self._new_local(width)
         term = settled(name.label(), local)
         self.values.names[name.name] = (
             term if like is None else term._replace(is_float=like.is_float, lane=like.lane)
         )
         return local
+
+    def _new_local(self, width: int) -> Value:
+        self.local_count += 1
+        return Value(form.LOCAL, width, self.local_count - 1)
 
     def _loop(self, tree: Tree) -> Effect:
         name, count, *body = operands_of(tree, 3, 0)
@@ -156,6 +229,8 @@ class EffectReader:
         if len(tree.children) > 2:
             raise Mistake("'set' takes one place and one value: use a 'set' for each result")
         target, source = operands_of(tree, 2)
+        if is_control_register(target):
+            return self._set_control_register(target, source)
         place = self.values.term(target).alone()
         self._check_place(place, target.label(), is_whole=True)
         if self.values.operation_of(source) == op.STORE:
@@ -165,6 +240,25 @@ class EffectReader:
         source = lanes.passed_on(target.casts, source)
         return [_assignment(place, self.values.term(source).at(place.type, target.label()))]
 
+    def _set_control_register(self, target: Tree, source: Tree) -> list[Effect]:
+        self._refuse_in_loop("setting a control register")
+        file, registers, number = self.values.control_access(target)
+        new = self.values.term(source).at(width_of(self.description, file), f"'{file.name}'")
+        value = self._new_local(new.type)
+        effects = [_assignment(value, new)]
+        later: list[tuple[int, int, Value]] = []
+        for register in registers:
+            low = register.get_int("Number")
+            high, holds = low + register.get_int("Count"), answers_to(register, number)
+            for start, end, overrides in later:
+                if start < high and low < end:
+                    holds = comparison(op.UGT, holds, overrides)
+            later.append((low, high, holds))
+            body = self.write_visible(register, value)
+            if body:
+                effects.append(Effect(form.WHEN, (holds,), body))
+        return effects
+
     def _check_place(self, place: Value, label: str, is_whole: bool) -> None:
         code = place.operation
         if code in (form.CONCAT, form.EXTRACT, form.UNBOXED) and is_whole:
@@ -173,7 +267,7 @@ class EffectReader:
             return
         if code == form.LOCAL and is_whole and place.detail not in self.indices:
             return
-        if code == form.OPERAND:
+        if code == form.OPERAND and self.instruction is not None:
             operand = self.instruction.operands[place.detail]
             is_output = place.detail < self.instruction.output_count or operand.tied_to != NONE
             if operand.immediate is not None or not is_output:
@@ -239,7 +333,7 @@ class EffectReader:
     def _go_to(self, destination: Tree) -> Effect:
         address = self.values.address(destination)
         if address.operation == form.OPERAND:
-            immediate = self.instruction.operands[address.detail].immediate
+            immediate = self.values.operand_list[address.detail].immediate
             if immediate is not None and immediate.wraps and not immediate.pc_relative:
                 upper = constant(-1 << immediate.maximum.bit_length(), address.type)
                 address = operation(op.OR, operation(op.AND, self.values.next_pc(), upper), address)
@@ -267,7 +361,7 @@ class EffectReader:
 
     def _slot_size(self) -> int:
         """That of the Nop, which can stand in any delay slot."""
-        if not self.instruction.has_delay_slot:
+        if self.instruction is None or not self.instruction.has_delay_slot:
             return 0
         nop = self.description.last("Nop")
         if nop is None:

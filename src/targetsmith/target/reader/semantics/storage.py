@@ -17,10 +17,10 @@ _Overlap = tuple[int, int, int, int]
 def lay_out_storage(
     registers: tuple[Register, ...],
     groups: list[tuple[int, ...]],
-    states: list[tuple[str, int, int]],
+    states: list[State],
     boxes: dict[int, int],
 ) -> Storage:
-    """`groups` are the classes that operands have; `states` have a name, a width and a length.
+    """`groups` are the classes that operands have; `states` still lack their cells.
 
     A register in `boxes` is only ever read and written with its box, so it is given that width.
     """
@@ -37,9 +37,9 @@ def lay_out_storage(
     }
     placed: list[State] = []
     cell_count = register_cells
-    for name, bits, length in states:
-        placed.append(State(name, bits, length, cell_count))
-        cell_count += length * cells_per_element(bits)
+    for state in states:
+        placed.append(state._replace(first_cell=cell_count))
+        cell_count += state.length * cells_per_element(state.bits)
     return Storage(pieces, constants, register_cells, tuple(placed), cell_count)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Final, NamedTuple, final
 
-from targetsmith.tablegen import Record
+from targetsmith.tablegen import Dag, Record
 from targetsmith.target import operations as op
 from targetsmith.target import semantics as form
 from targetsmith.target.description import Description
@@ -20,7 +20,7 @@ from targetsmith.target.reader.semantics.terms import (
     settled,
 )
 from targetsmith.target.reader.trees import Tree, read_trees
-from targetsmith.target.semantics import Storage, Value
+from targetsmith.target.semantics import Effect, Storage, Value
 from targetsmith.target.types import bit_width, is_vector
 
 _UNARY: Final = (op.ABS, op.BSWAP, op.BITREVERSE, op.CTLZ, op.CTTZ, op.CTPOP)
@@ -41,6 +41,50 @@ class Context(NamedTuple):
     """By register that is NaN-boxed, the width of its box."""
     rounding: Value
     """The mode of the operations that name none."""
+    causes: dict[Record, int]
+    files: dict[Record, list[Record]]
+    """By ControlRegisters record, its registers. Of two with one number, the later counts."""
+    reads: dict[Record, Value | None]
+    """What each visible register reads as; None while that is being found."""
+    writes: dict[tuple[Record, Value, int], tuple[tuple[Effect, ...], int]]
+    """By register, value and first free local: the effects, and the first free local then."""
+
+
+def tree_of(dag: Dag, owner: Record) -> Tree:
+    forms = read_trees(dag, owner)
+    if not forms:
+        raise Mistake("null_frag does not say what happens")
+    return forms[0]
+
+
+def answers_to(register: Record, number: Value) -> Value:
+    """Whether a number is one of a ControlRegister's."""
+    first, count = register.get_int("Number"), register.get_int("Count")
+    if first >> number.type:
+        return constant(0, 1)
+    if count == 1:
+        return terms.comparison(op.EQ, number, constant(first, number.type))
+    distance = operation(op.SUB, number, constant(first, number.type))
+    last = min(count, (1 << number.type) - first) - 1
+    return terms.comparison(op.ULE, distance, constant(last, number.type))
+
+
+def _first_that_holds(choices: list[tuple[Value, Value]], otherwise: Value) -> Value:
+    """As a balanced tree, whose depth stays small."""
+    if len(choices) > 8:
+        early, late = choices[: len(choices) // 2], choices[len(choices) // 2 :]
+        first = (_any([holds for holds, _ in early]), _first_that_holds(early, otherwise))
+        return _first_that_holds([first], _first_that_holds(late, otherwise))
+    for holds, value in reversed(choices):
+        otherwise = Value(form.SELECT, value.type, 0, (holds, value, otherwise))
+    return otherwise
+
+
+def _any(conditions: list[Value]) -> Value:
+    if len(conditions) < 2:
+        return conditions[0] if conditions else constant(0, 1)
+    half = len(conditions) // 2
+    return operation(op.OR, _any(conditions[:half]), _any(conditions[half:]))
 
 
 def operands_of(tree: Tree, least: int, most: int = NONE) -> tuple[Tree, ...]:
@@ -60,12 +104,14 @@ def plain_number(tree: Tree, user: Tree) -> int:
 
 @final
 class ValueReader:
-    def __init__(self, context: Context, instruction: Instruction) -> None:
+    def __init__(self, context: Context, instruction: Instruction | None) -> None:
         self.context = context
         self.description = context.description
-        self.instruction = instruction
         self.pointer_bits = context.description.pointer_bits
-        self.operands = context.description.variables(instruction.number)
+        self.operand_list = () if instruction is None else instruction.operands
+        self.operands = (
+            {} if instruction is None else self.description.variables(instruction.number)
+        )
         self.names: dict[str, Term] = {}
         """The locals in scope."""
         self._in_address_mode = False
@@ -130,7 +176,7 @@ class ValueReader:
         return floats.checked("a NaN-boxed register", Value(form.UNBOXED, value.type, 0, (whole,)))
 
     def operand(self, index: int) -> Term:
-        operand = self.instruction.operands[index]
+        operand = self.operand_list[index]
         label, width, immediate = "$" + operand.name, bit_width(operand.type), operand.immediate
         if immediate is None:
             group = self.description.classes[operand.register_class]
@@ -140,7 +186,7 @@ class ValueReader:
             if operand.type and not is_vector(operand.type):
                 return settled(label, self._unboxed(value, group.members[0]), operand.type < 0)
             record = self.description.records[group.name]
-            return settled(label, value, lane=lanes.lane_of(record.get_records("RegTypes")))
+            return settled(label, value, lane=lanes.lane_of(self.description.class_types(record)))
         if immediate.pc_relative:
             return settled(label, Value(form.OPERAND, self.pointer_bits, index))
         signed = immediate.minimum < 0
@@ -149,6 +195,47 @@ class ValueReader:
             lambda bits: resized(Value(form.OPERAND, min(bits, 64), index), bits, signed),
             usual=width or self.pointer_bits,
         )
+
+    def visible(self, register: Record) -> Value:
+        """What a VisibleRegister reads as."""
+        reads, storage = self.context.reads, self.storage_of(register)
+        if register not in reads:
+            reads[register] = None
+            dag, value = register.optional_dag("Read"), storage
+            if dag is not None:
+                term = ValueReader(self.context, None).term(tree_of(dag, register))
+                value = resized(term.make(term.width or storage.type), storage.type)
+            reads[register] = value
+        found = reads[register]
+        if found is None:
+            raise Mistake(f"what '{register.get_str('Name')}' reads as depends on itself")
+        return found
+
+    def storage_of(self, register: Record) -> Value:
+        return self._element(register, constant(0, 1)).alone()
+
+    def control_access(self, tree: Tree) -> tuple[Record, list[Record], Value]:
+        """The file that an `element` names, the registers that it can be, and the number."""
+        file, index = operands_of(tree, 2)
+        if file.head is None or not file.is_a("ControlRegisters"):
+            raise Mistake(f"{tree.label()} needs ControlRegisters in place of {file.label()}")
+        registers = self.context.files[file.head][::-1]
+        if index.number is not None:
+            registers = [
+                each
+                for each in registers
+                if 0 <= index.number - each.get_int("Number") < each.get_int("Count")
+            ]
+        return file.head, registers, self.term(index).alone(32)
+
+    def _control_register(self, tree: Tree) -> Term:
+        file, registers, number = self.control_access(tree)
+        conditions = [answers_to(each, number) for each in registers]
+        if tree.is_named("has_element"):
+            return terms.adapting(tree.label(), _any(conditions))
+        choices = [(holds, self.visible(registers[n])) for n, holds in enumerate(conditions)]
+        zero = constant(0, width_of(self.description, file))
+        return settled(f"'{file.name}'", _first_that_holds(choices, zero))
 
     def _uncast(self, tree: Tree) -> Term:
         if tree.is_a("ComplexPattern"):
@@ -174,7 +261,9 @@ class ValueReader:
             return settled(label, Value(form.COUNTER, 64, _COUNTERS[head.name]))
         if head is not None and head.is_a("PrivateRegister"):
             return self._element(head, constant(0, 1))
-        if tree.is_a("PrivateArray"):
+        if head is not None and head.is_a("Predicate"):
+            return terms.adapting(label, constant(not self.description.subtarget.lacks(head), 1))
+        if tree.is_a("PrivateArray") or tree.is_a("ControlRegisters"):
             raise Mistake(f"{label} is an array: write (element array, index)")
         raise Mistake(f"{label} is not a value")
 
@@ -325,6 +414,8 @@ class ValueReader:
             width, source = operands_of(tree, 2)
             bits = terms.checked_width(plain_number(width, tree))
             return settled(source.label(), self.term(source).at(bits, label))
+        if name == "has_element" or is_control_register(tree):
+            return self._control_register(tree)
         if name == "element":
             array, index = operands_of(tree, 2)
             if array.head is None or not array.is_a("PrivateArray"):
@@ -360,6 +451,18 @@ class ValueReader:
             raise Mistake(f"{source.label()} has bits {value.type - 1} down to 0, and no {wanted}")
         bits = terms.extracted(value, low, high - low + 1)
         return terms.adapting(tree.label(), bits) if is_single else settled(tree.label(), bits)
+
+
+def is_control_register(tree: Tree) -> bool:
+    return tree.is_named("element") and operands_of(tree, 2)[0].is_a("ControlRegisters")
+
+
+def width_of(description: Description, record: Record) -> int:
+    """Of private state, or of control registers."""
+    value_type = record.optional_record("Type") if record.has("Type") else None
+    if value_type is None:
+        return record.get_int("Bits")
+    return bit_width(description.value_type(value_type))
 
 
 def in_memory(address: Value, bits: int) -> Value:
