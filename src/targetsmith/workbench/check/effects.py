@@ -68,7 +68,7 @@ def _visit(effects: Sequence[Effect], found: Footprint, is_certain: bool) -> Non
                 if place.operation != form.LOCAL:
                     found.writes.add(_location(place))
                     found.always_writes.update([_location(place)] * is_certain)
-        elif effect.kind in (form.TRAP, form.HOST_CALL):
+        elif effect.kind not in (form.WHEN, form.REPEAT):
             found.writes.add(OUTSIDE)
         for value in values:
             values += value.children
