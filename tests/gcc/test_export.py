@@ -214,6 +214,21 @@ def test_what_gcc_cannot_do_is_said(edit, warning, tmp_path):
     assert warning in note.message
 
 
+@pytest.mark.parametrize(
+    "example, warning",
+    [
+        ("pairs8/pairs8.td", "movhi is left to you"),
+        ("harvard/word16.td", "an address here counts 16 bits"),
+        ("accumulator/acc8.td", "cannot spill"),
+    ],
+)
+def test_an_unusual_cpu_gets_its_tables_and_a_warning(example, warning, tmp_path):
+    target = load_target(ROOT / "examples" / example)
+    assert warning in export_files(target).warnings[0].message
+    written(target, tmp_path)
+    assert check(read_port(tmp_path / "registers.h")) == []
+
+
 def test_names_stay_text(tmp_path):
     target = edited(tmp_path, '"v" # n>', '"*/ ??/ %{" # n>')
     assert exported_tables(export_header(target), tmp_path)["names"][64] == "*/ ??/ %{0"

@@ -10,6 +10,7 @@ from targetsmith.export.gcc.modes import modes_text
 from targetsmith.export.gcc.patterns import Patterns
 from targetsmith.export.gcc.text import paragraphs, remark
 from targetsmith.support.errors import Note
+from targetsmith.target.model import data_space
 from targetsmith.target.target import Target
 
 
@@ -45,7 +46,8 @@ def export_files(target: Target) -> Export:
     }
     if target.gcc.has_port:
         files["additions.md"] = description("What the port lacks", added + patterns.added)
-    return Export(files, constraints.warnings + patterns.warnings + _unsaved(layout))
+    warnings = constraints.warnings + patterns.warnings + _unsaved(layout) + _wide_units(target)
+    return Export(files, warnings)
 
 
 def _heading(target: Target, title: str) -> str:
@@ -59,3 +61,9 @@ def _unsaved(layout: Layout) -> list[Note]:
     names = ", ".join([each.names[0] for each in registers if each.is_saved])
     message = f"the port's prologue and epilogue must be taught to save {names}"
     return [Note(message, layout.target.place)] if names else []
+
+
+def _wide_units(target: Target) -> list[Note]:
+    bits = data_space(target.spaces).unit_bits
+    message = f"the modes and hooks count bytes of 8 bits, but an address here counts {bits} bits"
+    return [] if bits == 8 else [Note(message, target.place)]

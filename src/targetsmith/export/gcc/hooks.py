@@ -102,6 +102,7 @@ def _register_hooks(layout: Layout, guests: list[Guests]) -> list[Hook]:
     counts = [
         f"if ({bank.name}_REG_P (regno))\n  return CEIL (size, {_units(bank)});\n"
         for bank in layout.banks
+        if _units(bank) != _units(general)
     ]
     tests = [
         f"if ({bank.name}_REG_P (regno))\n  return ("

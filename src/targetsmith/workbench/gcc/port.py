@@ -262,7 +262,7 @@ class Port:
             Register(
                 number=number,
                 name=names[number].text or f"#{number}",
-                aliases=tuple(aliases.get(number, ())),
+                aliases=tuple([n for n in aliases.get(number, ()) if n != names[number].text]),
                 fixed=fixed[number].number or 0,
                 call_used=call_used[number].number or 0,
                 classes=tuple([each.name for each in self.classes if number in each.members]),
