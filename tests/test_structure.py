@@ -67,7 +67,11 @@ def test_generic_code_names_no_target_register_or_opcode():
     families = re.compile(
         "|".join([*targets, r"risc-?v", "mips", "myriscvx", r"\brv(32|64)"]), re.I
     )
-    generic_words = {name.upper() for name in NAMES.values()} | {"MIN", "LL"}  # as in C
+    generic_words = {name.upper() for name in NAMES.values()} | {
+        "MIN",
+        "MAX",
+        "LL",
+    }  # as in C and ld
     words = {name for name in registers if re.fullmatch(r"\$?[a-zA-Z]+\d+", name)}
     words |= {name for name in instructions - generic_words if len(name) > 1}
     found = []

@@ -19,7 +19,9 @@ from targetsmith import InputError, load_target
 from targetsmith.mc.elf_reader import read_elf
 from targetsmith.mc.elf_writer import write_elf
 from targetsmith.mc.link.archives import Archive
-from targetsmith.mc.link.options import Definition, LinkOptions
+from targetsmith.mc.link.options import LinkOptions
+from targetsmith.mc.link.script.reader import read_definition
+from targetsmith.mc.link.script.syntax import Script
 from targetsmith.mc.linker import link
 from targetsmith.mc.objects import load_program
 
@@ -128,9 +130,12 @@ def attempt(seed):
     rng = random.Random(seed)
     target, first, *archives = rng.choice(samples())
     inputs, order = [first, rng.choice(archives)], "big" if target.big_endian else "little"
+    script = Script()
+    if rng.random() < 0.2:
+        read_definition("alias = other + 4", script)
     options = LinkOptions(
         collects_garbage=rng.random() < 0.5,
-        definitions=(Definition("alias", "other", 4),) * (rng.random() < 0.2),
+        script=script,
         section_starts=((".data", 0x300000),) * (rng.random() < 0.2),
     )
     try:

@@ -86,11 +86,11 @@ def test_lld_takes_scripts_and_makes_shared_libraries(shell):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ("-T a.ld", "-Ta.ld is not supported by our linker: it reads no linker scripts"),
-        ("-Wl,-Map=a.map", "-Map=a.map is not supported by our linker"),
+        ("-T a.ld", "a.ld: error: cannot find this script"),
+        ("-Wl,--icf=all", "--icf=all is not supported by our linker"),
         ("-shared", "only static executables\ntargetsmith: note: -fuse-ld=lld"),
         ("-fuse-ld=gold", "the linker 'gold' is not supported"),
-        ("-Wl,--defsym=a=b", "defines 'a' by 'b', which is not defined"),
+        ("-Wl,--defsym=a=b", "--defsym:1:3: error: the symbol 'b' is not defined"),
         ("-Wl,-Ttext=xyz", "in hexadecimal"),
         ("-Wl,-Ttext=20000,-Tbss=20000", "overlap"),
         ("-Wa,-adhln", "-Wa,-adhln is not supported"),

@@ -227,7 +227,7 @@ def test_an_object_can_be_cached_and_linked_again():
         ("riscv64", [START + "lui a0, %hi(f)", ".globl f\nf = 0x7ffff800"], "out of reach"),
         ("riscv32", [START + "addi a0, a0, %pcrel_lo(_start)"], "does not mark the instruction"),
         ("slots", [START + "jal f", ".globl f\nf = 0x10000000"], "leaves the instruction's region"),
-        ("words", [START + ".2byte x\n.comm x, 4000"], ".bss 4000), but the memory space has 3584"),
+        ("words", [START + ".2byte x\n.comm x, 4000"], "overflows by 432 bytes: it has 4096"),
     ],
 )  # fmt: skip
 def test_errors(name, texts, expected):

@@ -8,6 +8,7 @@ from typing import Final
 from targetsmith import __version__
 from targetsmith.cli.common import check_output
 from targetsmith.cli.gcc_flags import C_OPTIONS, c_inputs, c_settings, c_target
+from targetsmith.cli.images import IMAGE_OPTIONS, chosen_image, write_images
 from targetsmith.cli.options import Command, Option, Parsed, unsupported
 from targetsmith.cli.questions import QUESTIONS, answers
 from targetsmith.driver.clang import HEADER_PATH
@@ -23,7 +24,8 @@ COMMAND: Final = Command(
     "cc",
     "[OPTION...] FILE...",
     "Compile C, C++, LLVM IR and assembly for a described CPU,\n"
-    "and link them with objects, archives and the runtime into a static ELF executable.",
+    "and link them with objects, archives and the runtime into a static ELF executable,\n"
+    "or into images of the memories.",
     (
         Option("-o FILE", "the output; - is standard output"),
         Option("-c", "stop at objects"),
@@ -31,6 +33,7 @@ COMMAND: Final = Command(
         Option("-E", "stop after preprocessing; also -P, -C and -dM"),
         *C_OPTIONS,
         Option("-MD", "write a rule for make; also -M, -MM, -MMD, -MF, -MT, -MQ, -MG and -MP"),
+        *IMAGE_OPTIONS,
         *QUESTIONS,
         *(Option(name) for name in ("-emit-llvm", "-M", "-MM", "-MMD", "-MP", "-MG")),
         *(Option(form) for form in (*_PREPROCESSING, "-MF FILE", "-MT TARGET", "-MQ TARGET")),
@@ -55,7 +58,7 @@ def main(arguments: list[str]) -> int:
         COMMAND.fail("there is no input file")
     if stage and len(inputs) > 1 and parsed.last("-o", "-") != "-":
         COMMAND.fail("with -c, -S or -E and several inputs, -o cannot name one file")
-    target = c_target(parsed)
+    image, target = chosen_image(parsed), c_target(parsed)
     if parsed.has("-v"):
         print(f"targetsmith version {__version__}", file=sys.stderr)
         print(f"Target: {target.front_end.triple}", file=sys.stderr)
@@ -67,7 +70,12 @@ def main(arguments: list[str]) -> int:
     elif parsed.files or parsed.has("-l"):
         output = parsed.last("-o", "a.out")
         check_output(output, parsed.files)
-        write_bytes(output, build(inputs, target, settings), executable=not parsed.has("-r"))
+        if image is None:
+            write_bytes(output, build(inputs, target, settings), executable=not parsed.has("-r"))
+        else:
+            from targetsmith.driver.images import build_images
+
+            write_images(parsed, output, build_images(inputs, target, settings, image))
         _write_rules(parsed, inputs, output, target, settings)
     return 0
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
-from targetsmith.mc.link.options import Definition, LinkOptions
+from targetsmith.mc.link.options import LinkOptions
 from targetsmith.support.errors import InputError, Note
 
 _SWITCHES: Final = {
@@ -21,20 +21,20 @@ _SWITCHES: Final = {
 _WITHOUT_EFFECT: Final = re.compile(
     r"[()]|(start|end)-group|B?static|Bdynamic|dn|dy|no-pie|(no-)?(as-needed|undefined|fatal-warnings)"
     r"|(no-)?warn-[a-z-]+|nostdlib|E|export-dynamic|build-id=none|O\d|sort-common|v"
+    r"|no-dynamic-linker|(no-)?check-sections|cref|[nN]|[no]magic|[Xx]|discard-(all|locals)|m"
     r"|z(noexecstack|relro|norelro|now|lazy|defs|text)"
 )
-"""What asks for the way in which we link anyway, or concerns only dynamic linking and warnings."""
+"""What asks for the way in which we link anyway, or concerns only paging, dynamic linking, warnings
+and the detail of listings."""
 _LONG_NAMES: Final = {
     "entry": "e", "undefined": "u", "library": "l", "library-path": "L", "script": "T",
+    "print-map": "M", "default-script": "dT",
 }  # fmt: skip
 _WITH_VALUE: Final = (
     "defsym", "wrap", "section-start", "Ttext", "Tdata", "Tbss", "Map", "soname", "rpath",
     "rpath-link", "dynamic-linker", "version-script", "e", "u", "l", "L", "T", "z", "m", "h",
+    "dT", "oformat",
 )  # fmt: skip
-_NUMBER: Final = r"0[xX][0-9a-fA-F]{1,16}|[1-9][0-9]{0,19}[KM]?|0"
-_DEFINITION: Final = re.compile(
-    rf"([^=\s]+) *= *(?:({_NUMBER})|([A-Za-z_.$][\w.$]*)(?: *([+-]) *({_NUMBER}))?) *"
-)
 
 
 class LinkInput(NamedTuple):
@@ -48,13 +48,19 @@ class LinkRequest(NamedTuple):
     options: LinkOptions
     inputs: list[LinkInput]
     folders: list[str]
+    scripts: list[str]
+    definitions: list[str]
+    """What follows --defsym."""
+    reports: dict[str, str]
+    """For `Map` and `print-memory-usage`, the file to write."""
     others: dict[str, str]
     """The options that only LLD knows: by name, as they were written."""
 
 
 def read_link_flags(flags: Sequence[str], options: LinkOptions) -> LinkRequest:
     """`options` are the defaults."""
-    request, is_whole = LinkRequest(options, [], [], {}), False
+    request, is_whole = LinkRequest(options, [], [], [], [], {}, {}), False
+    default_script: list[str] = []
     for name, value, written in _words(flags):
         if name in ("", "l"):
             request.inputs.append(LinkInput(value, name == "l", is_whole))
@@ -72,24 +78,29 @@ def read_link_flags(flags: Sequence[str], options: LinkOptions) -> LinkRequest:
             options = options._replace(undefined=(*options.undefined, value))
         elif name == "wrap":
             options = options._replace(wrapped=(*options.wrapped, value))
-        elif name == "defsym" and (definition := _definition(value)):
-            options = options._replace(definitions=(*options.definitions, definition))
+        elif name == "defsym":
+            request.definitions.append(value)
+        elif name == "T":
+            request.scripts.append(value)
+        elif name == "dT":
+            default_script = [value]
+        elif name in ("Map", "M", "print-memory-usage"):
+            request.reports["Map" if name == "M" else name] = value or "-"
         elif name in ("Ttext", "Tdata", "Tbss", "section-start"):
             start = _section_start(value if name == "section-start" else f".{name[1:]}={value}")
             options = options._replace(section_starts=(*options.section_starts, start))
         elif not _WITHOUT_EFFECT.fullmatch(name):
             request.others[name] = written
-    return request._replace(options=options)
+    return request._replace(options=options, scripts=request.scripts or default_script)
 
 
 def refuse_others(request: LinkRequest) -> None:
     for name, written in request.others.items():
-        reason = "it reads no linker scripts" if name == "T" else "it has no such option"
+        reason, note = "it has no such option", Note("-fuse-ld=lld links with LLD, which takes it")
         if name in ("shared", "pie", "r"):
             reason = "it writes only static executables"
-        elif name == "defsym":
-            reason = "a value is a number, or a symbol with an optional offset"
-        note = Note("-fuse-ld=lld links with LLD, which takes it")
+        elif name == "oformat":
+            reason, note = "it writes only ELF", Note("give --oformat= to `cc` itself")
         raise InputError(f"{written} is not supported by our linker: {reason}", None, [note])
 
 
@@ -120,21 +131,6 @@ def _words(flags: Sequence[str]) -> Iterator[tuple[str, str, str]]:
         elif name not in _WITH_VALUE:
             name += equals + value
         yield "z" + value if name == "z" else name or flag, value, flag
-
-
-def _number(text: str) -> int:
-    unit = {"K": 1 << 10, "M": 1 << 20}.get(text[-1], 1)
-    return int(text.rstrip("KM"), 0) * unit
-
-
-def _definition(text: str) -> Definition | None:
-    found = _DEFINITION.fullmatch(text)
-    if found is None:
-        return None
-    name, number, base, sign, offset = found.groups()
-    return Definition(
-        name, base or "", _number(number or offset or "0") * (-1 if sign == "-" else 1)
-    )
 
 
 def _section_start(text: str) -> tuple[str, int]:

@@ -10,16 +10,26 @@ from typing import Final, NamedTuple
 
 from targetsmith.driver import sysroot
 from targetsmith.driver.link_flags import LinkRequest, find_library, read_link_flags, refuse_others
-from targetsmith.driver.runtime import C_LIBRARY, HELPERS, PICOLIBC_HOST, START_FILES, Runtime
+from targetsmith.driver.link_scripts import is_script, with_scripts
+from targetsmith.driver.runtime import (
+    BARE_START,
+    C_LIBRARY,
+    HELPERS,
+    HOSTED_START,
+    PICOLIBC_HOST,
+    Runtime,
+)
 from targetsmith.driver.settings import Settings
 from targetsmith.mc.elf import is_elf
 from targetsmith.mc.elf_reader import read_elf
 from targetsmith.mc.link.archives import Archive, Library, is_archive
+from targetsmith.mc.link.layout import Layout
 from targetsmith.mc.link.options import LinkOptions
 from targetsmith.mc.linker import link
 from targetsmith.mc.objects import ObjectFile
 from targetsmith.support.errors import InputError, Note, Place
-from targetsmith.support.files import read_bytes
+from targetsmith.support.files import read_bytes, write_bytes
+from targetsmith.support.source import encode
 from targetsmith.target.target import Target
 
 _PARTS_OF_THE_C_LIBRARY: Final = ("c", "m", "g", "rt", "dl", "pthread", "nosys", "c_nano")
@@ -39,8 +49,16 @@ class Link(NamedTuple):
 
 def link_here(job: Link, target: Target) -> ObjectFile:
     """With our own linker."""
+
+    def report(layout: Layout) -> None:
+        from targetsmith.mc.link.reports import link_map, memory_usage
+
+        for name, path in job.request.reports.items():
+            write_bytes(path, encode(link_map(layout) if name == "Map" else memory_usage(layout)))
+
+    libraries, asked = [*job.archives, job.runtime], report if job.request.reports else None
     try:
-        return link(job.objects, target, job.request.options, [*job.archives, job.runtime])
+        return link(job.objects, target, job.request.options, libraries, asked)
     finally:
         job.runtime.save()
 
@@ -56,6 +74,9 @@ def prepare_link(
     request = read_link_flags(flags, LinkOptions())
     if is_ours:
         refuse_others(request)
+        scripts = [each for each in inputs if isinstance(each, str) and is_script(each)]
+        request, first = with_scripts(request, scripts, inputs)
+        inputs = [*first, *[each for each in inputs if each not in scripts]]
     files = [(each, "", False) for each in inputs]
     for name, is_searched, is_whole in request.inputs:
         suffixes = [".a"] if is_ours else [".so", ".a"]
@@ -91,7 +112,7 @@ def _load(path: str, target: Target, is_ours: bool) -> ObjectFile | Archive | No
         file = read_elf(data, path, target, is_static=is_ours)
         return file if is_ours or not file.is_executable else None
     if is_ours:
-        note = Note("an input is C, C++, LLVM IR, assembly, an ELF object or an archive")
+        note = Note("an input is C, C++, LLVM IR, assembly, an ELF object, an archive or a script")
         raise InputError("this kind of file is not supported", Place(path), [note])
     return None
 
@@ -111,14 +132,16 @@ def _with_defaults(settings: Settings, target: Target) -> tuple[list[str], list[
         flags += ["-L", folder, "-L", sysroot.library_root(root)]
     if not is_final(request):
         return flags, []
+    has_map = bool(target.linking.regions or (request.scripts and not settings.linker))
+    start = BARE_START if settings.bare_metal or has_map else HOSTED_START
     if not root:
-        return flags, [START_FILES] * starts + [*C_LIBRARY, *HELPERS] * has_library
+        return flags, [start] * starts + [*C_LIBRARY, *HELPERS] * has_library
     parts = [*HELPERS] * has_library
     if sysroot.is_picolibc(root):
         flags.insert(0, "--gc-sections")
         parts += [PICOLIBC_HOST] * has_library
-    if starts and PICOLIBC_HOST in parts and "T" not in request.others:
-        parts.append(START_FILES)
+    if starts and PICOLIBC_HOST in parts and not request.scripts:
+        parts.append(start)
     elif starts:
         flags.append(os.path.join(folder, "crt0.o"))
     return flags + ["-lc"] * has_library, parts

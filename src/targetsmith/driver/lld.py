@@ -10,11 +10,13 @@ from tempfile import TemporaryDirectory
 
 from targetsmith.driver.clang import RUNTIME_FOLDER, run_tool, zig_path
 from targetsmith.driver.linking import Link, is_final
+from targetsmith.mc.elf_reader import read_elf
 from targetsmith.mc.elf_writer import write_elf
-from targetsmith.mc.link.layout import memory_space
+from targetsmith.mc.link.layout import STARTUP_TABLE
 from targetsmith.mc.linker import load_objects
 from targetsmith.mc.objects import ObjectFile
 from targetsmith.mc.streamer import THREAD_LOCAL
+from targetsmith.support.errors import InputError, Note
 from targetsmith.support.files import read_bytes, write_bytes
 from targetsmith.target.target import Target
 
@@ -24,6 +26,8 @@ def link_with_lld(inputs: Sequence[ObjectFile | str], job: Link, target: Target)
     options = job.request.options._replace(allows_duplicates=True)
     table = load_objects(job.objects, target, options, [*job.archives, job.runtime])
     job.runtime.save()
+    if STARTUP_TABLE in table.wanted:
+        raise _needs_own_start("starts a program on bare metal")
     with TemporaryDirectory(prefix="targetsmith-") as folder:
 
         def saved(name: str, data: bytes) -> str:
@@ -42,14 +46,14 @@ def link_with_lld(inputs: Sequence[ObjectFile | str], job: Link, target: Target)
         for file in table.files:
             for name in file.defined_names() if file in table.runtime_files else []:
                 flags += ["-u", name] * table.wanted.get(name, False)  # weak, as the text of floats
-        if "T" in job.request.others:
+        if job.request.scripts:
             sections = [section for file in table.files for section in file.sections]
             if not any(section.flags & THREAD_LOCAL for section in sections):
                 flags.append(saved("defaults.ld", b"PROVIDE(__tls_start = 0);\n"))
         elif is_final(job.request):
-            flags += ["-e", options.entry]
+            flags += ["-e", options.entry_symbol()]
             if table.wanted.keys() & {"__tls_start", "__heap_start"}:
-                space = memory_space(target)
+                space = target.data_space
                 flags += [f"--defsym=__space_start={space.start}", "-z", "norelro"]
                 flags += [f"--defsym=__space_room={space.size - space.stack_size}"]
                 flags += ["-T", os.path.join(RUNTIME_FOLDER, "lld.ld")]
@@ -58,4 +62,14 @@ def link_with_lld(inputs: Sequence[ObjectFile | str], job: Link, target: Target)
         flags += [*paths(inputs, ""), *job.flags, "--no-whole-archive"]
         flags += ["--start-lib", *pieces, "--end-lib", "-o", output]
         print(run_tool([zig_path(), "ld.lld", *flags]).decode(errors="replace"), end="")
-        return read_bytes(output)
+        linked = read_bytes(output)
+    if job.request.scripts and any("__start" in f.defined_names() for f in table.runtime_files):
+        segments = read_elf(linked, "a.out", target, is_static=False).segments
+        if any(segment.load_offset and segment.data for segment in segments):
+            raise _needs_own_start("copies data from ROM")
+    return linked
+
+
+def _needs_own_start(job: str) -> InputError:
+    note = Note("leave out -fuse-ld=lld, or bring start-up code and give -nostartfiles")
+    return InputError(f"our start-up code {job} only with our linker", None, [note])

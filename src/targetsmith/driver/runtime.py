@@ -32,8 +32,9 @@ from targetsmith.support.source import Source, decode, encode
 from targetsmith.target.model import FrontEnd
 from targetsmith.target.target import Target
 
-# The parts of the runtime. All but the first are folders.
-START_FILES: Final = "start"
+# The parts of the runtime. The starts are functions, which become `_start`; the rest are folders.
+HOSTED_START: Final = "_start"
+BARE_START: Final = "__bare_start"
 C_LIBRARY: Final = ("libc", "libm", "extras")
 HELPERS: Final = ("helpers", "builtins")
 PICOLIBC_HOST: Final = "picolibc"
@@ -66,7 +67,10 @@ class Runtime(Library):
     def object_for(self, name: str, is_weak: bool) -> ObjectFile | None:
         if not self._parts or (is_weak and name in _FLOAT_TEXT and not self._has_floats):
             return None
-        if name == "main" or (name == ENTRY and START_FILES not in self._parts):
+        if name == ENTRY and BARE_START in self._parts:
+            start = self.object_for(BARE_START, is_weak)
+            return None if start is None else _offering(start, BARE_START, ENTRY)
+        if name == "main" or (name == ENTRY and HOSTED_START not in self._parts):
             return None
         if name not in self._frozen:
             piece = self._compile(name)

@@ -23,6 +23,8 @@ class Settings(NamedTuple):
     """The folder of a C library to take in place of our runtime."""
     start_files: bool = True
     """Whether to link the start-up code."""
+    bare_metal: bool = False
+    """Whether that code sets up the stack and the variables itself, even without a memory map."""
     library: bool = True
     """Whether to link the C library and the helpers."""
     position_independent: bool | None = None
@@ -43,3 +45,25 @@ class Settings(NamedTuple):
 
 
 DEFAULT_SETTINGS: Final = Settings()
+
+
+class Image(NamedTuple):
+    """How to write the contents of a memory."""
+
+    format: str = "binary"
+    """Or `ihex`, `verilog`, `mif` or `logisim`."""
+    word_width: int | None = None
+    """In bits. If None, a word is what one address holds."""
+    byte_lanes: bool = False
+    origin: int | None = None
+    """The address of the first word. If None, the memory's."""
+    depth: int | None = None
+    """The count of words to pad to."""
+    pad: bool = False
+    """Whether to pad to the end of the memory."""
+    fill: int = 0
+    memory: str = ""
+    """The one region or space to write. If empty, each that holds anything."""
+
+
+DEFAULT_IMAGE: Final = Image()

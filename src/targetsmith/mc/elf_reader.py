@@ -183,16 +183,20 @@ class _Reader:
 
     def _segment(self, row: Any) -> Segment:
         data = self._bytes(row["p_offset"], row["p_filesz"], "a segment")
-        if len(data) > row["p_memsz"] or row["p_vaddr"] + row["p_memsz"] > 1 << self.bits:
+        address, size, stored = row["p_vaddr"], row["p_memsz"], row["p_paddr"]
+        if len(data) > size or max(address + size, stored + len(data)) > 1 << self.bits:
             raise self._damaged("a segment has an impossible size")
         writable, executable = row["p_flags"] & elf.CAN_WRITE, row["p_flags"] & elf.CAN_EXECUTE
-        return Segment(row["p_vaddr"], row["p_memsz"], data, bool(writable), bool(executable))
+        return Segment(address, size, data, bool(writable), bool(executable), stored - address)
 
     def _read_section(self, index: int, name: str) -> None:
         row = self.headers[index]
         section = Section(SectionHeader(name, row["sh_flags"], row["sh_type"], row["sh_entsize"]))
         section.alignment = self._alignment(row["sh_addralign"])
         section.address = row["sh_addr"] if self.file.is_executable else 0
+        for segment in self.file.segments:
+            if 0 <= section.address - segment.address < segment.size:
+                section.load_offset = segment.load_offset
         if section.type == streamer.NOBITS:
             section.zeros = row["sh_size"]
         else:

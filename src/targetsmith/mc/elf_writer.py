@@ -133,7 +133,8 @@ class _Writer:
             self.segment_offsets.append(offset)
             flags = elf.CAN_READ | (elf.CAN_WRITE if segment.writable else 0)
             flags |= elf.CAN_EXECUTE if segment.executable else 0
-            fields = [offset, segment.address, segment.address, len(segment.data), segment.size]
+            stored = unsigned(segment.address + segment.load_offset, self.bits)
+            fields = [offset, segment.address, stored, len(segment.data), segment.size]
             fields.insert(0 if self.bits == 64 else len(fields), flags)
             headers += pack(self.segment_format, elf.LOAD, *fields, elf.PAGE_SIZE)
         return headers
@@ -154,7 +155,7 @@ class _Writer:
         offset = NONE
         for segment, start in zip(self.file.segments, self.segment_offsets, strict=True):
             is_loaded = section.flags & streamer.ALLOCATE
-            if is_loaded and 0 <= section.address - segment.address < segment.size:
+            if is_loaded and 0 <= section.address - segment.address < max(segment.size, 1):
                 offset = start + min(section.address - segment.address, len(segment.data))
         if offset == NONE:
             alignment = min(section.alignment, _MAX_FILE_ALIGNMENT)

@@ -66,6 +66,10 @@ class Archive(Library):
     def defines_nothing(self) -> bool:
         return not self._index
 
+    def opened(self) -> list[ObjectFile]:
+        """The members that have been read, in the archive's order."""
+        return [self._objects[offset] for offset in sorted(self._objects)]
+
     def objects(self) -> list[ObjectFile]:
         return [self._object(offset) for offset in self._table.members]
 

@@ -1,292 +1,326 @@
-"""Gather the parts into output sections, and give each its address.
+"""What every layout does beside ordering sections: the heap and the stack, the table for start-up
+code, the symbols that the linker defines, and the checks that all fits.
 
-From the start of the memory space come code, constants, and then all that is writable: data,
-thread-locals, zeroed data and the heap. The heap ends where the stack's share of the space begins.
-In a space of a megabyte or more each of the three segments starts on a page, as Linux needs.
-
-The other stages know only the parts' addresses, `outputs`, `value_of` and `segments`.
+The stack ends where the memory of the variables does, and the heap lies between the two. The other
+stages know only the parts' addresses, `outputs`, `value_of` and `thread_block`.
 """
 
-from collections.abc import Container, Iterable
-from typing import Final, final
+from typing import Final, NamedTuple
 
-from targetsmith.mc import streamer
-from targetsmith.mc.elf import PAGE_SIZE
-from targetsmith.mc.link.frames import FRAME_SECTION, TERMINATOR
+from targetsmith.mc.elf import elf_class
+from targetsmith.mc.fields import ByteOrder
+from targetsmith.mc.link.options import LinkOptions
+from targetsmith.mc.link.outputs import Output, bounded_section, made_part, usual_name
 from targetsmith.mc.link.parts import Part
-from targetsmith.mc.objects import Section, Segment
+from targetsmith.mc.link.script.evaluator import Evaluator, Value, aligned
+from targetsmith.mc.link.script.syntax import RegionStatement
+from targetsmith.mc.link.symbols import COMMON_SECTION, SymbolTable
+from targetsmith.mc.objects import Section
 from targetsmith.mc.streamer import ALLOCATE, EXECUTE, NOBITS, WRITE, SectionHeader
-from targetsmith.support.errors import InputError
-from targetsmith.target.model import MemorySpace
+from targetsmith.support.errors import InputError, Note
+from targetsmith.target.linking import Region
 from targetsmith.target.target import Target
+from targetsmith.target.types import unsigned
 
-_USUAL_OUTPUTS: Final = (
-    SectionHeader(".text", ALLOCATE | EXECUTE),
-    SectionHeader(".rodata", ALLOCATE),
-    SectionHeader(FRAME_SECTION, ALLOCATE),
-    SectionHeader(".gcc_except_table", ALLOCATE),
-    SectionHeader(".init_array", ALLOCATE, streamer.INIT_ARRAY),
-    SectionHeader(".fini_array", ALLOCATE, streamer.FINI_ARRAY),
-    SectionHeader(".data", ALLOCATE | WRITE),
-    SectionHeader(".tdata", ALLOCATE | WRITE),
-    SectionHeader(".tbss", ALLOCATE | WRITE, NOBITS),
-    SectionHeader(".bss", ALLOCATE | WRITE, NOBITS),
-    SectionHeader(".heap", ALLOCATE | WRITE, NOBITS),
-)
-"""Thread-locals become ordinary data, as there is one block of them and it stays in place."""
-_MERGED_NAMES: Final = ("text", "rodata", "srodata", "data", "sdata", "bss", "sbss")
+MOST_PASSES: Final = 100
 
-_STARTS: Final = {
-    ".text": "__executable_start",
-    FRAME_SECTION: "__eh_frame_start",
-    ".init_array": "__init_array_start __preinit_array_start __preinit_array_end",
-    ".fini_array": "__fini_array_start",
-    ".data": "__data_start __data_source",
-    ".tdata": "__tls_start __tls_base __tdata_start __tdata_source",
-    ".tbss": "__bss_start __bss_start__",
-    ".heap": "__heap_start _end __end end",
+STARTUP_TABLE: Final = "__startup_table"
+"""Rows of a start, an end and a source. A range whose source is its start is zeroed."""
+STACK_SYMBOLS: Final = ("__stack_top", "__stack_limit")
+OWN_SYMBOLS: Final = (
+    STARTUP_TABLE, "__startup_table_end", "__heap_start", "__heap_end", "__stack", *STACK_SYMBOLS,
+)  # fmt: skip
+ARRAY_BOUNDS: Final = {
+    "__init_array_start": (".init_array", False),
+    "__init_array_end": (".init_array", True),
+    "__fini_array_start": (".fini_array", False),
+    "__fini_array_end": (".fini_array", True),
+    "__preinit_array_start": (".init_array", False),
+    "__preinit_array_end": (".init_array", False),
 }
-_ENDS: Final = {
-    ".text": "_etext __etext etext",
-    FRAME_SECTION: "__eh_frame_end",
-    ".init_array": "__init_array_end",
-    ".fini_array": "__fini_array_end",
-    ".tdata": "__data_end __tdata_end _edata __edata edata",
-    ".tbss": "__tls_end",
-    ".bss": "__bss_end __bss_end__",
-    ".heap": "__stack",
-}
-_BOUNDARIES: Final = {
-    name: (section, table is _ENDS)
-    for table in (_STARTS, _ENDS)
-    for section, names in table.items()
-    for name in names.split()
-}
-_DISTANCES: Final = {
-    "__data_size": ("__data_start", "__data_end"),
-    "__bss_size": ("__bss_start", "__bss_end"),
-    "__tls_size": ("__tls_start", "__tls_end"),
-    "__tdata_size": ("__tls_start", "__tdata_end"),
-    "__tbss_offset": ("__tls_start", "__bss_start"),
-    "__tbss_size": ("__bss_start", "__tls_end"),
-}
-_HEAP_USERS: Final = ("__heap_start", "__heap_end", "__stack", "_end", "__end", "end")
-
-_PAGED_SPACE: Final = 1 << 20
-_HEAP_ALIGNMENT: Final = 16
-_DEFAULT_PRIORITY: Final = 65536
+"""The kind of the sections that each marks, and whether it is their end."""
+NEEDED_UNDER_SCRIPTS: Final = (*OWN_SYMBOLS, *ARRAY_BOUNDS, "__tls_start")
+"""What the runtime needs, and so the linker defines if a script does not."""
+_STACK_TOPS: Final = (
+    "__stack_top", "__stack", "_stack_top", "_estack", "__StackTop", "_stack_start", "_sp",
+)  # fmt: skip
+"""What scripts call the first address above the stack."""
+_HEAP_USERS: Final = ("__heap_start", "__heap_end", "_end", "__end", "end")
+_ZEROED: Final = (".bss", ".sbss", ".tbss", COMMON_SECTION)
+_ALIGNMENT: Final = 16
+"""Of the heap and the stack."""
 
 
-def provided_names(target: Target) -> set[str]:
-    """What the linker defines for a program that uses it and does not define it itself."""
-    return {*_BOUNDARIES, *_DISTANCES, "__heap_end", *target.linking.symbols}
+class Extent(NamedTuple):
+    """Memory that a section takes, where it is used or where it is stored."""
+
+    start: int
+    end: int
+    name: str
+    region: Region | None
 
 
-def bounded_section(name: str) -> str:
-    """For `__start_x` or `__stop_x`, the name `x`; else nothing."""
-    rest = name.partition("__start_" if name.startswith("__start_") else "__stop_")
-    return rest[2] if not rest[0] and rest[2].isidentifier() else ""
-
-
-def _usual_name(section: Section) -> str:
-    """The usual output section for one of this kind."""
-    has_bytes = section.type != NOBITS
-    if section.type in (streamer.INIT_ARRAY, streamer.PREINIT_ARRAY):
-        return ".init_array"
-    if section.type == streamer.FINI_ARRAY:
-        return ".fini_array"
-    if section.name == FRAME_SECTION:
-        return FRAME_SECTION
-    if section.name.startswith(".gcc_except_table"):
-        return ".gcc_except_table"
-    if section.flags & EXECUTE:
-        return ".text"
-    if section.flags & streamer.THREAD_LOCAL:
-        return ".tdata" if has_bytes else ".tbss"
-    if section.flags & WRITE:
-        return ".data" if has_bytes else ".bss"
-    return ".rodata"
-
-
-def _priority(part: Part) -> int:
-    if part.section.type == streamer.PREINIT_ARRAY:
-        return -1
-    suffix = part.section.name.rpartition(".")[2]
-    is_number = suffix.isascii() and suffix.isdigit() and len(suffix) < 10
-    return int(suffix) if is_number else _DEFAULT_PRIORITY
-
-
-def memory_space(target: Target) -> MemorySpace:
-    for space in target.spaces:
-        if space.holds_code and space.holds_data:
-            return space
-    if target.spaces:
-        raise InputError("linking for separate code and data spaces is unsupported", target.place)
-    raise InputError("cannot link: no MemorySpace record says where programs go", target.place)
-
-
-@final
-class Output:
-    def __init__(self, header: SectionHeader, rank: int) -> None:
-        self.section = Section(header)
-        self.rank = rank
-        """The index of the usual section that it is or follows."""
-        self.parts: list[Part] = []
-        self.size = 0
-
-    def end(self) -> int:
-        return self.section.address + self.size
-
-    def place(self, address: int) -> None:
-        self.section.address = address
-        for part in self.parts:
-            address += -address % part.alignment
-            part.address = address
-            address += part.size
-        self.size = address - self.section.address
-        if self.size and self.section.name == FRAME_SECTION:
-            self.size += len(TERMINATOR)
-
-
-@final
 class Layout:
+    """A subclass gathers the parts into `outputs`, and has `place_outputs` and `boundary`."""
+
     def __init__(
-        self, target: Target, parts: Iterable[Part], starts: dict[str, int], used: Container[str]
+        self, target: Target, table: SymbolTable, parts: list[Part], options: LinkOptions
     ) -> None:
-        """`starts` fixes the addresses of some output sections. `used` are undefined names."""
-        self._target = target
-        self._space = memory_space(target)
-        self._starts = starts
-        self._has_heap = any(name in used for name in _HEAP_USERS)
-        self._stack_size = self._space.stack_size if "__stack" in used else 0
-        self._named = {each.name: Output(each, n) for n, each in enumerate(_USUAL_OUTPUTS)}
-        for part in parts:
-            output = self._output_for(part)
-            output.parts.append(part)
-            output.section.alignment = max(output.section.alignment, part.alignment)
-        for name in (".init_array", ".fini_array"):
-            self._named[name].parts.sort(key=_priority)
-        self._named[".heap"].section.alignment = _HEAP_ALIGNMENT
-        threads = self._named[".tdata"].section
-        threads.alignment = max(threads.alignment, self._named[".tbss"].section.alignment)
-        self.outputs = sorted(self._named.values(), key=lambda output: output.rank)
-        self._loaded = [each for each in self.outputs if each.section.flags & ALLOCATE]
-        self._limit = 0
+        self.target = target
+        self.table = table
+        self.script = options.script
+        self.section_starts = dict(options.section_starts)
+        self.parts = list(parts)
+        self.outputs: list[Output] = []
+        self.shares_pages = False
+        self.evaluator = Evaluator(self.script, table, self.section_starts, self._lookup)
+        self.heap = Output(SectionHeader(".heap", ALLOCATE | WRITE, NOBITS))
+        self.stack = Output(SectionHeader(".stack", ALLOCATE | WRITE, NOBITS))
+        self._has_own_regions = any(isinstance(s, RegionStatement) for s in self.script.statements)
+        if not self._has_own_regions:
+            self.evaluator.regions = {each.name: each for each in target.linking.regions}
+        self._own: dict[str, int] = {}
+        self._homes: dict[Section | None, tuple[Part, Output]] = {}
+        self._needed_stack: Extent | None = None
+        self._startup = made_part(".rodata", b"")
+        if self.is_used(STARTUP_TABLE):
+            self._startup.alignment = self._startup.section.alignment = target.pointer_bits // 8
+            self.parts.append(self._startup)
+
+    def place_outputs(self) -> None:
+        """Run the script's statements, and give each output and part its address."""
+        raise NotImplementedError
+
+    def boundary(self, name: str) -> int | None:
+        """The value of a symbol that marks some sections, if this layout knows it."""
+        raise NotImplementedError
+
+    def is_used(self, name: str) -> bool:
+        """Whether the program leaves it to the linker."""
+        return name in self.table.wanted and name not in self.table.definitions
+
+    def has_one_thread_block(self) -> bool:
+        return self.is_used("__tls_start")
+
+    def regions(self) -> list[Region]:
+        return list(self.evaluator.regions.values())
 
     def place(self) -> None:
         """Give out addresses, by the parts' present sizes."""
-        space = self._space
-        page_size = PAGE_SIZE if space.size >= _PAGED_SPACE else 1
-        address, flags = space.start, ALLOCATE | EXECUTE
-        self._limit = space.start + space.size - space.stack_size
-        for output in self.outputs:
-            section = output.section
-            if not section.flags & ALLOCATE:
-                output.place(0)
-                continue
-            if section.name in self._starts:
-                address = self._starts[section.name]
-                if not space.start <= address < space.start + space.size:
-                    self._limit = address + space.size - space.stack_size
-                    self._limit = min(self._limit, (1 << self._target.pointer_bits) - 1)
-            else:
-                is_new_segment = (section.flags ^ flags) & (WRITE | EXECUTE)
-                address += -address % page_size if is_new_segment and address > space.start else 0
-                address += -address % section.alignment
-            output.place(address)
-            address, flags = output.end(), section.flags
+        if not self._homes:
+            self._homes = {p.section: (p, output) for output in self.outputs for p in output.parts}
+        earlier: list[int] = []
+        for _ in range(MOST_PASSES):
+            self.evaluator.begin_pass()
+            self.place_outputs()
+            self._place_heap_and_stack()
+            self._write_startup_table()
+            state = self._state()
+            if state == earlier or not (self.script.statements or self._startup.size):
+                return
+            earlier = state
+        raise InputError(f"the script's addresses still change after {MOST_PASSES} passes")
 
     def finish(self) -> None:
-        """Check that the program fits, and give the heap what is left."""
-        heap = self._named[".heap"]
-        if heap.section.address + self._stack_size > self._limit:
-            start, stack = self._loaded[0].section.address, self._space.stack_size
-            sizes = ", ".join([f"{o.section.name} {o.size}" for o in self._loaded if o.size])
-            raise InputError(
-                f"the program needs {heap.section.address - start} bytes ({sizes}), but the memory "
-                f"space has {self._limit - start} beside its stack of {stack}"
-            )
-        heap.size = self._limit - heap.section.address if self._has_heap else 0
-        below: Output | None = None
-        for output in self._by_address():
-            name = output.section.name
-            if below is not None and output.section.address < below.end():
-                raise InputError(f"the sections {below.section.name} and {name} overlap")
-            if output.end() > 1 << self._target.pointer_bits:
-                raise InputError(f"the section {name} ends beyond the last address")
-            below = output
+        """Check that the program fits."""
+        for region, extents in self.usage().items():
+            _check_region(region, extents)
+        if self.evaluator.errors:
+            raise self.evaluator.errors[0]
+        self.outputs += [each for each in (self.heap, self.stack) if each.size]
+        extents = self._extents()
+        for extent in extents:
+            if extent.start < 0 or extent.end > self._address_limit(extent.start):
+                raise InputError(f"the section {extent.name} ends beyond the last address")
+        extents.sort(key=lambda extent: extent.start)
+        for below, above in zip(extents, extents[1:], strict=False):  # noqa: RUF007
+            if above.start < below.end:
+                raise InputError(
+                    f"the sections {_described(below)} and {_described(above)} overlap"
+                )
+
+    def usage(self) -> dict[Region, list[Extent]]:
+        """What each region holds, with the stack if its size is declared."""
+        usage: dict[Region, list[Extent]] = {region: [] for region in self.regions()}
+        for extent in [*self._extents(), self._needed_stack]:
+            if extent is not None and extent.region is not None:
+                usage.setdefault(extent.region, []).append(extent)
+        return usage
 
     def value_of(self, name: str) -> int | None:
         """Of a symbol that the linker provides."""
-        if name in _DISTANCES:
-            start, end = _DISTANCES[name]
-            return self._boundary(end) - self._boundary(start)
-        if name == "__heap_end":
-            return self._named[".heap"].end() - self._stack_size
-        if name in _BOUNDARIES:
-            return self._boundary(name)
-        section, offset = self._target.linking.symbols.get(name, (bounded_section(name), 0))
-        output = self._named.get(section)
-        if not section or output is None:
-            return None
-        return output.end() if name.startswith("__stop_") else output.section.address + offset
+        if name in self._own:
+            return self._own[name]
+        output = self.evaluator.outputs.get(bounded_section(name))
+        if output is not None:
+            return output.end() if name.startswith("__stop_") else output.section.address
+        return self.boundary(name)
 
     def thread_block(self) -> int:
-        return self._named[".tdata"].section.address
+        return self.boundary("__tls_start") or 0
 
-    def segments(self) -> list[Segment]:
-        """To be called once the output sections have their contents."""
-        runs: list[list[Section]] = []
-        for output in self._by_address():
-            section = output.section
-            if runs and section.name not in self._starts and _continues(runs[-1][-1], section):
-                runs[-1].append(section)
-            else:
-                runs.append([section])
-        return [_segment(run) for run in runs]
+    def first_code(self) -> int:
+        loaded = [output.section for output in self.outputs if output.takes_memory()]
+        code = [section for section in loaded if section.flags & EXECUTE]
+        return (code or loaded)[0].address if loaded else 0
 
-    def _by_address(self) -> list[Output]:
-        return sorted([o for o in self._loaded if o.size], key=lambda o: o.section.address)
+    def variables_region(self) -> Region:
+        """Where the heap and the stack go."""
+        loaded = [output for output in self.outputs if output.takes_memory()]
+        variables = [output for output in loaded if output.section.flags & WRITE]
+        usual = [output for output in variables if output.section.name in (".data", ".bss")]
+        for output in reversed(usual or variables):
+            region = output.region or self._region_at(output.section.address)
+            return region or self.memory_around(min([o.section.address for o in loaded]), False)
+        writable = [region for region in self.regions() if region.writable]
+        if writable:
+            free = [r for r in writable if all(output.region != r for output in loaded)]
+            return (free or writable)[0]
+        return self.memory_around(self.first_code(), False)
 
-    def _boundary(self, name: str) -> int:
-        section, is_end = _BOUNDARIES[name]
-        return self._named[section].end() if is_end else self._named[section].section.address
+    def memory_around(self, address: int | None, is_code: bool) -> Region:
+        """A space as a region; or as much memory from an address on, if that lies outside."""
+        space = self.target.code_space if is_code else self.target.data_space
+        start, size = space.start, space.size
+        if address is not None and not start <= address < start + size:
+            if space.holds_code or not self.target.code_space.holds(address):
+                start, size = address, max(min(size, self._address_limit(address) - address), 0)
+        return Region(space.name, start, size, True)
 
-    def _output_for(self, part: Part) -> Output:
-        """A section with a name of its own keeps it, and follows the usual one of its kind."""
-        section = part.section
-        name, header, rank = section.name, SectionHeader(section.name, 0), len(_USUAL_OUTPUTS)
-        if section.flags & ALLOCATE:
-            usual = self._named[_usual_name(section)]
-            is_merged = name.startswith(".") and name[1:].partition(".")[0] in _MERGED_NAMES
-            if is_merged or usual.section.name[1:] not in _MERGED_NAMES:
-                return usual
-            header, rank = _USUAL_OUTPUTS[usual.rank]._replace(name=name), usual.rank
-        output = self._named.setdefault(name, Output(header, rank))
-        if output.rank != rank:
-            _widen(output, header, part)
-        return output
+    def _address_limit(self, address: int) -> int:
+        code = self.target.code_space
+        if not code.holds_data and code.holds(address):
+            return code.end
+        return 1 << min(self.target.pointer_bits, elf_class(self.target))
+
+    def _region_at(self, address: int) -> Region | None:
+        return next((r for r in self.regions() if r.start <= address < r.start + r.size), None)
+
+    def _extents(self) -> list[Extent]:
+        extents: list[Extent] = []
+        for output in self.outputs:
+            if output.takes_memory():
+                name, start = output.section.name, output.section.address
+                region = output.region or self._region_at(start)
+                extents.append(Extent(start, output.end(), name, region))
+                if output.is_copied():
+                    start = output.load_address()
+                    region = output.load_region or self._region_at(start)
+                    extents.append(Extent(start, start + output.size, name, region))
+        return extents
+
+    def _state(self) -> list[int]:
+        state = [value.address() for value in self.evaluator.values.values()]
+        state += [n for o in self.outputs for n in (o.section.address, o.size, o.load_address())]
+        state += [n for region in self.regions() for n in (region.start, region.size)]
+        return [*state, *self._own.values(), self._startup.size, len(self.evaluator.errors)]
+
+    def _defined(self, name: str) -> Value | None:
+        """By an object."""
+        symbol = self.table.of_objects(name)
+        if symbol is None or symbol.section is None:
+            return None if symbol is None else Value(symbol.value)
+        if symbol.section not in self._homes:
+            return None
+        part, output = self._homes[symbol.section]
+        return Value(part.address_of(symbol, 0) - output.section.address, output)
+
+    def _lookup(self, name: str) -> Value | None:
+        if name in self.table.definitions:
+            return self._defined(name)
+        value = self.value_of(name)
+        return None if value is None else Value(value)
+
+    def _given(self, names: tuple[str, ...]) -> int | None:
+        """The first of these that the script or an object defines."""
+        for name in names:
+            value = self.evaluator.values.get(name) or self._defined(name)
+            if value is not None:
+                return value.address()
+        return None
+
+    def _place_heap_and_stack(self) -> None:
+        has_heap = any(self.is_used(name) for name in _HEAP_USERS)
+        has_stack = any(self.is_used(name) for name in ("__stack", STARTUP_TABLE, *STACK_SYMBOLS))
+        region, extents = self.variables_region(), self._extents()
+        end = min(region.start + region.size, (1 << self.target.pointer_bits) - 1)
+        used = [e.end for e in extents if region.start <= e.start < end or e.region == region]
+        floor = max(used, default=region.start)
+        given_top, size = self._given(_STACK_TOPS), self._given(("__stack_size",))
+        top = end - end % _ALIGNMENT if given_top is None else given_top
+        if size is None and self.script.sections_start is None and not self._has_own_regions:
+            size = self.target.linking.stack_sizes.get(region.name)
+        self._needed_stack = None
+        if size and given_top is None:
+            self._needed_stack = Extent(floor, floor + size, "the stack", region)
+        heap_start, limit, heap_end = aligned(floor, _ALIGNMENT), floor, end
+        if given_top is not None and not floor < top <= end + 1:
+            limit, has_stack = self._stack_limit(top, extents), False
+        elif size is not None or has_heap:
+            size = region.size // 8 if size is None else size
+            limit = heap_end = max((end + end % 2 if given_top is None else top) - size, floor)
+        heap_start = min(heap_start, heap_end)
+        _reserve(self.heap, region, heap_start, heap_end if has_heap else heap_start)
+        _reserve(self.stack, region, limit, top if has_stack else limit)
+        own_heap = self.evaluator.outputs.get(".heap")
+        if own_heap is not None and own_heap.size:
+            heap_start, heap_end, self.heap.size = own_heap.section.address, own_heap.end(), 0
+        self._own.update(__heap_start=heap_start, __heap_end=heap_end)
+        self._own.update(__stack=top, __stack_top=top, __stack_limit=limit)
+
+    def _stack_limit(self, top: int, extents: list[Extent]) -> int:
+        """For a stack that a script has put in a section, or in a region of its own."""
+        region = self._region_at(top - 1)
+        bounds = [e.end if e.end < top else e.start for e in extents if e.start < top]
+        return max([0 if region is None else region.start, *bounds])
+
+    def _write_startup_table(self) -> None:
+        if not self.is_used(STARTUP_TABLE):
+            return
+        words: list[int] = []
+        for output in self.outputs:
+            if output.takes_memory() and output.is_copied():
+                words += [output.section.address, output.end(), output.load_address()]
+            elif output.takes_memory() and output.section.type == NOBITS:
+                zeroed = [part for part in output.parts if _is_zeroed(part, output)]
+                if zeroed:
+                    start = zeroed[0].address
+                    words += [start, zeroed[-1].address + zeroed[-1].size, start]
+        target, part = self.target, self._startup
+        order, bits = ByteOrder(target.big_endian, target.assembly.word_order), target.pointer_bits
+        part.section.data = b"".join([order.pack_data(unsigned(w, bits), bits // 8) for w in words])
+        part.size = len(part.section.data)
+        self._own[STARTUP_TABLE] = part.address
+        self._own["__startup_table_end"] = part.address + part.size
 
 
-def _widen(output: Output, header: SectionHeader, part: Part) -> None:
-    """Let a section of the user's own hold both constants and variables, or bytes and zeros."""
-    flags = output.section.flags | header.flags
-    is_usual = any(each.name == header.name for each in _USUAL_OUTPUTS)
-    if is_usual or flags != ALLOCATE | WRITE or not output.section.flags & header.flags:
-        raise part.error(0, "the flags are not those of the other sections of this name")
-    output.section.flags, output.section.type = flags, streamer.PROGBITS
-    output.rank = [each.name for each in _USUAL_OUTPUTS].index(".data")
+def _reserve(output: Output, region: Region, start: int, end: int) -> None:
+    output.region, output.section.address, output.size = region, start, max(end - start, 0)
 
 
-def _continues(last: Section, section: Section) -> bool:
-    gap = section.address - last.address - last.size()
-    return last.flags == section.flags and gap <= max(section.alignment, PAGE_SIZE)
+def _is_zeroed(part: Part, output: Output) -> bool:
+    name = part.section.name
+    if not part.size or name.startswith(".noinit"):
+        return False
+    is_variable = usual_name(part.section) == ".bss" and not name.startswith(".stack")
+    return name.startswith(_ZEROED) or (is_variable and not output.is_reserved)
 
 
-def _segment(sections: list[Section]) -> Segment:
-    start, data = sections[0].address, bytearray()
-    for section in sections:
-        if section.data:
-            data += bytes(section.address - start - len(data)) + section.data
-    size, flags = sections[-1].address + sections[-1].size() - start, sections[0].flags
-    return Segment(start, size, bytes(data), bool(flags & WRITE), bool(flags & EXECUTE))
+def _described(extent: Extent) -> str:
+    return f"{extent.name} ({extent.start:#x} to {extent.end:#x})"
+
+
+def _check_region(region: Region, extents: list[Extent]) -> None:
+    for extent in extents:
+        if extent.start < region.start:
+            where = f"the region '{region.name}', which starts at {region.start:#x}"
+            raise InputError(f"the section {_described(extent)} lies below {where}")
+    needed = max([extent.end for extent in extents], default=region.start) - region.start
+    if needed > region.size:
+        sizes = ", ".join([f"{extent.name} {extent.end - extent.start}" for extent in extents])
+        raise InputError(
+            f"the region '{region.name}' overflows by {needed - region.size} bytes: "
+            f"it has {region.size}, and the program needs {needed} ({sizes})",
+            None,
+            [Note("-Wl,-Map=FILE lists what each section holds")],
+        )

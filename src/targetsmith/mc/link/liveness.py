@@ -1,9 +1,9 @@
 """Which sections the program reaches, and which names it reaches in vain.
 
-The roots are the entry point, what the options name, the init and fini arrays and retained
-sections; without garbage collection, also every section that is not the runtime's. A live section
-keeps those that it refers to, the others of its group, and its call frame records. `__start_x` and
-`__stop_x` keep the sections named `x`. Linear in the relocations.
+The roots are the entry point, what the options name or a script keeps, the init and fini arrays
+and retained sections; without garbage collection, also every section that is not the runtime's. A
+live section keeps those that it refers to, the others of its group, and its call frame records.
+`__start_x` and `__stop_x` keep the sections named `x`. Linear in the relocations.
 """
 
 from collections.abc import Container
@@ -12,8 +12,8 @@ from typing import Final, final
 from targetsmith.mc import streamer
 from targetsmith.mc.fields import ByteOrder
 from targetsmith.mc.link.frames import FRAME_SECTION, FrameRecord, cut_dead_records, read_records
-from targetsmith.mc.link.layout import bounded_section
 from targetsmith.mc.link.options import LinkOptions
+from targetsmith.mc.link.outputs import bounded_section
 from targetsmith.mc.link.parts import Part
 from targetsmith.mc.link.symbols import SymbolTable
 from targetsmith.mc.objects import UNDEFINED, Relocation, Section
@@ -30,7 +30,7 @@ _LONGEST_SUGGESTED: Final = 100
 
 def live_parts(
     table: SymbolTable,
-    roots: list[str],
+    roots: list[Section | None],
     provided: Container[str],
     options: LinkOptions,
     order: ByteOrder,
@@ -41,9 +41,8 @@ def live_parts(
         is_collected = options.collects_garbage or part.file in table.runtime_files
         if section.flags & streamer.ALLOCATE and not (is_collected and _can_be_dropped(section)):
             search.keep(section)
-    for name in roots:
-        if name in table.definitions:
-            search.keep(table.definitions[name].section)
+    for root in roots:
+        search.keep(root)
     search.finish()
     return {
         section: part
@@ -131,7 +130,8 @@ class _Search:
                     self._missing.setdefault(name, (part, relocation.offset))
             elif symbol.section in self._table.discarded:
                 if not part.section.name.startswith(".gcc_except_table"):
-                    message = f"'{symbol.name}' lies in a discarded copy of a group, but is used"
+                    name = symbol.name or (symbol.section.name if symbol.section else "")
+                    message = f"'{name}' lies in a discarded section, but is used"
                     raise part.error(relocation.offset, message)
             else:
                 self.keep(symbol.section)

@@ -2,23 +2,17 @@
 
 from typing import Final, NamedTuple
 
+from targetsmith.mc.link.script.syntax import Script
+
 ENTRY: Final = "_start"
 
 
-class Definition(NamedTuple):
-    """As --defsym gives it: the value is the base's plus the offset."""
-
-    name: str
-    base: str
-    """A symbol, or empty for zero."""
-    offset: int
-
-
 class LinkOptions(NamedTuple):
-    entry: str = ENTRY
+    entry: str = ""
+    """If empty, the script's, or else `_start`."""
     undefined: tuple[str, ...] = ()
     """Names to take from the libraries and to keep, although nothing may refer to them."""
-    definitions: tuple[Definition, ...] = ()
+    script: Script = Script()
     wrapped: tuple[str, ...] = ()
     section_starts: tuple[tuple[str, int], ...] = ()
     collects_garbage: bool = False
@@ -26,6 +20,9 @@ class LinkOptions(NamedTuple):
     keeps_debug: bool = True
     keeps_symbols: bool = True
     allows_duplicates: bool = False
+
+    def entry_symbol(self) -> str:
+        return self.entry or self.script.entry or ENTRY
 
 
 DEFAULT_OPTIONS: Final = LinkOptions()

@@ -8,7 +8,8 @@ from typing import Final, final
 
 from targetsmith.mc import streamer
 from targetsmith.mc.fields import encoded_width, immediate_of
-from targetsmith.mc.link.layout import Layout, Output
+from targetsmith.mc.link.layout import Layout
+from targetsmith.mc.link.outputs import Output
 from targetsmith.mc.link.parts import Part
 from targetsmith.mc.link.symbols import SymbolTable
 from targetsmith.mc.objects import (

@@ -2,9 +2,9 @@
 
 Padding is marked with the most that could be needed; what is needed depends only on the offset in
 the part, once that is as aligned as the padding asks. An instruction is shortened by the
-description's records if its destination is in reach with room to spare: cutting bytes never makes
-two places in one output section further apart by as much as that section's alignment. So no choice
-is ever undone, and each round can only bring more into reach.
+description's records if its destination is in reach, and each round brings more into reach. Cutting
+can also move two places apart, where alignment or a script holds one of them still. So at the end,
+whatever no longer reaches is made long for good.
 """
 
 from typing import Final, NamedTuple, final
@@ -13,10 +13,10 @@ from targetsmith.mc.decoder import Decoder
 from targetsmith.mc.encoder import Encoder, instantiate
 from targetsmith.mc.fields import immediate_of
 from targetsmith.mc.instruction import Expression
-from targetsmith.mc.link.layout import Layout, Output
+from targetsmith.mc.link.layout import Layout
 from targetsmith.mc.link.parts import Edit, Part
 from targetsmith.mc.link.symbols import SymbolTable
-from targetsmith.mc.objects import MAX_ALIGNMENT, Relocation
+from targetsmith.mc.objects import MAX_ALIGNMENT, Relocation, Section
 from targetsmith.mc.streamer import EXECUTE
 from targetsmith.target.linking import Shortening
 from targetsmith.target.model import FROM_VARIABLE, NONE
@@ -35,6 +35,9 @@ class _Choice(NamedTuple):
     maximum: int
     step: int
 
+    def reaches(self, distance: int) -> bool:
+        return self.minimum <= distance <= self.maximum and distance % self.step == 0
+
 
 @final
 class _Site:
@@ -43,8 +46,9 @@ class _Site:
     def __init__(self, relocation: Relocation, size: int, choices: list[_Choice]) -> None:
         self.relocation = relocation
         self.size = size
+        self.is_padding = not choices
         self.choices = choices
-        """The shortest first; none for padding."""
+        """The shortest first."""
         self.chosen: _Choice | None = None
 
 
@@ -67,6 +71,7 @@ class Shrinker:
         self._shortenings = target.linking.shortenings if shortens else {}
         self._decoder = Decoder(target)
         self._encoder = Encoder(target)
+        self._code: dict[Section | None, Part] = {}
         self._known: dict[tuple[int, int, bytes], list[_Choice]] = {}
 
     def shrink(self, layout: Layout) -> None:
@@ -76,12 +81,14 @@ class Shrinker:
             for output in layout.outputs:
                 for part in output.parts if output.section.flags & EXECUTE else []:
                     sites[part] = self._sites(part)
-        for round in range(_ROUNDS + 1):
+        self._code = {part.section: part for part in sites}
+        rounds, has_changed = 0, True
+        while has_changed:
             for part, own in sites.items():
                 self._edit(part, own)
             layout.place()
-            if round == _ROUNDS or not sum([self._choose(each, sites) for each in layout.outputs]):
-                break
+            rounds += 1
+            has_changed = sum([self._choose(p, own, rounds) for p, own in sites.items()]) > 0
         for part, own in sites.items():
             _retype(part, own)
 
@@ -142,27 +149,25 @@ class Shrinker:
         reach = immediate_of(kind.holes[0].operand)
         return _Choice(offset, short, kind.number, reach.minimum, reach.maximum, reach.step)
 
-    def _choose(self, output: Output, sites: dict[Part, list[_Site]]) -> bool:
-        """Gives whether anything became shorter."""
-        parts = {part.section: part for part in output.parts}
-        slack, has_changed = output.section.alignment, False
-        for part in output.parts:
-            for site in sites.get(part, []):
-                if not site.choices or site.chosen is site.choices[0]:
-                    continue
-                symbol = self._table.resolve(site.relocation.symbol)
-                home = None if symbol.section is None else parts.get(symbol.section)
-                if home is None:
-                    continue
-                distance = home.address_of(symbol, site.relocation.addend)
-                distance -= part.address + part.moved(site.relocation.offset)
-                for choice in site.choices:
-                    if choice is site.chosen:
-                        break
-                    if choice.minimum + slack <= distance <= choice.maximum - slack:
-                        if distance % choice.step == 0:
-                            site.chosen, has_changed = choice, True
-                            break
+    def _choose(self, part: Part, sites: list[_Site], round: int) -> bool:
+        """Gives whether anything changed its size."""
+        has_changed = False
+        for site in sites:
+            if not site.choices or (site.chosen is None and round > _ROUNDS):
+                continue
+            symbol = self._table.resolve(site.relocation.symbol)
+            home = self._code.get(symbol.section)
+            if home is None:
+                continue
+            distance = home.address_of(symbol, site.relocation.addend)
+            distance -= part.address + part.moved(site.relocation.offset)
+            if site.chosen is not None and not site.chosen.reaches(distance):
+                site.choices = site.choices[site.choices.index(site.chosen) + 1 :]
+            elif round > _ROUNDS:
+                continue
+            best = next((choice for choice in site.choices if choice.reaches(distance)), None)
+            has_changed |= best is not site.chosen
+            site.chosen = best
         return has_changed
 
     def _edit(self, part: Part, sites: list[_Site]) -> None:
@@ -172,7 +177,7 @@ class Shrinker:
             offset = site.relocation.offset
             if site.chosen is not None:
                 data = site.chosen.data
-            elif site.choices:
+            elif not site.is_padding:
                 continue
             else:
                 needed = (cut - offset) % (1 << site.size.bit_length())

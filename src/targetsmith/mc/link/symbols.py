@@ -3,7 +3,8 @@
 All objects come first. Then each name that is still undefined is asked of the libraries, from first
 to last, until none is left; so the order of objects and libraries is no matter, and nor are groups.
 A plain definition wins over a common one, and that over a weak one. Of the section groups with one
-signature, the first is kept. Linear in the symbols that are loaded.
+signature, the first is kept. What a script assigns wins over all; what it provides, only over the
+runtime. Linear in the symbols that are loaded.
 """
 
 from collections.abc import Container, Sequence
@@ -12,6 +13,7 @@ from typing import Final, final
 from targetsmith.mc import streamer
 from targetsmith.mc.link.archives import Library
 from targetsmith.mc.link.options import LinkOptions
+from targetsmith.mc.link.script.syntax import DOT, SYMBOL, Expression
 from targetsmith.mc.objects import (
     ABSOLUTE,
     COMMON,
@@ -22,6 +24,8 @@ from targetsmith.mc.objects import (
     Symbol,
 )
 from targetsmith.support.errors import InputError, Note, Place
+
+COMMON_SECTION: Final = "COMMON"
 
 _WEAK: Final = 0
 _COMMON: Final = 1
@@ -47,26 +51,36 @@ def _strength(symbol: Symbol) -> int:
 @final
 class SymbolTable:
     def __init__(
-        self, libraries: Sequence[Library], options: LinkOptions, provided: Container[str]
+        self, libraries: Sequence[Library], options: LinkOptions, of_layout: Container[str]
     ) -> None:
-        """The runtime is not asked for the names that are `provided` otherwise."""
+        """The runtime is not asked for the names that the layout can define."""
         self.files: list[ObjectFile] = []
         self.runtime_files: set[ObjectFile] = set()
         self.definitions: dict[str, Symbol] = {}
         self.discarded: set[Section] = set()
         self.wanted: dict[str, bool] = {}
         """Each name that is referred to, with whether all references are weak."""
+        self.scripted: dict[str, Symbol] = {}
+        """The definitions whose values the script gives."""
+        self.used_by_script: list[str] = []
+        self.provided: set[str] = set()
+        """The names that a PROVIDE defines, as they are needed and nothing else does."""
         self._libraries = libraries
         self._options = options
-        self._provided = provided
+        self._of_layout = of_layout
+        self._overridden: dict[str, Symbol] = {}
+        self._offers: dict[str, Expression] = {}
         self._loaded: set[ObjectFile] = set()
         self._owners: dict[str, ObjectFile] = {}
         self._groups: dict[str, ObjectFile] = {}
         self._pending: list[str] = []
         self._renamed = {name: "__wrap_" + name for name in options.wrapped}
         self._renamed.update({"__real_" + name: name for name in options.wrapped})
-        for definition in options.definitions:
-            self.define(definition.name)
+        for assignment in options.script.assignments():
+            if assignment.is_provided:
+                self._offers.setdefault(assignment.name, assignment.value)
+            elif assignment.name not in ("", DOT):
+                self.scripted[assignment.name] = self.define(assignment.name)
 
     def load(self, objects: Sequence[ObjectFile], roots: Sequence[str]) -> None:
         """Add these, and whatever they and the `roots` need of the libraries."""
@@ -74,6 +88,8 @@ class SymbolTable:
             self._want(name, False)
         for file in objects:
             self._add(file)
+        for expression in self._options.script.expressions():
+            self._want_operands(expression)
         for name in self._pending:
             if name not in self.definitions:
                 self._search(name)
@@ -84,6 +100,10 @@ class SymbolTable:
         symbol = self.definitions[name] = Symbol(name)
         symbol.state, symbol.binding = ABSOLUTE, streamer.GLOBAL
         return symbol
+
+    def of_objects(self, name: str) -> Symbol | None:
+        """The definition that there would be without the script."""
+        return self._overridden.get(name) if name in self.scripted else self.definitions.get(name)
 
     def resolve(self, symbol: Symbol) -> Symbol:
         """What a reference means; itself if nothing defines it."""
@@ -102,6 +122,7 @@ class SymbolTable:
             if symbol.state == COMMON:
                 is_local = symbol.type == streamer.THREAD_OBJECT
                 section = Section(streamer.section_named(".tbss" if is_local else ".bss"))
+                section.name = section.name if is_local else COMMON_SECTION
                 section.zeros, section.alignment = symbol.size, symbol.value
                 self.definitions[name] = placed(symbol, section, 0)
                 file.sections.append(section)
@@ -110,7 +131,7 @@ class SymbolTable:
 
     def _search(self, name: str) -> None:
         for library in self._libraries:
-            if not (library.is_runtime and name in self._provided):
+            if not (library.is_runtime and (name in self._of_layout or name in self._offers)):
                 file = library.object_for(name, self.wanted[name])
                 if file is not None:
                     self._add(file)
@@ -118,6 +139,17 @@ class SymbolTable:
                         self.runtime_files.add(file)
                     if name in self.definitions:
                         return
+        if name in self._offers:
+            self.scripted[name] = self.define(name)
+            self.provided.add(name)
+            self._want_operands(self._offers[name])
+
+    def _want_operands(self, expression: Expression) -> None:
+        tested = expression.names("DEFINED")
+        for name in expression.names(SYMBOL):
+            if name != DOT and name not in tested:
+                self.used_by_script.append(name)
+                self._want(name, False)
 
     def _want(self, name: str, is_weak: bool) -> None:
         if name not in self.wanted or (self.wanted[name] and not is_weak):
@@ -145,7 +177,14 @@ class SymbolTable:
     def _offer(self, symbol: Symbol, file: ObjectFile) -> None:
         name, strength = symbol.name, _strength(symbol)
         earlier = self.definitions.get(name)
-        if earlier is None or strength > _strength(earlier):
+        if name in self.provided:
+            self.provided.remove(name)
+            del self.scripted[name]
+            earlier = None
+        if name in self.scripted:
+            if strength != _COMMON and (strength == _PLAIN or name not in self._overridden):
+                self._overridden[name] = symbol
+        elif earlier is None or strength > _strength(earlier):
             self.definitions[name], self._owners[name] = symbol, file
         elif strength == _COMMON and earlier.state == COMMON:
             merged = self.definitions[name] = placed(symbol, None, max(symbol.value, earlier.value))

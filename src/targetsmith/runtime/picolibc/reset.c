@@ -1,0 +1,2 @@
+/* On bare metal, picolibc starts as our own library does. */
+#include "../libc/reset.c"
