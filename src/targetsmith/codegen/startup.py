@@ -12,7 +12,7 @@ from targetsmith.codegen.graph.builder import Builder, Policy
 from targetsmith.codegen.graph.node import Node
 from targetsmith.codegen.legalize.helpers import c_int, call_helper
 from targetsmith.codegen.pipeline import Options, Pipeline
-from targetsmith.codegen.select.derived import HOST_CALL
+from targetsmith.codegen.select.derived import HALT, HOST_CALL
 from targetsmith.codegen.translate.stack import as_address
 from targetsmith.mc.streamer import GLOBAL, Streamer, section_named
 from targetsmith.support.errors import Note
@@ -64,7 +64,7 @@ def _host_call(b: Builder) -> None:
     if calls is None:
         raise Incomplete(
             "there is no HostCalls record",
-            "a program needs one to print and to exit",
+            "a program needs one, or a ConsoleAddress and an ExitAddress, to print and to exit",
             "add def : HostCalls<(INSTRUCTION), number, [first, second, third], result>;, "
             "which names an instruction and then registers",
         )
@@ -79,8 +79,22 @@ def _host_call(b: Builder) -> None:
 
 def _call_host(b: Builder, calls: HostCalls, values: list[Node]) -> None:
     """`values` are the call's number and its arguments."""
-    call = Node(HOST_CALL, VOID, [])
-    call.registers = [calls.number_register, *calls.argument_registers][: len(values)]
+    registers = [calls.number_register, *calls.argument_registers]
+    _place_call(b, Node(HOST_CALL, VOID, []), registers[: len(values)], values)
+
+
+def _halt(b: Builder) -> None:
+    entry = _enter(b, [b.registers.pointer], [])
+    if b.rules.target.board.halt is None:
+        raise Incomplete("there is no HaltInstruction record")
+    _place_call(
+        b, Node(HOST_CALL, VOID, [], HALT), [b.rules.target.board.halt_status], entry.values
+    )
+    entry.emit_return([])
+
+
+def _place_call(b: Builder, call: Node, registers: list[int], values: list[Node]) -> None:
+    call.registers = registers
     call.args = [
         b.resize(values[i], b.registers.types[each]) for i, each in enumerate(call.registers)
     ]
@@ -152,6 +166,8 @@ def _longjmp(b: Builder) -> None:
 _BUILDERS: Final = {
     "_start": _start,
     "__host_call": _host_call,
+    "__host_instruction": _host_call,
+    "__halt": _halt,
     "__set_thread_pointer": _set_thread_pointer,
     "setjmp": _setjmp,
     "longjmp": _longjmp,

@@ -43,6 +43,8 @@ _SEARCH_ORDER: Final = (PICOLIBC_HOST, "libc", "helpers", "libm", "extras", "bui
 
 _FLOAT_TEXT: Final = ("__format_float", "__scan_float")
 _NATIVE: Final = "__native_"
+_BOARD: Final = "board"
+"""The folder whose `__host_call` serves a description with a console or its own way to end."""
 _DEFINITION: Final = re.compile(
     r"^(?:define [^@\n]*@([\w.$]+)|@([\w.$]+) = (?!extern))", re.MULTILINE
 )
@@ -116,6 +118,11 @@ class Runtime(Library):
 
                 assemble(Source(f"<RuntimeAssembly for {name}>", text), self._target, streamer)
                 return _offering(streamer.finish_object(), name, name)
+        if name == "__host_call" and _board_flags(self._target):
+            generate(
+                self.folder(_BOARD).reader(name), self._target, streamer, self._settings, [name]
+            )
+            return streamer.finish_object()
         if name in SUPPORT_FUNCTIONS:
             emit_support_function(name, self._target, streamer)
             return streamer.finish_object()
@@ -128,6 +135,15 @@ class Runtime(Library):
                 return _offering(native, _NATIVE + name, name)
         generate(folder.reader(name), self._target, streamer, self._settings, [name])
         return streamer.finish_object()
+
+
+def _board_flags(target: Target) -> list[str]:
+    board = target.board
+    values = {"CONSOLE_ADDRESS": board.console, "EXIT_ADDRESS": board.exit}
+    values["HAS_HALT"] = None if board.halt is None else 1
+    flags = [f"-D__{name}={value}u" for name, value in values.items() if value is not None]
+    unit = f"-D__MEMORY_UNIT=__UINT{8 * target.data_space.unit_bytes}_TYPE__"
+    return flags and [*flags, unit, f"-D__HAS_HOST_CALLS={int(target.host_calls is not None)}"]
 
 
 def _offering(piece: ObjectFile, own_name: str, name: str) -> ObjectFile | None:
@@ -150,10 +166,11 @@ class Folder:
         flags = [flag for flag in target.front_end.flags if not flag.startswith(("-D", "-U"))]
         flags += decode(read_bytes(os.path.join(clang.RUNTIME_FOLDER, "compile_flags.txt"))).split()
         calls = target.host_calls
-        numbers = (calls.read, calls.write, calls.exit, calls.clock) if calls else (0, 0, 0, 0)
+        numbers = (calls.read, calls.write, calls.exit, calls.clock) if calls else range(4)
         for call, number in zip(("READ", "WRITE", "EXIT", "CLOCK"), numbers, strict=True):
             flags.append(f"-D__HOST_{call}={number}")
         flags.append(f"-D__MODULE_OFFSET={target.assembly.object_format.module_offset}")
+        flags += _board_flags(target) if name == _BOARD else []
         self._name = name
         self._sysroot = sysroot
         self._front_end = FrontEnd(target.front_end.triple, tuple(flags), "")

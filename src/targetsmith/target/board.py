@@ -8,7 +8,7 @@ from targetsmith.target.model import Step
 class Board(NamedTuple):
     console: int | None
     exit: int | None
-    """The addresses at which a program prints and ends."""
+    """The addresses at which a program prints and ends. Like those below, they count bytes."""
     halt: Step | None
     halt_status: int
     """The register that `halt` takes."""

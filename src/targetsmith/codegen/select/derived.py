@@ -19,6 +19,8 @@ from targetsmith.target.types import VOID
 BUILTIN: Final = op.NARROW - 1
 """The operation at the root of a builtin's pattern, whose detail is the instruction."""
 HOST_CALL: Final = op.NARROW - 2
+HALT: Final = 1
+"""The detail of a HOST_CALL that is the HaltInstruction."""
 _FIRST_LINKS: Final = {op.ADDC: op.ADD, op.SUBC: op.SUB, op.SRLC: op.SRL, op.SRAC: op.SRA}
 
 

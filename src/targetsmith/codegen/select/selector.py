@@ -21,7 +21,7 @@ from targetsmith.codegen.graph.node import (
 from targetsmith.codegen.inline_asm.machine import note_result, select_statement
 from targetsmith.codegen.machine import instruction as machine
 from targetsmith.codegen.machine.instruction import NO_IMMEDIATES, Instr, copy
-from targetsmith.codegen.select.derived import HOST_CALL
+from targetsmith.codegen.select.derived import HALT, HOST_CALL
 from targetsmith.codegen.select.emitter import Emitter
 from targetsmith.codegen.select.rules import Rule, Rules
 from targetsmith.codegen.select.variables import name_registers
@@ -123,6 +123,8 @@ def _select_transfer(emitter: Emitter, node: Node) -> None:
     if step is not None and node.op == op.RETURN:
         flags = machine.HAS_EFFECT | machine.ENDS_BLOCK | machine.RETURNS
         emitter.apply(_rule_of(emitter.rules, step), [], NONE, flags)
+    elif node.op == HOST_CALL and node.detail == HALT and (step := emitter.rules.target.board.halt):
+        emitter.apply(_rule_of(emitter.rules, step), [], NONE, machine.HAS_EFFECT | machine.CALLS)
     else:
         emitter.select(node, NONE)
     emitter.code[-1].uses += node.registers

@@ -12,8 +12,8 @@ def read_board(description: Description) -> Board:
     ports = [(record, 1) for record in (console, end) if record is not None]
     ports += [(each, each.get_int("Bits") // 8) for each in description.active("MappedRegister")]
     return Board(
-        console=None if console is None else console.get_int("Address"),
-        exit=None if end is None else end.get_int("Address"),
+        console=None if console is None else _range(description, console, 1)[0],
+        exit=None if end is None else _range(description, end, 1)[0],
         halt=None if halt is None else description.step(halt.get_dag("Instr"), halt),
         halt_status=NONE
         if halt is None
@@ -23,7 +23,9 @@ def read_board(description: Description) -> Board:
 
 
 def _range(description: Description, record: Record, size: int) -> tuple[int, int]:
-    address, bits = record.get_int("Address"), description.pointer_bits
-    if not 0 <= address <= (1 << bits) - size:
+    """In bytes, of which the record's Address counts units."""
+    space = next(each for each in description.spaces if each.holds_data)
+    address, bits = record.get_int("Address"), space.address_bits
+    if not 0 <= address < 1 << bits:
         raise record.error(f"{address:#x} is not an address of {bits} bits")
-    return address, address + size
+    return address * space.unit_bytes, address * space.unit_bytes + size
