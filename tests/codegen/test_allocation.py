@@ -107,6 +107,7 @@ def allocated_with_checker():
     from targetsmith.codegen.allocate.allocator import allocate_registers
     from targetsmith.codegen.allocate.checker import Checker
     from targetsmith.codegen.backend import backend_for
+    from targetsmith.codegen.code_model import CodeModel
     from targetsmith.codegen.pipeline import PIPELINE
     from targetsmith.codegen.translate.translator import translate
     from targetsmith.ir.reader import read_module
@@ -114,11 +115,12 @@ def allocated_with_checker():
     backend = backend_for(targetsmith.load_target("riscv32"))
     module = read_module(Source("f.ll", ACROSS_A_CALL))
     function = backend.new_function("f")
-    translate(function, module.symbols["f"], module, backend.rules, backend.symbols)
+    model = CodeModel(module, backend.target, "", None)
+    translate(function, module.symbols["f"], module, backend.rules, backend.symbols, model)
     for each in PIPELINE[: [each.name for each in PIPELINE].index("allocate")]:
         each.run(function, backend)
     checker = Checker(function, backend.registers)
-    allocate_registers(function, backend.registers)
+    allocate_registers(function, backend.registers, backend.short_forms)
     checker.check()
     return (
         {instr.opcode.name: instr for instr in function.blocks[0].code},
