@@ -206,6 +206,7 @@ def : ABI<"acc8"> {
 def : Variant<"acc8", "msp430">;
 def : MemorySpace<i16, 0x100, 0xff00> { let StackSize = 4096; }
 def : HostCalls<(HOST), P0, [P1, P2, P3], P0>;
+def : MemoryConstraint<"m", "[{base}]", Pair>;  // as in asm("ldx #0\n lda %0, x" :: "m"(byte))
 def : InstructionWords<8, false>;
 def : AssemblySyntax { let WordSize = 2; }
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from inline_asm.harness import assembly, cpu, saved, simulate
+from oracles import ROOT
 
 import targetsmith
 from targetsmith import InputError, Settings
@@ -16,6 +17,14 @@ HERE = Path(__file__).parent
 @pytest.mark.parametrize("name", ["riscv32", "riscv64", "mips", "mipsel", "tiny16"])
 def test_statements_run(name, level):
     assert simulate(HERE / "statements.c", cpu(name), level) == (0, b"")
+
+
+def test_a_cpu_that_cannot_write_an_address_is_told_so_only_if_it_must(tmp_path):
+    text = (ROOT / "examples" / "accumulator" / "acc8.td").read_text()
+    target = cpu(saved(tmp_path, re.sub(r"def : MemoryConstraint.*", "", text), "bare.td"))
+    assert written(tmp_path, 'asm volatile("lda %0" :: "g"(3));', target) == ["lda 3"]
+    with pytest.raises(InputError, match="shows how the constraint 'm' is written"):
+        written(tmp_path, 'asm volatile("lda %0" :: "m"(*p));', target)
 
 
 def written(tmp_path, body, target, level="2"):

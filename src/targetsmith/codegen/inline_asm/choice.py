@@ -86,7 +86,8 @@ class Plan:
             base = self._scope.node(given.value)
             if base.op == op.ADD and base.args[1].op == op.CONSTANT:
                 offset = base.args[1].value  # with room behind it, for the likes of 4+%0
-                if is_within(offsets, offset) and offset + 16 <= offsets.maximum:
+                units, rest = divmod(offset, 1 << self._scope.b.rules.unit_shift)
+                if not rest and is_within(offsets, units) and units + 16 <= offsets.maximum:
                     operand.number, base = offset, base.args[0]
             if base.op == op.FRAME and reaches_frame:
                 operand.slot, operand.number = base.detail, operand.number + base.value

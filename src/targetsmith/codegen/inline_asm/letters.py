@@ -161,18 +161,24 @@ class Letters:
         ]
 
     def runs(self, bank: Bank, count: int, alignment: int) -> list[Registers]:
-        """Each way to take so many registers with consecutive encodings."""
+        """Each way to take so many consecutive registers."""
         if count == 1:
             return [(first,) for first in bank.firsts]
-        described = self.rules.target.registers
-        by_encoding = {described[each].encoding: each for each in self._free(bank.members)}
-        starts = [described[first].encoding for first in bank.firsts]
+        by_position = {self._position(each): each for each in self._free(bank.members)}
+        starts = [self._position(first) for first in bank.firsts]
         runs = [
-            tuple([by_encoding.get(start + index, NONE) for index in range(count)])
+            tuple([by_position.get(start + index, NONE) for index in range(count)])
             for start in starts
             if start % alignment == 0
         ]
         return [run for run in runs if NONE not in run]
+
+    def _position(self, register: int) -> int:
+        """Its encoding, or for one in memory, its address counted in such registers."""
+        described = self.rules.target.registers[register]
+        if described.address == NONE:
+            return described.encoding
+        return described.address // max(1, described.bits >> 3 + self.rules.unit_shift)
 
     # Memory
 
@@ -191,14 +197,14 @@ class Letters:
         return Address(syntax, [each for each in order if members >> each & 1], offsets, members)
 
     def _usual_address(self) -> Address:
-        pointer = self._registers.pointer
+        pointer, printed = self._registers.pointer, self.rules.target.assembly.printed_forms
         for type in reversed(self._registers.integer_types):
             forms: list[Address] = []
             for rule in self.rules.candidates(operation_key(op.LOAD, type, pointer, type)):
                 opcode = rule.emissions[0].opcode
                 takes_symbol = any(shape.op == op.SYMBOL for shape in rule.root.walk())
                 if len(rule.emissions) == len(opcode.parts) == len(opcode.use_allowed) == 1:
-                    if not takes_symbol and opcode.parts[0].instruction.has_syntax:
+                    if not takes_symbol and opcode.parts[0].instruction.number in printed:
                         forms.append(self._address_of(opcode.parts[0], opcode.use_allowed[0]))
             forms = [form for form in forms if form.bases]
             if forms:

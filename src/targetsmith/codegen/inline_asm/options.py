@@ -5,6 +5,7 @@ An immediate is better than a register or a pair, and that is better than memory
 
 from typing import Final, final
 
+from targetsmith.codegen.errors import Incomplete
 from targetsmith.codegen.graph.node import Node
 from targetsmith.codegen.inline_asm.constraints import Constraint
 from targetsmith.codegen.inline_asm.letters import Bank, Letters
@@ -107,8 +108,14 @@ class Options:
         self.found: list[Option] = []
         self.complaints: list[str] = []
         """Why the other constraints of a choice do not do."""
+        lacking: Incomplete | None = None
         for code in letters.expand(codes):
-            self._consider(code)
+            try:
+                self._consider(code)
+            except Incomplete as error:
+                lacking = error
+        if lacking is not None and not self.found:
+            raise lacking
         self.found.sort(key=lambda option: (cost(option), option.is_converted))
 
     def _consider(self, code: str) -> None:

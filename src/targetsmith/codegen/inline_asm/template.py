@@ -122,8 +122,8 @@ class Template:
         register = registers[-1 if is_last else int(part == "second")]
         name = self._name(register)
         address = self._letters.address("m") if modifier is _AS_ADDRESS else None
-        if address is not None:
-            return address.text(name, 0)
+        if address is not None:  # where memory has words, a pointer is no address
+            return None if self._letters.rules.unit_shift else address.text(name, 0)
         encoding = str(self._target.registers[register].encoding)
         return form.replace("{encoding}", encoding).replace("{text}", name)
 
