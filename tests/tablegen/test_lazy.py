@@ -47,3 +47,8 @@ def test_a_dump_is_reported_once():
     text = CLASSES + 'def V : Wanted { dump "hello"; }' + CASES["defm name"]
     evaluate(text, only=["Wanted"], report=messages.append)
     assert len(messages) == 1 and "hello" in messages[0]
+
+
+def test_where_most_of_a_large_description_is_needed_all_is_evaluated():
+    text = CLASSES + f"def W : Wanted {{ list<int> x = [{'1, ' * 60_000}]; }}" + UNNEEDED
+    assert "Unneeded" in evaluate(text, only=["Wanted"])

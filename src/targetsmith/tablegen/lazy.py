@@ -19,6 +19,7 @@ from targetsmith.tablegen.records import Records
 from targetsmith.tablegen.values import Dag, String
 
 _ANONYMOUS: Final = re.compile(r"anonymous_(\d{1,9})")
+_FEW_TOKENS: Final = 100_000
 
 
 @final
@@ -40,6 +41,11 @@ class Slice:
     def skips(self) -> dict[int, int]:
         """From the start of each statement that is left out to its end."""
         return {each.start: each.end for each in self._statements if each not in self._chosen}
+
+    def is_worth_running(self) -> bool:
+        """Most of a large description is not: one repeated run costs more than the rest saves."""
+        size = sum([each.own_end - each.start for each in self._chosen])
+        return size <= max(_FEW_TOKENS, len(self._texts) // 2)
 
     def _makers(self, class_name: str) -> list[Statement]:
         """The class, and all that may make a record of it."""

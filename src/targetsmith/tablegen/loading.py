@@ -59,6 +59,8 @@ def _load_slice(
     except InputError:
         return None
     for _ in range(_MAX_LAZY_RUNS):
+        if not chosen.is_worth_running():
+            return None
         messages: list[str] = []
         records = Records(tokens, messages.append)
         try:
