@@ -1,12 +1,12 @@
 """From a file to its records."""
 
-import gc
 import os
 from collections.abc import Callable, Sequence
 from typing import Final
 
 import targetsmith
 from targetsmith.support.errors import InputError
+from targetsmith.support.garbage import no_collection
 from targetsmith.support.source import Source
 from targetsmith.tablegen.lazy import Slice
 from targetsmith.tablegen.lexer import Tokens
@@ -35,19 +35,13 @@ def load(
     """
     source = path if isinstance(path, Source) else Source.read(os.fspath(path))
     folders = [os.fspath(folder) for folder in include_dirs]
-    was_collecting = gc.isenabled()
-    gc.disable()  # nearly all that is made here stays alive
-    try:
-        with deep_recursion():
-            tokens = Tokens(source, [*folders, BUNDLED_INCLUDES], defines)
-            records = None if only is None else _load_slice(tokens, only, report, warn_unused)
-            if records is None:
-                records = Records(tokens, report)
-                Parser(records, warn_unused, {}).parse()
-            return records
-    finally:
-        if was_collecting:
-            gc.enable()
+    with deep_recursion(), no_collection():
+        tokens = Tokens(source, [*folders, BUNDLED_INCLUDES], defines)
+        records = None if only is None else _load_slice(tokens, only, report, warn_unused)
+        if records is None:
+            records = Records(tokens, report)
+            Parser(records, warn_unused, {}).parse()
+    return records
 
 
 def _load_slice(

@@ -17,6 +17,7 @@ from targetsmith.export.llvm.instructions.operand_tables import (
 from targetsmith.export.llvm.instructions.predicates import mc_helpers, target_helpers
 from targetsmith.export.llvm.instructions.scheduling import Schedule
 from targetsmith.export.llvm.instructions.scheduling_checks import check_schedule
+from targetsmith.support.garbage import no_collection
 from targetsmith.tablegen.limits import deep_recursion
 from targetsmith.tablegen.records import Records
 
@@ -42,7 +43,7 @@ def instr_info(
     `expand_operands` says whether a table of operand types lists the parts of compound operands.
     Without `long_strings`, tables of strings are lists of characters.
     """
-    with deep_recursion():
+    with deep_recursion(), no_collection():
         instructions = InstructionSet(records)
         target = instructions.target
         if not instructions.namespace:

@@ -9,6 +9,7 @@ from targetsmith.export.llvm.writer.alias_printer import alias_printer
 from targetsmith.export.llvm.writer.instruction_printer import instruction_printer
 from targetsmith.export.llvm.writer.register_names import register_names
 from targetsmith.export.llvm.writer.writer import Writer
+from targetsmith.support.garbage import no_collection
 from targetsmith.tablegen.limits import deep_recursion
 from targetsmith.tablegen.records import Records
 from targetsmith.target.registers.bank import BANK_CLASSES
@@ -23,7 +24,7 @@ def asm_writer(records: Records, number: int = 0, *, long_strings: bool = True) 
     Without `long_strings`, tables of strings are lists of characters.
     """
     source = "-" if records.path == "<stdin>" else os.path.basename(records.path)
-    with deep_recursion():
+    with deep_recursion(), no_collection():
         writer = Writer(InstructionSet(records), number, long_strings)
         return (
             banner("Assembly Writer Source Fragment", source)
