@@ -76,7 +76,7 @@ def test_folders_come_before_our_own_includes(folder):
     assert list(load("main.td", ["lib"]).classes) == ["Theirs"]
 
 
-@pytest.mark.parametrize("flag", ["-gen-instr-info", "--gen-asm-writer"])
+@pytest.mark.parametrize("flag", ["-gen-emitter", "--gen-callingconv"])
 def test_other_back_ends_are_refused_by_name(flag, capsys):
     assert tblgen(flag, "main.td") == 1
     assert f"-{flag.lstrip('-')} is not supported" in capsys.readouterr().err
