@@ -73,6 +73,8 @@ _start:
     sw a1, %pcrel_lo(1b)(a0)
     lla a0, near
     lga a0, table
+    lw a0, %lo(table) + 4(a1)
+    .fill 2, 0, 1
     lw a0, table
     sw a0, table, t0
     fld fa0, table, t0

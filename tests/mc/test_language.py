@@ -92,9 +92,10 @@ def test_the_alternate_syntax_of_macros():
 
 
 def test_an_architecture_leaves_relaxation_on():
-    text = '.attribute arch, "rv32i2p1_c2p0"\ncall f\n.option arch, rv32i\ncall f'
+    text = '.attribute arch, "rv32i2p1_c2p0_xother1p0"\ncall f\n.option arch, rv32i\ncall f'
     section = build(text, load_target("riscv32", features=["+relax"])).sections[0]
     assert [each.number for each in section.relocations] == [19, 51, 19, 51]
+    assert len(code('.attribute arch, "rv32i2p1_c2p0_xother1p0"\nnop', cpu("riscv32"))) == 2
 
 
 def test_an_error_in_a_macro_names_each_use(tmp_path):
@@ -114,6 +115,7 @@ def test_an_error_in_a_macro_names_each_use(tmp_path):
         (".macro m\nm\n.endm\nm", "nest more than 1000 deep"),
         ('.include "test.s"', "nest more than 1000 deep"),
         (".macro m a\nm \\a\\a\n.endm\nm x", "more than 67108864 characters"),
+        (".macro m\n.set d, d+1\n.if d < 50\nm;m\n.endif\nd = d-1\n.endm\nd=0;m", "16384 times"),
         (".rept 1 << 62\nnop\n.endr", "more than 1048576 statements"),
         (".rept 1 << 62\n.byte \\+\n.endr", "more than 1048576 statements"),
         (".rept -1\n.endr", "the count must be in the range"),

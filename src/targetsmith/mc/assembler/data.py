@@ -148,9 +148,11 @@ class DataReader:
 
     def _fill(self, statement: Statement, directive: str) -> None:
         count = self._reader.number(statement, "the count", 0, self._reader.address_limit)
-        size = self._reader.optional(statement, "the size", 1, 8) or 1
+        size = self._reader.optional(statement, "the size", 0, 8)
         value = self._reader.optional(statement, "the value", -_LARGEST - 1, _LARGEST) or 0
-        self._repeat(self._patcher.datum(unsigned(value, min(size, 4) * 8), size), count)
+        if size != 0:
+            size = size or 1
+            self._repeat(self._patcher.datum(unsigned(value, min(size, 4) * 8), size), count)
 
     def _align(self, statement: Statement, directive: str) -> None:
         if directive == ".balign":

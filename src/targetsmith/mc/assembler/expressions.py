@@ -166,6 +166,10 @@ class ExpressionReader:
             left, right = self._symbols.settle(left), self._symbols.settle(right)
         first = Expression("", left) if isinstance(left, int) else left
         second = Expression("", right) if isinstance(right, int) else right
+        if first.transform != NONE and isinstance(right, int):
+            if self._target.transforms[first.transform].syntax.endswith("($)"):
+                addend = signed(first.addend + (-right if subtract else right), 64)
+                return Expression(first.symbol, addend, first.transform, first.minus)
         if first.transform != NONE or second.transform != NONE:
             raise statement.error("nothing can be added to a part of an address", position)
         if subtract:

@@ -25,6 +25,9 @@ from targetsmith.support.errors import InputError
 from targetsmith.support.source import Source, decode
 
 MAX_DEPTH: Final = 1000
+MAX_DEEP_USES: Final = 1 << 14
+DEEP: Final = 8
+"""Only a recursion gets further down than this, and one that branches would take long to fail."""
 MAX_STATEMENTS: Final = 1 << 20
 MAX_CHARACTERS: Final = 1 << 26
 
@@ -98,6 +101,7 @@ class Flow:
         self._conditions: list[_Condition] = []
         self._is_skipping = False
         self._uses: dict[str, int] = {}
+        self._deep_uses = 0
         self._statements = 0
         self._characters = 0
         self._files: dict[str, list[Statement]] = {}
@@ -158,6 +162,9 @@ class Flow:
 
     def call(self, macro: Macro, statement: Statement, mark: Mark) -> None:
         """The statement has been read up to the arguments."""
+        self._deep_uses = self._deep_uses + 1 if len(self._frames) > DEEP else 0
+        if self._deep_uses > MAX_DEEP_USES:
+            raise self._limit(f"a recursion uses macros more than {MAX_DEEP_USES} times")
         values = macros.read_arguments(statement, macro, self._evaluator())
         uses = self._uses.get(macro.name, 0)
         values.update({"()": "", "@": str(self.macro_count), "+": str(uses)})

@@ -114,6 +114,7 @@ class Modes:
             return
         text = decode(statement.string().partition(b"\0")[0])
         if tag == declared.architecture_tag:
-            self._change_features([text], directive)
+            # A compiler may have known more extensions. Their instructions are refused one by one.
+            self._change_features([text.partition("_")[0], "?" + text], directive)
             text = self._output.target.arch
         self._output.attribute(tag, text)
