@@ -70,7 +70,8 @@ class RegisterFile:
                 "give an allocatable RegisterClass that type, with members that are not reserved",
             )
         self.word = self.integer_types[-1]
-        self.pushed_bytes = self.pointer // 8 if self.return_address == NONE else 0
+        is_pushed = self.return_address == NONE and not abi.has_return_stack
+        self.pushed_bytes = self.pointer // 8 if is_pushed else 0
         """What a call itself puts on the stack."""
         self._logic_types = {root.type for root in roots if op.AND <= root.operation <= op.XOR}
 

@@ -23,10 +23,12 @@ from targetsmith.target.types import VOID, bit_width
 
 
 def jump_buffer_size(target: Target) -> int:
-    """The stack pointer, the return address, and the callee-saved registers."""
+    """The pointers of the stacks, the return address, and the callee-saved registers."""
     abi = target.abi
     saved = [each for each in abi.callee_saved if each != abi.return_address]
-    return sum([target.registers[each].bits // 8 for each in saved]) + 2 * target.pointer_bits // 8
+    pointers = 3 if abi.has_return_stack else 2
+    sizes = [target.registers[each].bits // 8 for each in saved]
+    return sum(sizes) + pointers * target.pointer_bits // 8
 
 
 def emit_support_function(name: str, target: Target, streamer: Streamer) -> None:
@@ -57,6 +59,15 @@ def _enter(b: Builder, parameters: list[int], results: list[int]) -> Entry:
 def _start(b: Builder) -> None:
     b.function.abandons_frame = True
     call_helper(b, "__start", [b.frame(INCOMING, -b.registers.pushed_bytes)], VOID)
+
+
+def _bare_start(b: Builder) -> None:
+    """The stack may end where pointers do, so in words its top is found from its last one."""
+    b.function.abandons_frame = True
+    last = 1 if b.rules.unit_shift else 0
+    below = b.symbol("__stack_top", -last << b.rules.unit_shift)
+    b.write(b.registers.stack_pointer, b.by(op.ADD, as_address(b, below), last))
+    call_helper(b, "__reset", [], VOID)
 
 
 def _host_call(b: Builder) -> None:
@@ -117,6 +128,11 @@ def _set_thread_pointer(b: Builder) -> None:
 def _saved_state(b: Builder) -> list[tuple[int, int, int]]:
     """Each register that a jump buffer holds after its two pointers, with its type and offset."""
     registers = b.registers
+    if b.rules.target.abi.has_return_stack:
+        raise Incomplete(
+            "setjmp and longjmp cannot be derived for an ABI with HasReturnStack",
+            'write them in def : RuntimeAssembly<["setjmp", "longjmp"], "...">;',
+        )
     saved = [each for each in registers.callee_saved if each != registers.return_address]
     state: list[tuple[int, int, int]] = []
     offset = 2 * registers.pointer // 8
@@ -165,6 +181,7 @@ def _longjmp(b: Builder) -> None:
 
 _BUILDERS: Final = {
     "_start": _start,
+    "__bare_start": _bare_start,
     "__host_call": _host_call,
     "__host_instruction": _host_call,
     "__halt": _halt,

@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Final, NamedTuple, final
 
 from targetsmith.sim import c_source
+from targetsmith.sim.gaps import Gaps
 from targetsmith.sim.machine import Decoded, Machine
 from targetsmith.sim.micro import ALWAYS
 from targetsmith.sim.state import (
@@ -69,10 +70,16 @@ class Block:
 @final
 class Blocks:
     def __init__(
-        self, machine: Machine, state: State, handler: Callable[[int], int | None], may_change: bool
+        self,
+        machine: Machine,
+        gaps: Gaps,
+        state: State,
+        handler: Callable[[int], int | None],
+        may_change: bool,
     ) -> None:
         """Unless code `may_change`, blocks are made for good, even in writable memory."""
         self._machine = machine
+        self._gaps = gaps
         self._state = state
         self._words = state.words
         self._handler = handler
@@ -183,7 +190,7 @@ class Blocks:
         """The instruction at an address, if native code can do it."""
         machine = self._machine
         decoded = None if address in machine.breakpoints else machine.decode(address)
-        if decoded is None:
+        if decoded is None or self._gaps.at_risk(decoded):
             return None
         routine = decoded.routine
         if routine.requests and any(each.guard is ALWAYS for each in routine.requests):

@@ -29,15 +29,18 @@ def attach_devices(
     taken = [(each.address, each.size) for each in program.segments]
     taken += [(each.start, each.size) for each in program.regions]
     for register in machine.target.semantics.system.mapped:
-        if not any(start <= register.number < start + size for start, size in taken):
-            memory.attach(_mapped(machine, procedures, register))
+        device = _mapped(machine, procedures, register)
+        if not any(start <= device.start < start + size for start, size in taken):
+            memory.attach(device)
     if console is not None:
+        console = machine.space.byte_of(console)
         memory.attach(Device(
             console, console + 1,
             lambda offset, size: read_byte(streams),
             lambda offset, size, value: streams.write(1, bytes([value & 0xFF])),
         ))  # fmt: skip
     if exit_address is not None:
+        exit_address = machine.space.byte_of(exit_address)
         memory.attach(Device(exit_address, exit_address + 1, None, _exit))
     if TO_HOST in program.symbols:
         memory.attach(_ToHost(machine, streams).device)
@@ -62,7 +65,8 @@ def _mapped(machine: Machine, procedures: Procedures, register: VisibleRegister)
             value = int.from_bytes(data[:width], order)
         procedures.run(register.write, value)
 
-    return Device(register.number, register.number + width, read, write)
+    start = machine.space.byte_of(register.number)
+    return Device(start, start + width, read, write)
 
 
 @final

@@ -10,6 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, final
 
 from targetsmith.sim import ieee
+from targetsmith.sim.gaps import Gaps
 from targetsmith.sim.host import Streams, host_call, is_meant_for_host
 from targetsmith.sim.machine import NO_SLOT, Decoded, Machine
 from targetsmith.sim.procedures import Procedures
@@ -33,6 +34,7 @@ class Interpreter:
     def __init__(self, machine: Machine, streams: Streams, tracer: "Tracer | None" = None) -> None:
         self.machine = machine
         self.stack = Stack(machine)
+        self.gaps = Gaps(machine)
         self.has_exit_device = False
         self.resumed_at = (0, machine.pc)
         """The step and the address at which a breakpoint does not stop the run."""
@@ -76,6 +78,7 @@ class Interpreter:
 
     def _run(self, limit: int) -> None:
         machine, tracer, breakpoints = self.machine, self._tracer, self.machine.breakpoints
+        has_gaps = bool(machine.target.pipeline.gaps)
         while machine.steps < limit:
             if machine.steps >= machine.horizon:
                 self.look()
@@ -91,6 +94,8 @@ class Interpreter:
                 machine.loaded = 0
             if machine.slot != NO_SLOT and (decoded.routine.taken or decoded.has_delay_slot):
                 raise Fault("a jump stands in a delay slot", form.ILLEGAL_INSTRUCTION)
+            if has_gaps:
+                self.gaps.check(decoded)
             run = decoded.run or self._prepare(decoded)
             decoded.count += 1  # now, since it may overwrite itself
             try:
@@ -125,6 +130,7 @@ class Interpreter:
         """A handler, that is."""
         if self._tracer is not None:
             self._tracer.entered()
+        self.gaps.pending = []
         if self.machine.stack_pointer != NONE:
             self.stack.moved(None)
 

@@ -34,6 +34,7 @@ ADDRESS: Final = 3
 NEXT_ADDRESS: Final = 4
 EXTRA_CYCLES: Final = 5  # the instruction's own, beyond one
 ARGUMENT: Final = 6
+REGISTER_ADDRESS: Final = 7  # of a register operand that lies in memory
 
 _REQUESTS: Final = {form.HOST_CALL: micro.HOST_CALL, form.HALT: micro.HALT, form.IDLE: micro.IDLE}
 
@@ -284,7 +285,24 @@ class _Lowering:
             for n, cell in enumerate(cells)
         ]
 
+    def in_memory(self, place: Value) -> tuple[Atom, int] | None:
+        """The address and the width of a register, if it lies there."""
+        target, is_operand = self.target, place.operation == form.OPERAND
+        if place.operation == form.ELEMENT:
+            return None
+        group = target.classes[self.operands[place.detail].register_class] if is_operand else None
+        register = target.registers[place.detail if group is None else group.members[0]]
+        if register.address == NONE:
+            return None
+        if group is None:
+            return number(register.address, target.pointer_bits), register.bits
+        field = (REGISTER_ADDRESS, place.detail, target.pointer_bits)
+        return self.field(field, target.pointer_bits), register.bits
+
     def read(self, place: Value, guard: Atom) -> Atom:
+        home = self.in_memory(place)
+        if home is not None:
+            return self.build.resize(self.fetch(home[0], home[1], guard), place.type)
         slots = self.slots(place, guard, False)
         if place.operation != form.ELEMENT:
             self.routine.read_cells += [slot[0] for slot in slots]
@@ -294,14 +312,28 @@ class _Lowering:
     def accesses(self, address: Atom, width: int) -> list[tuple[Atom, int, int]]:
         """The plain accesses that make up one, as addresses, offsets and widths, low bits first."""
         found: list[tuple[Atom, int, int]] = []
+        build, space = self.build, self.target.data_space
+        if space.unit_bits != 8:
+            count, bits = -(-width // space.unit_bits), 8 * space.unit_bytes
+            for index in range(count):
+                distance = count - 1 - index if self.target.big_endian else index
+                unit = build.binary(op.ADD, address, distance) if distance else address
+                found.append((self.byte_address(unit), index * space.unit_bits, bits))
+            return found
         low = 0
         while low < width:
             bits = min(64, 1 << ((width - low).bit_length() - 1))
             distance = (width - low - bits if self.target.big_endian else low) // 8
             part = self.build.binary(op.ADD, address, distance) if distance else address
-            found.append((part, low, bits))
+            found.append((self.byte_address(part), low, bits))
             low += bits
         return found
+
+    def byte_address(self, address: Atom) -> Atom:
+        build, space = self.build, self.target.data_space
+        address = build.resize(address, min(address.width, space.address_bits))
+        shift = space.unit_bytes.bit_length() - 1
+        return build.deposit(address, shift, min(address.width + shift, 64)) if shift else address
 
     def check_alignment(self, address: Atom, width: int, cause: int, guard: Atom) -> None:
         build, size = self.build, width // self.target.data_space.unit_bits
@@ -311,8 +343,24 @@ class _Lowering:
 
     def load(self, address: Atom, width: int, guard: Atom) -> Atom:
         self.check_alignment(address, width, form.MISALIGNED_LOAD, guard)
-        parts = self.accesses(address, width)
-        return self.build.join([self.build.emit(op.LOAD, n, at, guard=guard) for at, _, n in parts])
+        return self.fetch(address, width, guard)
+
+    def fetch(self, address: Atom, width: int, guard: Atom) -> Atom:
+        """An access of less than a unit has its low bits."""
+        build, unit = self.build, self.target.data_space.unit_bits
+        parts = [
+            build.emit(op.LOAD, n, at, guard=guard) for at, _, n in self.accesses(address, width)
+        ]
+        if unit != 8:
+            parts = [build.resize(part, unit) for part in parts]
+        return build.resize(build.join(parts), width)
+
+    def store(self, start: Atom, value: Atom, guard: Atom) -> None:
+        build, unit = self.build, self.target.data_space.unit_bits
+        self.routine.has_stores = True
+        for address, low, bits in self.accesses(start, value.width):
+            part = build.extract(value, low, bits if unit == 8 else min(unit, value.width - low))
+            self.commit(op.STORE, [address, build.resize(part, bits)], guard)
 
     def assign(self, place: Value, value: Atom, guard: Atom) -> None:
         build, operation = self.build, place.operation
@@ -321,10 +369,9 @@ class _Lowering:
         elif operation == form.PC:
             self.jump(value, guard)
         elif operation == op.LOAD:
-            start, self.routine.has_stores = self.value(place.children[0], guard), True
+            start = self.value(place.children[0], guard)
             self.check_alignment(start, place.type, form.MISALIGNED_STORE, guard)
-            for address, low, bits in self.accesses(start, place.type):
-                self.commit(op.STORE, [address, build.extract(value, low, bits)], guard)
+            self.store(start, build.resize(value, place.type), guard)
         elif operation == form.CONCAT:
             low = value.width
             for part in place.children:
@@ -355,6 +402,15 @@ class _Lowering:
 
     def write(self, place: Value, value: Atom, start: int, guard: Atom) -> None:
         """Write the bits from `start` on, or with NONE the whole register, extended with zeros."""
+        home = self.in_memory(place)
+        if home is not None:
+            build, (address, bits) = self.build, home
+            if start != NONE:
+                old = self.fetch(address, bits, guard)
+                kept = build.binary(op.AND, old, ~(((1 << value.width) - 1) << start))
+                value = build.binary(op.OR, kept, build.deposit(value, start, bits))
+            self.store(address, build.resize(value, bits), guard)
+            return
         slots = self.slots(place, guard, True)
         if start == NONE:
             start, value = 0, self.build.resize(value, sum(slot[2] for slot in slots))

@@ -15,7 +15,7 @@ from targetsmith.sim.memory import Memory, Range
 from targetsmith.sim.micro import Atom
 from targetsmith.sim.result import Fault, Result, Work
 from targetsmith.support.errors import InputError, Note
-from targetsmith.target.model import FROM_VARIABLE, NONE, Instruction, MemorySpace
+from targetsmith.target.model import FROM_VARIABLE, NONE, Instruction
 from targetsmith.target.semantics import (
     CELL_BITS,
     FETCH_FAULT,
@@ -65,6 +65,9 @@ class Decoded:
 @final
 class Machine:
     def __init__(self, program: Program, target: Target, more_memory: Sequence[Range] = ()) -> None:
+        if target.data_space.unit_bits > CELL_BITS:
+            message = f"the simulator needs data in units of at most {CELL_BITS} bits"
+            raise InputError(message, target.place)
         self.program = program
         self.target = target
         self.storage = target.semantics.storage
@@ -77,14 +80,19 @@ class Machine:
                 self.cells[state.first_cell + n] = unsigned(
                     state.initial >> n * CELL_BITS, CELL_BITS
                 )
-        self.space = _only_space(target)
-        self.memory = Memory(self.space, program, more_memory, target.big_endian)
+        self.space = target.data_space
+        self.code_space = target.code_space
+        self.memory = Memory(target, program, more_memory)
+        """Both spaces, by file address."""
         self.memory.on_overwrite = self.forget
         self.stack_pointer = _stack_pointer(target)
-        pieces = () if self.stack_pointer == NONE else self.storage.pieces[self.stack_pointer]
+        in_cells = (
+            self.stack_pointer != NONE and target.registers[self.stack_pointer].address == NONE
+        )
+        pieces = self.storage.pieces[self.stack_pointer] if in_cells else ()
         self.stack_cells = sum(1 << piece.cell for piece in pieces)
-        self.pc = program.entry
-        self.previous = program.entry
+        self.pc = self.code_space.address_of(program.entry)
+        self.previous = self.pc
         """The address of the last instruction that was completed."""
         self.slot = NO_SLOT
         self.loaded = 0
@@ -112,9 +120,16 @@ class Machine:
         self._routines: dict[int, Routine] = {}
 
     def read_register(self, register: int) -> int:
+        described = self.target.registers[register]
+        if described.address != NONE:
+            return self.memory.load(*self.space.place_of(described))
         return sum(self.cells[p.cell] << p.offset for p in self.storage.pieces[register])
 
     def write_register(self, register: int, value: int) -> None:
+        described = self.target.registers[register]
+        if described.address != NONE:
+            address, size = self.space.place_of(described)
+            self.memory.store(address, unsigned(value, described.bits), size)
         for cell, offset, bits in self.storage.pieces[register]:
             if cell not in self.storage.constants:
                 self.cells[cell] = unsigned(value >> offset, bits)
@@ -139,7 +154,8 @@ class Machine:
         decoded = self.decoded[address] = Decoded(form, address, kind.number, routine)
         decoded.extra_cycles = self.costs.get(decoded.number, 1) - 1
         decoded.fields = [self._field(decoded, operands, field) for field in routine.fields]
-        decoded.is_writable = self.memory.watch(address, form.instruction.size)
+        size = form.instruction.size * self.code_space.unit_bytes
+        decoded.is_writable = self.memory.watch(self.code_space.byte_of(address), size)
         decoded.moves_stack = bool(self.cell_set(decoded, routine.written_cells) & self.stack_cells)
         if self.target.pipeline.load_use:
             decoded.uses = self.cell_set(decoded, routine.read_cells)
@@ -148,13 +164,22 @@ class Machine:
 
     def fetch(self, address: int) -> bytes:
         """The bytes that an instruction at this address may have."""
-        return self.memory.fetch(address, self._decoder.largest_size)
+        return self.memory.fetch(self.code_space.byte_of(address), self._decoder.largest_size)
 
     def word(self, address: int) -> tuple[int, int]:
         """The instruction at an address as one number, and its width."""
         decoded, data = self.decoded.get(address), self.fetch(address)
-        data = data if decoded is None else data[: decoded.end - address]
-        return int.from_bytes(data, self.memory.order), 8 * len(data)
+        unit = self.code_space.unit_bytes
+        return self._number(data if decoded is None else data[: (decoded.end - address) * unit])
+
+    def _number(self, data: bytes) -> tuple[int, int]:
+        space = self.code_space
+        count = len(data) // space.unit_bytes
+        whole = int.from_bytes(data, self.memory.order)
+        units = [unsigned(whole >> n * 8 * space.unit_bytes, space.unit_bits) for n in range(count)]
+        return sum(
+            unit << n * space.unit_bits for n, unit in enumerate(units)
+        ), count * space.unit_bits
 
     def decoded_before(self, decoded: Decoded) -> Decoded | None:
         for size in range(1, self._decoder.largest_size + 1):
@@ -173,9 +198,11 @@ class Machine:
 
     def forget(self, start: int, size: int) -> None:
         """The instructions that have any of these bytes."""
-        for address in range(start - self._decoder.largest_size + 1, start + size):
+        space = self.code_space
+        first, last = space.address_of(start), space.address_of(start + size - 1)
+        for address in range(first - self._decoder.largest_size + 1, last + 1):
             decoded = self.decoded.get(address)
-            if decoded is not None and decoded.end > start:
+            if decoded is not None and decoded.end > first:
                 del self.decoded[address]
                 self.overwritten.add(address)
                 self.credit(decoded, decoded.count)
@@ -199,8 +226,7 @@ class Machine:
             return Fault(f"cannot execute at the {where}", FETCH_FAULT, address)
         form = self._decoder.decode(data, 0)
         if form is None:
-            first = data[: self._decoder.smallest_size]
-            text = hex_text(int.from_bytes(first, self.memory.order), 8 * len(first))
+            text = hex_text(*self._number(data[: self._decoder.smallest_size]))
             return Fault(f"cannot decode {text}", ILLEGAL_INSTRUCTION)
         reason = self.target.semantics.missing[form.instruction.number]
         return InputError(
@@ -211,7 +237,7 @@ class Machine:
 
     def function_at(self, address: int) -> str:
         """Its name, if that is known."""
-        functions = self.program.functions
+        functions, address = self.program.functions, self.code_space.byte_of(address)
         index = bisect_right(functions, address, key=lambda function: function.address) - 1
         if index < 0 or 0 < functions[index].size <= address - functions[index].address:
             return ""
@@ -262,6 +288,8 @@ class Machine:
         value = operands[operand]
         if kind == lowering.IMMEDIATE:
             return unsigned(value, detail)
+        if kind == lowering.REGISTER_ADDRESS:
+            return self.target.registers[value].address
         cell = self.storage.pieces[value][detail].cell
         is_ignored = kind == lowering.RESULT_CELL and cell in self.storage.constants
         return self.storage.cell_count if is_ignored else cell
@@ -286,10 +314,3 @@ def _stack_pointer(target: Target) -> int:
         return target.abi.stack_pointer
     except InputError:
         return NONE
-
-
-def _only_space(target: Target) -> MemorySpace:
-    if len(target.spaces) > 1 or target.spaces[0].unit_bits != 8:
-        message = "the simulator supports only one MemorySpace, with 8-bit units"
-        raise InputError(message, target.place)
-    return target.spaces[0]

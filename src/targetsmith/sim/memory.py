@@ -12,12 +12,14 @@ from typing import Final, Literal, NamedTuple, final
 from targetsmith.mc.objects import Program, Segment
 from targetsmith.sim.result import Fault
 from targetsmith.support.errors import InputError
-from targetsmith.target.model import MemorySpace
+from targetsmith.target.model import NONE, MemorySpace
 from targetsmith.target.semantics import LOAD_FAULT, STORE_FAULT
+from targetsmith.target.target import Target
 
 Range = tuple[int, int]
 """The first address, and the one after the last."""
 
+_GUARD_STEP: Final = 64
 _NO_RESERVE: Final = getattr(mmap, "MAP_NORESERVE", 0x4000)
 
 
@@ -32,12 +34,16 @@ class Device(NamedTuple):
 
 @final
 class Memory:
-    def __init__(
-        self, space: MemorySpace, program: Program, more: Sequence[Range], big_endian: bool
-    ) -> None:
-        self.order: Literal["big", "little"] = "big" if big_endian else "little"
+    def __init__(self, target: Target, program: Program, more: Sequence[Range]) -> None:
+        self.order: Literal["big", "little"] = "big" if target.big_endian else "little"
+        self._space = space = target.data_space
         used = [segment for segment in program.segments if segment.size]
-        mapped, constant = _map(space, program, used)
+        code = target.code_space
+        apart = [] if code is space else [each for each in used if code.holds(each.address)]
+        mapped, constant = _map(space, program, [each for each in used if each not in apart])
+        constant += map(_range, apart)
+        places = [space.place_of(each) for each in target.registers if each.address != NONE]
+        mapped += [(address, address + size) for address, size in places]
         self._mapped = self.readable = _union([*mapped, *map(_range, used), *more])
         self.writable = _without(self.readable, constant)
         self.base = self.readable[0][0]
@@ -54,6 +60,14 @@ class Memory:
         """Told the address and the size of a store to watched bytes."""
         self.on_store: Callable[[int], None] | None = None
         """Told the address of each store before it is made."""
+        self._guard: tuple[int, int, Callable[[], None]] | None = None
+
+    def guard(self, low: int, high: int, warn: Callable[[], None]) -> None:
+        """Call `warn` before a store in this range. If it returns, the range shrinks past that."""
+        if _around(self.writable, low, high - low):
+            self._guard, self.writable = (low, high, warn), _without(self.writable, [(low, high)])
+            self._write_high = 0
+            self.revoked.add((low, high))
 
     def attach(self, device: Device) -> None:
         """It hides the memory and the devices that were there."""
@@ -121,10 +135,21 @@ class Memory:
         found = _around(ranges, address, size)
         if found is not None:
             return found
+        if self._guard is not None and ranges is self.writable:
+            low, high, warn = self._guard
+            if address < high and low < address + size:
+                warn()
+                passed = min(high, address + size + _GUARD_STEP)
+                self._guard = (passed, high, warn) if passed < high else None
+                holes = [(each.start, each.end) for each in self._devices]
+                self.writable = _without(_union([*self.writable, (low, passed)]), holes)
+                self.revoked.add((low, passed))
+                return self.check(self.writable, verb, address, size)
         kind = "read-only" if _around(self.readable, address, size) else "unmapped"
         kind = kind if self._device_at(address) is None else "device"
+        shown = self._space.address_of(address)
         pointer = (
-            "null pointer" if not address and kind == "unmapped" else f"{kind} address {address:#x}"
+            "null pointer" if not shown and kind == "unmapped" else f"{kind} address {shown:#x}"
         )
         message = f"cannot {verb} {size} byte{'s' * (size != 1)} at the {pointer}"
         raise Fault(message, LOAD_FAULT if verb == "read" else STORE_FAULT, address)
@@ -173,9 +198,9 @@ def _map(
             (each.writable, (each.start, each.start + each.size)) for each in program.regions
         ]
         return [span for _, span in regions], [span for writable, span in regions if not writable]
-    mapped, constant = [(space.start, space.start + space.size)], []
+    mapped, constant = [(space.start, space.end)], []
     for segment in segments:
-        if not space.start <= segment.address + segment.size - 1 < space.start + space.size:
+        if not space.start <= segment.address + segment.size - 1 < space.end:
             mapped.append((segment.address, segment.address + space.size))
         elif not segment.writable:
             constant.append(_range(segment))

@@ -89,6 +89,7 @@ class NativeEngine:
                 interpreter.look()
             self._keep_up()
             is_plain = machine.slot == NO_SLOT and machine.memory.on_store is None
+            is_plain = is_plain and not interpreter.gaps.pending
             block = self._blocks.get(machine.pc) if is_plain else None
             if self._is_eager:
                 self._stitch(0)
@@ -119,7 +120,9 @@ class NativeEngine:
     def _begin(self) -> None:
         self._state = State(self._machine)
         self._state.put(word.QUEUE, [host_address(self._queue), self._search_address])
-        self._blocks = Blocks(self._machine, self._state, self._handler, self._may_change)
+        self._blocks = Blocks(
+            self._machine, self._interpreter.gaps, self._state, self._handler, self._may_change
+        )
         self._stitcher: Stitcher | None = None
         self._waiting = []
 

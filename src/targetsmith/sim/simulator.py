@@ -179,7 +179,9 @@ class Simulator:
         machine = self._machine
         if self.result is not None:
             return self.result
-        stops = set() if until is None else {self._address(until)}
+        if isinstance(until, str):
+            until = machine.code_space.address_of(self.symbols[until])
+        stops = set() if until is None else {until}
         if self._native is not None:
             self._native.stop_at(stops)
         machine.breakpoints = stops

@@ -5,6 +5,9 @@ data ends. The stack in use is the piece that the stack pointer was last put int
 the usual stack, for one that firmware sets up, and for those of its tasks. Nothing is done until
 the pointer leaves that piece. If it was then loaded or set, that is a change of stacks. If it was
 computed from itself and went down, the first store into what it has passed is an overflow.
+
+A pointer that lies in memory is not followed. The usual stack then has a guard below it, where a
+store is an overflow if the pointer is there too.
 """
 
 import os
@@ -32,7 +35,8 @@ class Stack:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         program, space = machine.program, machine.space
-        self._modulus = 1 << machine.target.pointer_bits
+        self._unit = space.unit_bytes
+        self._modulus = self._unit << machine.target.pointer_bits
         self._top = space.start + space.size
         self._usual_floor = NONE if program.regions else self._top - space.stack_size
         bounds = {0, self._modulus, program.symbols.get(_LIMIT_SYMBOL, 0), *program.boundaries}
@@ -64,14 +68,25 @@ class Stack:
         memory.write(start, b"".join(texts))
         for index, value in enumerate(words):
             memory.store(pointer + index * word, value, word)
-        machine.write_register(machine.stack_pointer, pointer)
+        machine.write_register(machine.stack_pointer, pointer // self._unit)
         self._settle(pointer)
+        if not machine.stack_cells:
+            floor = self._usual_floor
+            ends = [s.address + len(s.data) for s in machine.program.segments if s.address < floor]
+            low = max(2 * floor - self._top, machine.space.start, *ends)
+            memory.guard(low, floor, self._check_pointer)
+
+    def _check_pointer(self) -> None:
+        depth = self._usual_floor + _FRINGE - self._pointer()
+        if 0 < depth <= self._top - self._usual_floor + _FRINGE:
+            raise self._overflow()
 
     def quiet_range(self) -> tuple[int, int]:
         """The lowest and the highest pointer about which `moved` does nothing."""
         if self._has_left:
-            return self._pointer(), self._pointer()
-        return min(self._floor + _FRINGE, self._ceiling), self._ceiling
+            return self._pointer() // self._unit, self._pointer() // self._unit
+        low = min(self._floor + _FRINGE, self._ceiling)
+        return -(-low // self._unit), self._ceiling // self._unit
 
     def moved(self, mover: Decoded | None) -> None:
         """Look at the pointer after an instruction, or something else, has written it."""
@@ -103,7 +118,8 @@ class Stack:
         return self._overflow() if is_push or self._is_passed(address) else fault
 
     def _pointer(self) -> int:
-        return self._machine.read_register(self._machine.stack_pointer)
+        """As a file address."""
+        return self._machine.read_register(self._machine.stack_pointer) * self._unit
 
     def _settle(self, pointer: int) -> None:
         bounds, pointer = self._boundaries, pointer or self._modulus

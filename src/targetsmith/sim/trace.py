@@ -35,7 +35,7 @@ class Tracer:
         self._written: list[int] = []
         self._loads: list[int] = []
         self._stores: list[tuple[int, str]] = []
-        self._word_column = 2 + 2 * max(i.size for i in machine.target.instructions if i.width)
+        self._word_column = len(hex_text(0, max(i.width for i in machine.target.instructions)))
         self._holders: dict[int, list[Register]] = {}
         """The registers that each cell is in, the widest first."""
         for register in sorted(machine.target.registers, key=lambda found: -found.bits):
@@ -63,11 +63,11 @@ class Tracer:
         self._written.append(cell)
 
     def load(self, address: int, size: int) -> int:
-        self._loads.append(address)
+        self._loads.append(self._machine.space.address_of(address))
         return self._machine.memory.load(address, size)
 
     def store(self, address: int, value: int, size: int) -> None:
-        self._stores.append((address, hex_text(value, 8 * size)))
+        self._stores.append((self._machine.space.address_of(address), hex_text(value, 8 * size)))
         self._machine.memory.store(address, value, size)
 
     def note_register(self, register: int) -> None:

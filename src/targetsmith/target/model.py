@@ -229,6 +229,10 @@ class MemorySpace(NamedTuple):
         """The file address of a unit."""
         return self.base + address * self.unit_bytes
 
+    def place_of(self, register: Register) -> tuple[int, int]:
+        """The file address and the bytes of a register in memory."""
+        return self.byte_of(register.address), register.bits // self.unit_bits * self.unit_bytes
+
 
 def code_space(spaces: tuple[MemorySpace, ...]) -> MemorySpace:
     return next(space for space in spaces if space.holds_code)

@@ -127,6 +127,8 @@ class ABI(NamedTuple):
     returns_result_address: bool
     needs_soft_float: bool
     has_frame_record: bool
+    has_return_stack: bool
+    """A call keeps the return address neither in a register nor in the frame."""
     interrupt_returns: dict[str, Step]
     """By the kind of interrupt."""
     place: Place

@@ -19,7 +19,7 @@ from targetsmith.codegen.calls.outgoing import (
     results_fit,
 )
 from targetsmith.codegen.calls.parts import put_together, take_apart
-from targetsmith.codegen.errors import Incomplete
+from targetsmith.codegen.errors import Incomplete, Unsupported
 from targetsmith.codegen.function import INCOMING
 from targetsmith.codegen.graph.builder import Builder
 from targetsmith.codegen.graph.memory import load_value, store_value
@@ -81,7 +81,7 @@ class Entry:
         b = self._b
         abi, size = b.rules.target.abi, b.registers.word // 8
         start = abi.home_area - (len(words) + following) * size
-        if start < 0 and abi.return_address == NONE:
+        if start < 0 and b.registers.pushed_bytes:
             raise Incomplete(
                 "the return address lies between the stack arguments and those in registers",
                 "pass variadic and by-value arguments on the stack, or give the ABI a HomeArea",
@@ -109,6 +109,8 @@ class Entry:
 
     def return_address(self) -> Node:
         b, pointer = self._b, self._b.registers.pointer
+        if b.rules.target.abi.has_return_stack:
+            raise Unsupported("the return address cannot be read from the hardware's own stack")
         return self._link or b.load(op.LOAD, pointer, pointer, b.frame(INCOMING, -pointer // 8))
 
     def emit_return(self, values: list[Node]) -> None:

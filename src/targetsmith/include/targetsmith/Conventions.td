@@ -16,6 +16,8 @@ class ABI<string name> : Requires<[]> {
   Register ThreadPointer = ?;
   // Where a call leaves the return address. If unset, the call pushes it on the stack.
   Register ReturnAddress = ?;
+  // Or else it pushes it on a stack of the hardware's own.
+  bit HasReturnStack = false;
   // Never allocated, like the stack pointer, the thread pointer and constant registers.
   list<Register> Reserved = [];
   // In bytes, at each call.

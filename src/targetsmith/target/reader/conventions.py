@@ -108,6 +108,7 @@ def read_abi(description: Description, record: Record | None, bank: RegisterBank
         returns_result_address=record.get_bool("ReturnsResultAddress"),
         needs_soft_float=record.get_bool("NeedsSoftFloat"),
         has_frame_record=record.get_bool("HasFrameRecord"),
+        has_return_stack=record.get_bool("HasReturnStack") and special[3] == NONE,
         interrupt_returns={
             each.get_str("Kind"): description.step(each.get_dag("Instr"), each)
             for each in description.active("InterruptReturn")

@@ -9,7 +9,7 @@ from typing import Final, final
 from targetsmith.tablegen import Record
 from targetsmith.target import operations as op
 from targetsmith.target import semantics as form
-from targetsmith.target.model import NONE, Instruction
+from targetsmith.target.model import NONE, Instruction, data_space
 from targetsmith.target.reader import nodes
 from targetsmith.target.reader.semantics import floats, lanes
 from targetsmith.target.reader.semantics.terms import (
@@ -26,7 +26,6 @@ from targetsmith.target.reader.semantics.values import (
     Context,
     ValueReader,
     answers_to,
-    in_memory,
     is_control_register,
     operands_of,
     tree_of,
@@ -288,7 +287,7 @@ class EffectReader:
         if access.is_float and value.type > bits:
             mode = self.values.context.rounding
             value = floats.conversion(tree.label(), op.FPROUND, value, mode).make(bits)
-        place = in_memory(address, bits)
+        place = self.values.in_memory(address, bits)
         return _assignment(place, resized(resized(floats.unchecked(value), bits), place.type))
 
     def _indexed_store(self, place: Value, tree: Tree) -> list[Effect]:
@@ -306,7 +305,7 @@ class EffectReader:
         kind = op.ATOMIC_KINDS[self.values.operation_of(tree) // nodes.DETAIL]
         address, *others = operands_of(tree, 3 if kind == "cmp_swap" else 2)
         bits = nodes.access(self.description, tree, op.ATOMIC).bits or place.type
-        old = in_memory(self.values.address(address), bits)
+        old = self.values.in_memory(self.values.address(address), bits)
         given = [resized(self.values.term(each).alone(bits), old.type) for each in others]
         new = operation(_COMBINING[kind], old, given[0]) if kind in _COMBINING else given[-1]
         if kind == "load_nand":
@@ -348,10 +347,15 @@ class EffectReader:
         place = holder = self.values.register(self.description.register_number(register))
         effects: list[Effect] = []
         if link is None:
-            step = constant(self.pc.type // 8, holder.type)
+            if conventions[0].get_bool("HasReturnStack"):
+                raise Mistake(f"with HasReturnStack, {tree.label()} does not say what happens")
+            unit = data_space(self.description.spaces).unit_bits
+            step = constant(-(-self.pc.type // unit), holder.type)
             moved = operation(op.SUB if is_call else op.ADD, holder, step)
             effects.append(_assignment(holder, moved))
-            place = in_memory(resized(moved if is_call else holder, self.pc.type), self.pc.type)
+            place = self.values.in_memory(
+                resized(moved if is_call else holder, self.pc.type), self.pc.type
+            )
         if not is_call:
             return [*effects, _assignment(self.pc, resized(place, self.pc.type))]
         effects.append(

@@ -7,7 +7,7 @@ from targetsmith.tablegen import Dag, Record
 from targetsmith.target import operations as op
 from targetsmith.target import semantics as form
 from targetsmith.target.description import Description
-from targetsmith.target.model import NONE, Instruction
+from targetsmith.target.model import NONE, Instruction, data_space
 from targetsmith.target.reader import nodes
 from targetsmith.target.reader.errors import Unsupported
 from targetsmith.target.reader.semantics import floats, lanes, terms
@@ -142,6 +142,14 @@ class ValueReader:
 
     def address(self, tree: Tree) -> Value:
         return self.term(tree).at(self.pointer_bits, "an address")
+
+    def in_memory(self, address: Value, bits: int) -> Value:
+        """The bytes, or the units of another width, that hold so many bits. One takes a byte."""
+        unit = data_space(self.description.spaces).unit_bits
+        if bits % 8 and bits % unit and bits != 1:
+            units = "bytes" if unit % 8 == 0 else f"units of {unit} bits"
+            raise Mistake(f"a load or a store moves whole {units}, not {bits} bits")
+        return Value(op.LOAD, 8 if bits == 1 else bits, 0, (address,))
 
     def condition(self, tree: Tree) -> Value:
         return terms.nonzero(self.term(tree).alone(self.pointer_bits))
@@ -392,13 +400,13 @@ class ValueReader:
         if access.is_narrow and not access.bits:
             raise Mistake(f"{label} does not say how many bits it reads")
         if access.is_narrow and access.is_float:
-            narrow = in_memory(address, access.bits)
+            narrow = self.in_memory(address, access.bits)
             return floats.conversion(label, op.FPEXTEND, narrow, self.context.rounding)
         code = op.SEXT if access.operation == op.SEXTLOAD else op.ZEXT
 
         def make(width: int) -> Value:
             bits = access.bits or width
-            return _converted(label, code, resized(in_memory(address, bits), bits), width)
+            return _converted(label, code, resized(self.in_memory(address, bits), bits), width)
 
         return Term(label, make, usual=access.bits, is_vague=not access.bits)
 
@@ -463,13 +471,6 @@ def width_of(description: Description, record: Record) -> int:
     if value_type is None:
         return record.get_int("Bits")
     return bit_width(description.value_type(value_type))
-
-
-def in_memory(address: Value, bits: int) -> Value:
-    """The bytes that hold so many bits. A single bit takes a byte."""
-    if bits % 8 and bits != 1:
-        raise Mistake(f"a load or a store moves whole bytes, not {bits} bits")
-    return Value(op.LOAD, max(bits, 8), 0, (address,))
 
 
 def _arithmetic(code: int, values: list[Value]) -> Value:
