@@ -76,6 +76,11 @@ def test_a_call_of_a_number_goes_to_that_address(tmp_path):
     assert re.findall(r"\tj.*<(.*)>", listing) == ["ROM", ".Laddress5000", "LATE"]
 
 
+def test_a_symbol_that_is_used_early_has_its_first_value():
+    text = "j next\na: nop\n.set next, a\nb: nop\n.set next, b"
+    assert code(text, cpu("riscv32")) == code("j 4\nnop\nnop", cpu("riscv32"))
+
+
 def test_the_alternate_syntax_of_macros():
     text = """
         .altmacro

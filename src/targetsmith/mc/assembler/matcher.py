@@ -176,9 +176,11 @@ class Matcher:
                 statement.match(_ZERO_OFFSET)
             statement.peek()
             start = statement.position
-            if token[0].isdigit() and not touches_operand and self._is_at_value(statement, token):
-                continue
-            statement.position = start
+            if token[0].isdigit() and not touches_operand:
+                stands_alone = tokens[number + 1 : number + 2] in ([], [","])
+                if stands_alone and self._is_at_value(statement, token):
+                    continue
+                statement.position = start
             if statement.accept(token):
                 after = statement.text[statement.position : statement.position + 1]
                 is_cut_short = is_word_character(token[-1]) and is_word_character(after)
@@ -223,7 +225,7 @@ class Matcher:
             self._wrong_syntax(statement, f"the operand must be {describe_range(operand)}")
             return None
         is_relative = immediate_of(operand).pc_relative
-        self._symbols.looks_ahead = not is_relative
+        self._symbols.wants_address = is_relative
         try:
             value = self._symbols.settle(self._reader.expression(statement, in_operand=True))
         except InputError as error:
@@ -232,7 +234,7 @@ class Matcher:
             self._wrong_syntax(statement, error.message)
             return None
         finally:
-            self._symbols.looks_ahead = True
+            self._symbols.wants_address = False
         if isinstance(value, int) and is_relative and instruction.is_pseudo:
             if self._assembly.spans.get((instruction.number, piece.operand)):
                 value = self._symbols.at_address(value)

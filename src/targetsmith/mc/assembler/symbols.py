@@ -56,8 +56,8 @@ class Symbols:
         """Whether the text is out of its context, so that any numeric label may come before."""
         self.has_computed = False
         """Set when a number comes from a distance or from later in the file."""
-        self.looks_ahead = True
-        """Otherwise a symbol that is assigned later stands for itself."""
+        self.wants_address = False
+        """Then a symbol that is assigned a number later stands for itself."""
         self._awaited: dict[str, tuple[Mark, str]] = {}
         """The numeric labels that are used but still to come."""
         self.values: dict[str, int | Expression] = {}
@@ -202,8 +202,9 @@ class Symbols:
         binding = self._bindings.get(name, streamer.LOCAL)
         found = None if binding == streamer.WEAK else self.values.get(name)
         if found is None and binding != streamer.WEAK and name not in self._labels:
-            if self.looks_ahead and (self._may_assign_any or name in self._assigned):
+            if self._may_assign_any or name in self._assigned:
                 found = self._foresight().values.get(name)
+                found = None if self.wants_address and isinstance(found, int) else found
                 self.has_computed = self.has_computed or found is not None
         if found is None or (binding and isinstance(found, Expression) and not found.minus):
             return Expression(name)
