@@ -5,7 +5,8 @@ Checks that would only repeat an earlier error in other words are left out until
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
 from typing import Final, NamedTuple
 
 from targetsmith.codegen.backend import backend_for
@@ -27,7 +28,7 @@ from targetsmith.workbench.check.decoding import check_decoding
 from targetsmith.workbench.check.flags import check_flags
 from targetsmith.workbench.check.foreign import is_true_in_llvm
 from targetsmith.workbench.check.immediates import check_immediates
-from targetsmith.workbench.check.patterns import check_patterns
+from targetsmith.workbench.check.patterns import check_constants, check_patterns
 from targetsmith.workbench.check.probes import run_probes
 from targetsmith.workbench.check.subject import Subject, as_finding
 from targetsmith.workbench.check.verdict import Verdict
@@ -65,6 +66,7 @@ def check(
 
     A description that cannot be read gives a finding, and no exception.
     """
+    prover = _prover() if prove else None
     if isinstance(target, Target):
         request = target.request
     else:
@@ -83,11 +85,9 @@ def check(
     findings = _merged(outcomes, more)
     proofs: list[Proof] = []
     omitted = [text for outcome in outcomes for text in outcome.omitted]
-    if prove:
-        from targetsmith.workbench.prove.prover import prove_targets
-
+    if prover is not None:
         models = [(o.description, o.target) for o in outcomes if o.description and o.target]
-        proofs = prove_targets(models)
+        proofs = prover(models)
         findings += [each for proof in proofs for each in proof.findings()]
         omitted += [] if models else ["proofs, which need patterns and semantics"]
     descriptions = [each.description for each in outcomes if each.description]
@@ -105,6 +105,15 @@ def check(
         tuple(proofs),
         tuple(dict.fromkeys(omitted)),
     )
+
+
+def _prover() -> Callable[[list[tuple[Description, Target]]], list[Proof]]:
+    if find_spec("z3") is None:
+        note = Note("install it with: pip install 'targetsmith[prove]'")
+        raise InputError("proofs need the package z3-solver", None, [note])
+    from targetsmith.workbench.prove.prover import prove_targets
+
+    return prove_targets
 
 
 def _more_features(description: Description) -> tuple[str, ...]:
@@ -241,6 +250,8 @@ class _Run:
             rules = backend_for(target).rules
             self.target = target
             check_patterns(subject, rules)
+            if not any(each.rule == "immediate-range" for each in subject.findings):
+                check_constants(subject, rules)
             if not is_sound:
                 self.omitted.append("completeness, until the registers and conventions agree")
                 return

@@ -4,7 +4,7 @@ The selector takes the first rule that matches, so a rule never wins if an earli
 no more, matches every tree that it does. Sets of constants are compared on telling numbers. A
 record is reported only if all of its forms lose: its commuted ones, and one for each of its types.
 
-To lose against a better pattern from an including file is how an extension works, and no finding.
+To lose against a better pattern of a later file is how an extension works, and no finding.
 Neither is another way to ask for the very same instructions.
 """
 
@@ -12,7 +12,8 @@ from collections.abc import Iterator
 
 from targetsmith.codegen.select.rules import Rule, Rules, operation_key
 from targetsmith.codegen.select.shapes import Shape
-from targetsmith.support.errors import InputError, Note, Place
+from targetsmith.mc.fields import passes
+from targetsmith.support.errors import InputError, Note
 from targetsmith.target import operations as op
 from targetsmith.target.model import FROM_VARIABLE, NONE, Immediate
 from targetsmith.target.selection import Pattern
@@ -41,6 +42,46 @@ def check_patterns(subject: Subject, rules: Rules) -> None:
             _report(subject, rules, forms[0][0], forms[0][1])
 
 
+def check_constants(subject: Subject, rules: Rules) -> None:
+    """Find the constants that a pattern says it matches, and its instruction cannot hold."""
+    written, seen = set(rules.target.selection.patterns), set[object]()
+    for rule in [each for key in _keys(rules) for each in rules.candidates(key)]:
+        pattern = rule.pattern
+        for shape in rule.root.walk() if pattern in written else ():
+            key = (shape.match._replace(slot=NONE), *[field for _, field in shape.fields])
+            if (
+                shape.op != op.CONSTANT
+                or key in seen
+                or not _states_its_range(subject, rule, shape)
+            ):
+                continue
+            seen.add(key)
+            tests = shape.match.tests
+            lost = next(
+                (n for n in _sample(shape) if passes(tests, n) and not shape.accepts(n)), None
+            )
+            if lost is not None:
+                names = _names(rules, pattern)
+                message = (
+                    f"the pattern for {_quoted(names)} matches ${pattern.names[shape.slot]} = "
+                    f"{lost}, which does not fit its operand and so is never selected"
+                )
+                subject.add("immediate-range", InputError(message, pattern.place), names, "warning")
+
+
+def _states_its_range(subject: Subject, rule: Rule, shape: Shape) -> bool:
+    """False if it is transformed, or leaves the test to its operand."""
+    if shape.type < 0 or not shape.fields or any(each.transforms for each, _ in shape.fields):
+        return False
+    kinds = [
+        subject.description.records.get(operand.kind)
+        for emission in rule.emissions
+        for argument, operand in zip(emission.immediates, emission.immediate_operands, strict=True)
+        if argument == shape.fields[0][0]
+    ]
+    return bool(shape.match.tests) or not any(each and each.is_a("PatFrags") for each in kinds)
+
+
 def _key(pattern: Pattern) -> int:
     root = pattern.roots[0]
     source = root.children[0].type if root.children else VOID
@@ -56,7 +97,7 @@ def _keys(rules: Rules) -> Iterator[int]:
 
 
 def _names(rules: Rules, pattern: Pattern) -> tuple[str, ...]:
-    return tuple([rules.target.instructions[step.instruction].name for step in pattern.steps])
+    return tuple([rules.instructions[step.instruction].name for step in pattern.steps])
 
 
 def _report(subject: Subject, rules: Rules, loser: Rule, winner: Rule | None) -> None:
@@ -66,16 +107,13 @@ def _report(subject: Subject, rules: Rules, loser: Rule, winner: Rule | None) ->
         message = f"{own} can never win: no constant both passes its tests and fits its operand"
         subject.add("pattern-never-wins", InputError(message, place), names)
         return
-    files, other = subject.description.records.files, winner.pattern.place
+    other = winner.pattern.place
     is_tie = (
         winner.cost == loser.cost
         and winner.pattern.added_complexity == loser.pattern.added_complexity
     )
-    if (
-        not is_tie
-        and files.index(other.path) < files.index(place.path)
-        and _includes(subject, other, place)
-    ):
+    is_later = rules.patterns.index(winner.pattern) > rules.patterns.index(loser.pattern)
+    if is_later and other.path != place.path:
         return
     rivals = _names(rules, winner.pattern)
     message = (
@@ -88,10 +126,6 @@ def _report(subject: Subject, rules: Rules, loser: Rule, winner: Rule | None) ->
         names,
         "error" if is_tie and rivals != names and len(names) == 1 else "warning",
     )
-
-
-def _includes(subject: Subject, outer: Place, inner: Place) -> bool:
-    return outer.path != inner.path
 
 
 def _quoted(names: tuple[str, ...]) -> str:
@@ -159,7 +193,7 @@ class _Judge:
         ]
         found: list[Immediate | None] = []
         for step in pattern.steps:
-            instruction = self._rules.target.instructions[step.instruction]
+            instruction = self._rules.instructions[step.instruction]
             inputs = instruction.operands[instruction.output_count :]
             for operand, argument in zip(inputs, step.arguments, strict=True):
                 if argument.source == FROM_VARIABLE and argument.value in slots:

@@ -294,7 +294,8 @@ class _Execution:
         if code == form.LOCAL:
             return self.locals[value.detail]
         if code == form.COUNTER:
-            return resized(counter(value.detail), bits)
+            name = "cycle_count" if value.detail == form.CYCLES else "instruction_count"
+            return resized(z3.BitVec(name, 64), bits)
         if code == form.OPERAND and isinstance(given := self.operands[value.detail], Number):
             return resized(given.value, bits, True)
         if code in (form.OPERAND, op.REGISTER):
@@ -334,10 +335,6 @@ class _Execution:
         if code in OPERATIONS:
             return OPERATIONS[code](*operands)
         return unknown_function(f"{op.NAMES.get(code, code)}.{value.detail}", operands, bits)
-
-
-def counter(kind: int) -> Term:
-    return z3.BitVec("cycle_count" if kind == form.CYCLES else "instruction_count", 64)
 
 
 def differing_state(first: Machine, second: Machine) -> Iterator[tuple[str, Term, Term]]:

@@ -10,7 +10,6 @@ from typing import Final
 import z3
 
 from targetsmith.target import operations as op
-from targetsmith.target import semantics as form
 from targetsmith.target.selection import Match
 from targetsmith.workbench.prove.bits import (
     OPERATIONS,
@@ -19,10 +18,9 @@ from targetsmith.workbench.prove.bits import (
     compare,
     extract,
     flag,
-    known,
     resized,
 )
-from targetsmith.workbench.prove.machine import Machine, Physical, counter
+from targetsmith.workbench.prove.machine import Machine, Physical
 
 _UPDATES: Final = {
     "load_add": op.ADD, "load_sub": op.SUB, "load_and": op.AND, "load_nand": op.AND,
@@ -43,7 +41,7 @@ class Evaluation:
         self.carry: Term = None
 
     def anything(self, bits: int) -> Term:
-        self.open.append(z3.FreshConst(z3.BitVecSort(bits), "undefined"))
+        self.open.append(z3.BitVec(f"undefined {len(self.open)}", bits))
         return self.open[-1]
 
     def widened(self, value: Term, bits: int) -> Term:
@@ -85,9 +83,6 @@ class Evaluation:
             return holds if code == op.BRCC else flag(holds, bits)
         if op.LOAD <= code <= op.UNALIGNED_STORE or code == op.ATOMIC:
             return self._access(code, bits, detail, operands)
-        if code == op.READ_STATE and known(operands[0]) in (op.CYCLE_COUNT, op.CYCLE_COUNT_HIGH):
-            low = bits if known(operands[0]) == op.CYCLE_COUNT_HIGH else 0
-            return resized(z3.LShR(counter(form.CYCLES), low), bits)
         raise Undecidable(f"the prover does not know '{op.NAMES.get(code, code)}'")
 
     def _require(self, code: int, operands: Sequence[Term]) -> None:
@@ -103,6 +98,8 @@ class Evaluation:
         value, bits = operands[0], operands[0].size()
         if code in (op.ADDE, op.SUBE, op.SRLE):
             carry = self.carry
+            if carry is None:
+                raise Undecidable("no pattern gives the carry that it takes")
         else:
             carry = extract(value, bits - 1, 1) if code == op.SRAC else z3.BitVecVal(0, 1)
         if code >= op.SRLC:

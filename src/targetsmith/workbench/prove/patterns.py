@@ -24,6 +24,7 @@ from targetsmith.target.model import (
 )
 from targetsmith.target.selection import Match, Pattern
 from targetsmith.target.target import Target
+from targetsmith.target.types import bit_width
 from targetsmith.workbench.prove.bits import Term, joined, number, resized
 from targetsmith.workbench.prove.machine import Machine, Number, Physical, Virtual
 from targetsmith.workbench.prove.meanings import Evaluation
@@ -47,9 +48,8 @@ def nodes_of(roots: Sequence[Match]) -> list[Match]:
 
 
 def is_about_integers(pattern: Pattern) -> bool:
-    root = pattern.roots[0]
-    is_rounding = root.operation == op.READ_STATE and root.children[0].value == op.ROUNDING_MODE
-    return not is_rounding and all(node.type >= 0 for node in nodes_of(pattern.roots))
+    """The IR does not say what reading the CPU's counters and modes gives."""
+    return all(n.type >= 0 and n.operation != op.READ_STATE for n in nodes_of(pattern.roots))
 
 
 def chain_around(target: Target, pattern: Pattern) -> list[Pattern]:
@@ -59,11 +59,14 @@ def chain_around(target: Target, pattern: Pattern) -> list[Pattern]:
     def general(codes: Sequence[int]) -> list[Pattern]:
         for each in target.selection.patterns:
             head = each.roots[0]
-            slots = {child.slot for child in head.children if child.operation == op.VALUE}
+            nodes = nodes_of(head.children)
+            slots = [node.slot for node in nodes if node.slot != NONE]
+            is_free = all(child.operation != op.CONSTANT for child in head.children)
             if (
                 head.operation in codes
                 and head.type == root.type
-                and len(slots) == len(head.children)
+                and is_free
+                and len(set(slots)) == len(slots)
             ):
                 return [each]
         return []
@@ -152,13 +155,6 @@ class _Statement:
             return self.symbol(code, name, value)
         if code == op.REGISTER and leaf.value is not None:
             return self.before.read(Physical(leaf.value), leaf.type), Physical(leaf.value)
-        members = (
-            self.target.classes[leaf.value].members
-            if code == op.VALUE and leaf.value is not None
-            else ()
-        )
-        if len(members) == 1 and not self.target.classes[leaf.value or 0].allocatable:
-            return self.before.read(Physical(members[0]), leaf.type), Physical(members[0])
         return value, self.in_register(name, value)
 
     def in_register(self, name: str, value: Term) -> Virtual:
@@ -199,14 +195,23 @@ class _Statement:
             ]
             given = self.with_outputs(instruction, inputs, f"{position}.{index}", index)
             self.run.add(instruction, given)
-            firsts.append(given[0] if given else Virtual(""))
-            results = given[: instruction.output_count] or results
+            outputs: list[Passed] = [
+                self.in_register(
+                    f"result {position}.{index}.{n}", self.result(given[n], self.bits_of(each))
+                )
+                for n, each in enumerate(instruction.operands[: instruction.output_count])
+            ]
+            firsts.append(outputs[0] if outputs else Virtual(""))
+            results = outputs or results
         wanted = [root.type for root in pattern.roots if root.type]
         if pattern.halves:
             return [
                 joined([self.result(firsts[each.value], wanted[0] // 2) for each in pattern.halves])
             ]
         return [self.result(each, bits) for each, bits in zip(results, wanted, strict=False)]
+
+    def bits_of(self, operand: Operand) -> int:
+        return bit_width(operand.type) or self.target.classes[operand.register_class].bits
 
     def result(self, given: Passed, bits: int) -> Term:
         if isinstance(given, Virtual | Physical):
@@ -232,21 +237,26 @@ class _Statement:
     def with_outputs(
         self, instruction: Instruction, inputs: list[Passed], name: str, position: int
     ) -> list[Passed]:
-        """An input that shares an output's register is first copied there."""
+        """An input that has a fixed register, or that of an output, is first copied there."""
         count = instruction.output_count
         given: list[Passed] = [Virtual(f"the old output {name}.{n}") for n in range(count)]
         given += inputs
         for index, operand in enumerate(instruction.operands):
-            members = self.target.classes[operand.register_class].members if index < count else ()
-            if len(members) == 1:
-                given[index] = Physical(members[0])
+            is_register = operand.register_class != NONE
+            members = self.target.classes[operand.register_class].members if is_register else ()
+            home = Physical(members[0]) if len(members) == 1 else None
+            if index < count:
+                given[index] = home or given[index]
+                continue
             output = operand.tied_to
             if self.sharing is not None and (position, index) == (self.sharing[0], self.sharing[2]):
                 output = self.sharing[1]
-            home = None if output == NONE else given[output]
-            if isinstance(home, Virtual | Physical):
-                self.actual.write(home, self.result(given[index], operand.type), z3.BoolVal(True))
-                given[index] = home
+            place = home if output == NONE else given[output]
+            if isinstance(place, Virtual | Physical):
+                self.actual.write(
+                    place, self.result(given[index], self.bits_of(operand)), z3.BoolVal(True)
+                )
+                given[index] = place
         return given
 
     def expect_value(self, expected: Term, actual: Term) -> None:

@@ -3,7 +3,7 @@
 The solver gets a little work first. What that leaves open is tried with products and quotients as
 unknown functions, which proves those that are only moved about; then once for each value of its
 constants, if they are few; and last with much more work. Work is counted in the solver's own
-steps, so the outcome does not depend on the machine.
+steps, so the outcome does not depend on the machine. What was proved is kept in the cache.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,6 +11,7 @@ from typing import Final, NamedTuple
 
 import z3
 
+from targetsmith.support import cache
 from targetsmith.workbench.prove.bits import Term, Undecidable, unknown_function
 from targetsmith.workbench.prove.results import PROVED, REFUTED, UNDECIDED
 
@@ -18,6 +19,7 @@ QUICK_STEPS: Final = 300_000
 MOST_STEPS: Final = 30_000_000
 MOST_CASES: Final = 130
 
+_KIND: Final = "proofs"
 _HARD: Final = {
     z3.Z3_OP_BMUL, z3.Z3_OP_BSDIV, z3.Z3_OP_BUDIV, z3.Z3_OP_BSREM, z3.Z3_OP_BUREM,
 }  # fmt: skip
@@ -51,15 +53,21 @@ def decide(state: Callable[[dict[int, int]], Claim], most_steps: int = MOST_STEP
     """`state` gives the claim with some of its constants fixed."""
     try:
         claim = state({})
+        failure = _failure(claim)
+        name = cache.key(_written_out(failure))
+        if cache.load(_KIND, name) is not None:
+            return PROVED, ()
         if _solve(z3.And(claim.assumptions), QUICK_STEPS)[0] == z3.unsat:
             return UNDECIDED, ("no values meet its conditions",)
         decision = _attempt(claim, QUICK_STEPS)
-        if decision is None and _solve(_abstracted(_failure(claim)), QUICK_STEPS)[0] == z3.unsat:
+        if decision is None and _solve(_abstracted(failure), QUICK_STEPS)[0] == z3.unsat:
             decision = PROVED, ()
         decision = decision or _by_cases(state, claim) or _attempt(claim, most_steps)
-        return decision or (UNDECIDED, ("the solver gave up",))
     except Undecidable as error:
         return UNDECIDED, (str(error),)
+    if decision == (PROVED, ()):
+        cache.store(_KIND, name, b"")
+    return decision or (UNDECIDED, ("the solver gave up",))
 
 
 def _failure(claim: Claim) -> Term:
@@ -68,6 +76,13 @@ def _failure(claim: Claim) -> Term:
     )
     differs = z3.ForAll(claim.open, differs) if claim.open else differs
     return z3.And(*claim.assumptions, z3.Or(differs, claim.unfinished))
+
+
+def _written_out(formula: Term) -> str:
+    """With the declarations of its unknowns."""
+    solver = z3.SimpleSolver()
+    solver.add(formula)
+    return str(solver.sexpr())
 
 
 def _solve(formula: Term, steps: int) -> tuple[Term, Term]:
@@ -152,7 +167,7 @@ def _evidence(claim: Claim, model: Term) -> tuple[str, ...]:
     for term in _subterms([expected, actual, *claim.constants.values()]):
         if z3.is_app(term) and term.decl().kind() == z3.Z3_OP_UNINTERPRETED:
             index = f"[{', '.join(map(shown, term.children()))}]" if term.num_args() else ""
-            inputs[term.decl().name().partition("!")[0] + index] = shown(term)
+            inputs[term.decl().name() + index] = shown(term)
     values = ", ".join([f"{name} = {value}" for name, value in inputs.items()])
     return f"{what}: {shown(actual)}, but it should be {shown(expected)}", *(
         [f"with {values}"] if values else []
