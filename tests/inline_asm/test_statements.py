@@ -19,6 +19,26 @@ def test_statements_run(name, level):
     assert simulate(HERE / "statements.c", cpu(name), level) == (0, b"")
 
 
+EXAMPLES = {
+    "accumulator/acc8.td": ("char", r"ldx #0\n lda %1, x\n add %2\n sta %0"),
+    "harvard/word16.td": ("int", "ld %0, %1; nop; nop; add %0, %2"),
+}
+
+
+@pytest.mark.parametrize("level", "02")
+@pytest.mark.parametrize("description", EXAMPLES)
+def test_statements_run_on_unusual_cpus(description, level, tmp_path):
+    type, template = EXAMPLES[description]
+    source = f"""{type} table[] = {{1, 2, 3, 40}};
+    __attribute__((noinline)) {type} add({type} *p, {type} x) {{
+      asm("{template}" : "=&r"(x) : "m"(p[3]), "g"(x));
+      return x;
+    }}
+    int main(void) {{ {type} local[] = {{0, 0, 0, 7}}; return add(local, add(table, 2)); }}"""
+    target = cpu(ROOT / "examples" / description)
+    assert simulate(saved(tmp_path, source), target, level) == (49, b"")
+
+
 def test_a_cpu_that_cannot_write_an_address_is_told_so_only_if_it_must(tmp_path):
     text = (ROOT / "examples" / "accumulator" / "acc8.td").read_text()
     target = cpu(saved(tmp_path, re.sub(r"def : MemoryConstraint.*", "", text), "bare.td"))
