@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from targetsmith.driver.commands import build, compile_file, run, simulator
+    from targetsmith.driver.images import build_images
     from targetsmith.driver.modules import compile_ir
-    from targetsmith.driver.settings import Settings
+    from targetsmith.driver.settings import Image, Settings
     from targetsmith.driver.templates import new_description
     from targetsmith.support.errors import InputError
     from targetsmith.target.plugins import TargetEntry, registered_targets
@@ -21,11 +22,13 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "Image",
     "InputError",
     "Settings",
     "Target",
     "TargetEntry",
     "build",
+    "build_images",
     "check",
     "compile_file",
     "compile_ir",
@@ -37,11 +40,13 @@ __all__ = [
 ]
 
 _MODULES = {
+    "Image": "driver.settings",
     "InputError": "support.errors",
     "Settings": "driver.settings",
     "Target": "target.target",
     "TargetEntry": "target.plugins",
     "build": "driver.commands",
+    "build_images": "driver.images",
     "check": "workbench.check",
     "compile_file": "driver.commands",
     "compile_ir": "driver.modules",

@@ -12,6 +12,7 @@ from targetsmith.mc.link.archives import Archive, Library
 from targetsmith.mc.link.headers import attributes_of_program, merged_flags
 from targetsmith.mc.link.layout import NEEDED_UNDER_SCRIPTS, STACK_SYMBOLS, STARTUP_TABLE, Layout
 from targetsmith.mc.link.liveness import live_parts
+from targetsmith.mc.link.merging import merge_constants
 from targetsmith.mc.link.options import DEFAULT_OPTIONS, LinkOptions
 from targetsmith.mc.link.outputs import Output, segments
 from targetsmith.mc.link.parts import Part
@@ -38,15 +39,20 @@ def link(
     result = ObjectFile("a.out")
     result.is_executable, result.flags = True, merged_flags(table.files, target)
     target = _able_to_run(result.flags, target)
+    has_sections = options.script.sections_start is not None
+    if has_sections:
+        _order_files(table, options, libraries)
     table.allocate_commons()
     start = _entry(table, options)
-    if options.script.sections_start is None:
+    if not has_sections:
         parts, relocator = _live_parts(table, target, options, [])
         first = None if start is None else start.section
         parts.sort(key=lambda part: part.section is not first)
         layout: Layout = UsualLayout(target, table, parts, options)
     else:
-        layout, relocator = _scripted_layout(table, target, options, libraries)
+        layout, relocator = _scripted_layout(table, target, options)
+    for output in layout.outputs:
+        merge_constants(output)
     Shrinker(target, table, options.shortens).shrink(layout)
     if report is not None:
         report(layout)
@@ -110,11 +116,9 @@ def _live_parts(
     return list(parts.values()), relocator
 
 
-def _scripted_layout(
-    table: SymbolTable, target: Target, options: LinkOptions, libraries: Sequence[Library]
-) -> tuple[Layout, Relocator]:
-    from targetsmith.mc.link.script.matching import Matcher, in_archive_order
-    from targetsmith.mc.link.script.placing import ScriptedLayout
+def _order_files(table: SymbolTable, options: LinkOptions, libraries: Sequence[Library]) -> None:
+    """As a script expects them: our start, the objects, the archives' members, and the runtime."""
+    from targetsmith.mc.link.script.matching import in_archive_order
 
     loaded, start = set(table.files), table.definitions.get(options.entry_symbol())
     archives = [each.opened() for each in libraries if isinstance(each, Archive)]
@@ -123,6 +127,14 @@ def _scripted_layout(
     first = [file for file in runtime if start in file.symbols]
     own = in_archive_order(own, [[file for file in each if file in loaded] for each in archives])
     table.files = first + own + [file for file in runtime if file not in first]
+
+
+def _scripted_layout(
+    table: SymbolTable, target: Target, options: LinkOptions
+) -> tuple[Layout, Relocator]:
+    from targetsmith.mc.link.script.matching import Matcher
+    from targetsmith.mc.link.script.placing import ScriptedLayout
+
     matcher = Matcher(options.script, table.files)
     parts, relocator = _live_parts(table, target, options, matcher.keep_and_discard(table))
     return ScriptedLayout(target, table, parts, options, matcher), relocator
@@ -148,7 +160,7 @@ def _define_own_symbols(layout: Layout) -> list[Symbol]:
     """Those of the layout, and then those of the script."""
     table, symbols = layout.table, []
     names = list(table.wanted)
-    if any(layout.is_used(name) for name in ("__stack", STARTUP_TABLE)):
+    if any(table.is_left(name) for name in ("__stack", STARTUP_TABLE)):
         names += STACK_SYMBOLS  # for a simulator to watch
     for name in names:
         value = None if name in table.definitions else layout.value_of(name)
@@ -191,9 +203,9 @@ def _symbols(table: SymbolTable, layout: Layout, target: Target) -> list[Symbol]
 
 
 def _in_output(symbol: Symbol, part: Part, home: Section | None) -> Symbol:
-    offset = part.moved(symbol.value)
-    copy = placed(symbol, home, part.address + offset - (0 if home is None else home.address))
-    copy.size = part.moved(symbol.value + symbol.size) - offset
+    copy = placed(symbol, home, part.address_of(symbol, 0) - (0 if home is None else home.address))
+    if not part.pieces:
+        copy.size = part.moved(symbol.value + symbol.size) - part.moved(symbol.value)
     if copy.type == streamer.THREAD_OBJECT:
         copy.type = streamer.OBJECT
     return copy

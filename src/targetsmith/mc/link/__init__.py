@@ -10,6 +10,7 @@ outputs       output sections and segments
 layout        what both layouts share: the heap, the stack, start-up's table, the checks
 usual_layout  the addresses of a program without a script
 script        the addresses of a program with one
+merging       keeps one copy of equal strings and constants
 shrinking     cuts surplus padding, and shortens instructions
 reports       the map, and the usage of the regions
 relocating    the global offset table, and the values of relocations

@@ -45,7 +45,8 @@ _STACK_TOPS: Final = (
     "__stack_top", "__stack", "_stack_top", "_estack", "__StackTop", "_stack_start", "_sp",
 )  # fmt: skip
 """What scripts call the first address above the stack."""
-_HEAP_USERS: Final = ("__heap_start", "__heap_end", "_end", "__end", "end")
+PROGRAM_ENDS: Final = ("_end", "__end", "end")
+_HEAP_USERS: Final = ("__heap_start", "__heap_end", *PROGRAM_ENDS)
 _ZEROED: Final = (".bss", ".sbss", ".tbss", COMMON_SECTION)
 _ALIGNMENT: Final = 16
 """Of the heap and the stack."""
@@ -83,7 +84,7 @@ class Layout:
         self._homes: dict[Section | None, tuple[Part, Output]] = {}
         self._needed_stack: Extent | None = None
         self._startup = made_part(".rodata", b"")
-        if self.is_used(STARTUP_TABLE):
+        if self.table.is_left(STARTUP_TABLE):
             self._startup.alignment = self._startup.section.alignment = target.pointer_bits // 8
             self.parts.append(self._startup)
 
@@ -94,13 +95,6 @@ class Layout:
     def boundary(self, name: str) -> int | None:
         """The value of a symbol that marks some sections, if this layout knows it."""
         raise NotImplementedError
-
-    def is_used(self, name: str) -> bool:
-        """Whether the program leaves it to the linker."""
-        return name in self.table.wanted and name not in self.table.definitions
-
-    def has_one_thread_block(self) -> bool:
-        return self.is_used("__tls_start")
 
     def regions(self) -> list[Region]:
         return list(self.evaluator.regions.values())
@@ -240,8 +234,10 @@ class Layout:
         return None
 
     def _place_heap_and_stack(self) -> None:
-        has_heap = any(self.is_used(name) for name in _HEAP_USERS)
-        has_stack = any(self.is_used(name) for name in ("__stack", STARTUP_TABLE, *STACK_SYMBOLS))
+        has_heap = any(self.table.is_left(name) for name in _HEAP_USERS)
+        has_stack = any(
+            self.table.is_left(name) for name in ("__stack", STARTUP_TABLE, *STACK_SYMBOLS)
+        )
         region, extents = self.variables_region(), self._extents()
         end = min(region.start + region.size, (1 << self.target.pointer_bits) - 1)
         used = [e.end for e in extents if region.start <= e.start < end or e.region == region]
@@ -260,6 +256,8 @@ class Layout:
             size = region.size // 8 if size is None else size
             limit = heap_end = max((end + end % 2 if given_top is None else top) - size, floor)
         heap_start = min(heap_start, heap_end)
+        if has_heap and not any(self.table.is_left(name) for name in PROGRAM_ENDS):
+            heap_start = self._past_devices(heap_start, heap_end)
         _reserve(self.heap, region, heap_start, heap_end if has_heap else heap_start)
         _reserve(self.stack, region, limit, top if has_stack else limit)
         own_heap = self.evaluator.outputs.get(".heap")
@@ -268,6 +266,13 @@ class Layout:
         self._own.update(__heap_start=heap_start, __heap_end=heap_end)
         self._own.update(__stack=top, __stack_top=top, __stack_limit=limit)
 
+    def _past_devices(self, start: int, end: int) -> int:
+        """Where the heap starts: after a device in its way, if that leaves the larger part."""
+        for low, high in sorted(self.target.board.devices):
+            if start < high and low - start < end - high:
+                start = aligned(high, _ALIGNMENT)
+        return start
+
     def _stack_limit(self, top: int, extents: list[Extent]) -> int:
         """For a stack that a script has put in a section, or in a region of its own."""
         region = self._region_at(top - 1)
@@ -275,7 +280,7 @@ class Layout:
         return max([0 if region is None else region.start, *bounds])
 
     def _write_startup_table(self) -> None:
-        if not self.is_used(STARTUP_TABLE):
+        if not self.table.is_left(STARTUP_TABLE):
             return
         words: list[int] = []
         for output in self.outputs:

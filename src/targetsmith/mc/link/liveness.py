@@ -1,9 +1,10 @@
 """Which sections the program reaches, and which names it reaches in vain.
 
-The roots are the entry point, what the options name or a script keeps, the init and fini arrays
-and retained sections; without garbage collection, also every section that is not the runtime's. A
-live section keeps those that it refers to, the others of its group, and its call frame records.
-`__start_x` and `__stop_x` keep the sections named `x`. Linear in the relocations.
+The roots are the entry point, what the options name or a script keeps, retained sections, and the
+init and fini arrays unless the script has charge of them; without garbage collection, also every
+section that is not the runtime's. A live section keeps those that it refers to, the others of its
+group, and its call frame records. `__start_x` and `__stop_x` keep the sections named `x`. Linear in
+the relocations.
 """
 
 from collections.abc import Container
@@ -19,9 +20,7 @@ from targetsmith.mc.link.symbols import SymbolTable
 from targetsmith.mc.objects import UNDEFINED, Relocation, Section
 from targetsmith.support.errors import InputError, Note
 
-_KEPT_TYPES: Final = (
-    streamer.INIT_ARRAY, streamer.FINI_ARRAY, streamer.PREINIT_ARRAY, streamer.NOTE,
-)  # fmt: skip
+_ARRAYS: Final = (streamer.INIT_ARRAY, streamer.FINI_ARRAY, streamer.PREINIT_ARRAY)
 _KEPT_NAMES: Final = (".init", ".fini")
 _EXCLUDED: Final = 0x80000000
 _MAX_REPORTED: Final = 20
@@ -37,9 +36,12 @@ def live_parts(
 ) -> dict[Section, Part]:
     """In the order of the input, those that are not loaded included."""
     search = _Search(table, provided, order)
+    keeps_arrays = options.script.sections_start is None or table.is_left("__init_array_start")
     for section, part in search.parts.items():
         is_collected = options.collects_garbage or part.file in table.runtime_files
-        if section.flags & streamer.ALLOCATE and not (is_collected and _can_be_dropped(section)):
+        is_array = section.type in _ARRAYS or section.name in _KEPT_NAMES
+        is_retained = section.type == streamer.NOTE or section.flags & streamer.RETAIN
+        if not is_collected or is_retained or (is_array and keeps_arrays):
             search.keep(section)
     for root in roots:
         search.keep(root)
@@ -49,11 +51,6 @@ def live_parts(
         for section, part in search.parts.items()
         if section in search.live or _is_carried(section, options)
     }
-
-
-def _can_be_dropped(section: Section) -> bool:
-    is_kept = section.type in _KEPT_TYPES or section.name in _KEPT_NAMES
-    return not is_kept and not section.flags & streamer.RETAIN
 
 
 def _is_carried(section: Section, options: LinkOptions) -> bool:

@@ -4,7 +4,7 @@ The section itself never changes, so that one object can be linked many times. O
 and relocations stay those of the input, and `moved` says where they are after the cuts.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from typing import NamedTuple, final
 
 from targetsmith.mc.objects import ObjectFile, Relocation, Section, Symbol
@@ -21,6 +21,16 @@ class Edit(NamedTuple):
 
 
 @final
+class Piece:
+    """A merged constant: its offset in the input, and where the one copy of it is."""
+
+    def __init__(self, offset: int, home: "Part", new_offset: int) -> None:
+        self.offset = offset
+        self.home = home
+        self.new_offset = new_offset
+
+
+@final
 class Part:
     def __init__(self, file: ObjectFile, section: Section) -> None:
         self.file = file
@@ -30,6 +40,7 @@ class Part:
         self.size = section.size()
         self.address = 0
         """In a section that is not loaded, the offset from its start."""
+        self.pieces: list[Piece] = []
         self._edits: list[Edit] = []
         self._cut_starts: list[int] = []
         self._cut_totals = [0]
@@ -53,9 +64,14 @@ class Part:
 
     def address_of(self, symbol: Symbol, addend: int) -> int:
         """For a symbol of this part. Only the addend of the section's own symbol is an offset."""
+        offset = symbol.value
         if symbol.type == SECTION:
-            return self.address + self.moved(symbol.value + addend)
-        return self.address + self.moved(symbol.value) + addend
+            offset, addend = offset + addend, 0
+        if not self.pieces:
+            return self.address + self.moved(offset) + addend
+        index = bisect_right(self.pieces, offset, key=lambda piece: piece.offset)
+        piece = self.pieces[max(index - 1, 0)]
+        return piece.home.address + piece.new_offset + offset - piece.offset + addend
 
     def contents(self) -> bytes:
         data, pieces, done = self.section.data, [], 0

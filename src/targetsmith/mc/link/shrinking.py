@@ -78,9 +78,7 @@ class Shrinker:
         """Leaves the layout placed."""
         sites: dict[Part, list[_Site]] = {}
         if self._relaxation.marker != NONE or self._relaxation.alignment != NONE:
-            for output in layout.outputs:
-                for part in output.parts if output.section.flags & EXECUTE else []:
-                    sites[part] = self._sites(part)
+            sites = {p: self._sites(p) for p in layout.parts if p.section.flags & EXECUTE}
         self._code = {part.section: part for part in sites}
         rounds, has_changed = 0, True
         while has_changed:

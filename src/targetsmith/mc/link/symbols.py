@@ -101,6 +101,10 @@ class SymbolTable:
         symbol.state, symbol.binding = ABSOLUTE, streamer.GLOBAL
         return symbol
 
+    def is_left(self, name: str) -> bool:
+        """Whether the program uses a name and leaves its definition to the layout."""
+        return name in self.wanted and name not in self.definitions
+
     def of_objects(self, name: str) -> Symbol | None:
         """The definition that there would be without the script."""
         return self._overridden.get(name) if name in self.scripted else self.definitions.get(name)
@@ -117,7 +121,8 @@ class SymbolTable:
         return symbol.name
 
     def allocate_commons(self) -> None:
-        file = ObjectFile("")
+        """In files of their own, each after the one that first declared them, and of its name."""
+        added: dict[ObjectFile, ObjectFile] = {}
         for name, symbol in list(self.definitions.items()):
             if symbol.state == COMMON:
                 is_local = symbol.type == streamer.THREAD_OBJECT
@@ -125,9 +130,10 @@ class SymbolTable:
                 section.name = section.name if is_local else COMMON_SECTION
                 section.zeros, section.alignment = symbol.size, symbol.value
                 self.definitions[name] = placed(symbol, section, 0)
+                file = added.setdefault(self._owners[name], ObjectFile(self._owners[name].path))
                 file.sections.append(section)
                 file.symbols.append(self.definitions[name])
-        self.files.append(file)
+        self.files = [each for file in self.files for each in (file, added.get(file)) if each]
 
     def _search(self, name: str) -> None:
         for library in self._libraries:

@@ -11,7 +11,7 @@ from typing import Final, final
 from targetsmith.mc import streamer
 from targetsmith.mc.elf import PAGE_SIZE
 from targetsmith.mc.link.frames import FRAME_SECTION, TERMINATOR
-from targetsmith.mc.link.layout import ARRAY_BOUNDS, OWN_SYMBOLS, Layout
+from targetsmith.mc.link.layout import ARRAY_BOUNDS, OWN_SYMBOLS, PROGRAM_ENDS, Layout
 from targetsmith.mc.link.options import LinkOptions
 from targetsmith.mc.link.outputs import Output, priority, usual_name
 from targetsmith.mc.link.parts import Part
@@ -60,7 +60,6 @@ _BOUNDARIES: Final = ARRAY_BOUNDS | {
     for name in names.split()
 }
 _SOURCES: Final = {"__data_source": ".data", "__tdata_source": ".tdata"}
-_PROGRAM_ENDS: Final = ("_end", "__end", "end")
 _DISTANCES: Final = {
     "__data_size": ("__data_start", "__data_end"),
     "__bss_size": ("__bss_start", "__bss_end"),
@@ -74,7 +73,7 @@ _PAGED_SPACE: Final = 1 << 20
 
 def provided_names(target: Target) -> set[str]:
     """What the linker defines for a program that uses it and does not define it itself."""
-    marks = [*_BOUNDARIES, *_SOURCES, *_PROGRAM_ENDS, *_DISTANCES]
+    marks = [*_BOUNDARIES, *_SOURCES, *PROGRAM_ENDS, *_DISTANCES]
     return {*marks, *OWN_SYMBOLS, *target.linking.symbols}
 
 
@@ -153,7 +152,7 @@ class UsualLayout(Layout):
             return output.end() if _BOUNDARIES[name][1] else output.section.address
         if name in _SOURCES:
             return self._named[_SOURCES[name]].load_address()
-        if name in _PROGRAM_ENDS:
+        if name in PROGRAM_ENDS:
             return self.heap.section.address
         section, offset = self.target.linking.symbols.get(name, ("", 0))
         return self._named[section].section.address + offset if section in self._named else None

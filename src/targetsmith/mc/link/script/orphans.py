@@ -48,6 +48,7 @@ class Orphanage:
     def _leader(self, kind: str) -> OutputStatement | None:
         present = [each for each in self._statements if isinstance(each, OutputStatement)]
         found = [each for each in present if each.name == kind]
+        present = [each for each in present if self._outputs[each].parts]
         for kinds in ((kind,), _FOLLOWED[kind]):
             found = found or [s for s in present if _kind(self._outputs[s].section) in kinds]
         return found[-1] if found else None
@@ -61,8 +62,7 @@ class Orphanage:
             if isinstance(statement, OutputStatement):
                 output = self._outputs[statement]
                 moves = moves[1:] if leader is None else moves
-                is_loaded = output.section.flags & ALLOCATE or not output.parts
-                return moves[0] if moves and is_loaded else index
+                return moves[0] if moves and output.section.flags & ALLOCATE else index
             if isinstance(statement, Assignment) and statement.name == DOT:
                 moves.append(index)
         return len(self._statements)

@@ -39,7 +39,7 @@ from targetsmith.target.types import unsigned
 
 _HEADERS_SIZES: Final = {32: 52 + 3 * 32, 64: 64 + 3 * 56}
 """An ELF header and three program headers."""
-_ARRAYS: Final = (".init_array", ".fini_array")
+_ARRAYS: Final[tuple[str, ...]] = (".init_array", ".fini_array")
 
 
 @final
@@ -86,6 +86,12 @@ class ScriptedLayout(Layout):
             elif isinstance(statement, RegionStatement):
                 self._declared.append(statement)
             self._statements.append(statement)
+        for file in self.table.files:
+            for section in [each for each in file.sections if not each.flags & ALLOCATE]:
+                rule = matcher.rule_for(file, section)
+                output = None if rule is None else self._outputs.get(rule.output)
+                if output is not None and not output.parts:
+                    output.section.flags = 0  # it is for comments or the like, which are left out
         self._adopt(orphans)
         self.outputs = [
             self._outputs[s] for s in self._statements if isinstance(s, OutputStatement)
@@ -113,11 +119,12 @@ class ScriptedLayout(Layout):
         orphanage, where = Orphanage(self._statements, self._outputs), self.script.sections_start
         assert where is not None
         named = {statement.name: statement for statement in self._outputs}
-        arrays = [part for part in orphans if usual_name(part.section) in _ARRAYS]
+        united = _ARRAYS if self.table.is_left("__init_array_start") else ()
+        arrays = [part for part in orphans if usual_name(part.section) in united]
         arrays.sort(key=lambda part: priority(part.section))
         for part in orphans:
             name = ".bss" if part.section.name == COMMON_SECTION else part.section.name
-            if usual_name(part.section) in _ARRAYS:
+            if usual_name(part.section) in united:
                 part = arrays.pop(0)
                 name = usual_name(part.section)
             if name not in named:
@@ -175,7 +182,7 @@ class ScriptedLayout(Layout):
         if not is_loaded or not (output.size or self._assigns(statement)):
             evaluator.dot = dot
             return
-        output.is_template = _is_thread_zeros(section) and not self.has_one_thread_block()
+        output.is_template = _is_thread_zeros(section) and not self.table.is_left("__tls_start")
         evaluator.dot = self._cursors[key] = section.address if output.is_template else output.end()
         if not output.is_template:
             self._last[key] = output
@@ -195,14 +202,19 @@ class ScriptedLayout(Layout):
                 evaluator.assign(item)
                 self._note_gap(output, start, fill)
             elif isinstance(item, Datum):
-                value = unsigned(evaluator.address(item.value) or 0, 8 * item.size)
-                part = made_part(section.name, self._order.pack_data(value, item.size))
-                self._place_parts(output, [part], fill)
+                data = self._order.pack_data(self._datum(item.value, item.size), item.size)
+                self._place_parts(output, [made_part(section.name, data)], fill)
             else:
-                value = unsigned(evaluator.address(item.value) or 0, 8 * item.size)
-                fill = value.to_bytes(item.size, "big")
+                fill = self._datum(item.value, item.size).to_bytes(item.size, "big")
         self._place_parts(output, self._adopted.get(statement, []), fill)
         output.size = evaluator.dot - section.address
+
+    def _datum(self, expression: Expression, size: int) -> int:
+        """It is reckoned as if it stood outside the section."""
+        inside, self.evaluator.inside = self.evaluator.inside, None
+        value = self.evaluator.address(expression)
+        self.evaluator.inside = inside
+        return unsigned(value or 0, 8 * size)
 
     def _place_parts(self, output: Output, parts: list[Part], fill: bytes) -> None:
         for part in parts:
@@ -274,7 +286,8 @@ class ScriptedLayout(Layout):
         letters |= {"x"} if section.flags & EXECUTE else set()
         letters |= set() if section.type == NOBITS else {"l"}
         for region in self._declared:
-            if letters.intersection(region.allowed) and letters.isdisjoint(region.refused):
+            allowed = region.allowed or ("a" if region.refused else "")
+            if letters.intersection(allowed) and letters.isdisjoint(region.refused):
                 return self.evaluator.regions.get(region.name)
         return None
 
@@ -287,17 +300,14 @@ class ScriptedLayout(Layout):
 
     def boundary(self, name: str) -> int | None:
         """Only what start-up code and the C library need, wherever the script has put it."""
-        kinds: tuple[str, ...] = (".tdata", ".tbss")
-        is_end = False
-        if name in ARRAY_BOUNDS:
-            kinds, is_end = (ARRAY_BOUNDS[name][0],), ARRAY_BOUNDS[name][1]
-        elif name != "__tls_start":
+        if name == "__tls_start":
+            sections = [o.section for o in self.outputs if o.section.flags & THREAD_LOCAL]
+            return sections[0].address if sections else 0
+        if name not in ARRAY_BOUNDS:
             return None
-        found = [
-            (part.address, part.address + part.size)
-            for part in self.parts
-            if usual_name(part.section) in kinds
-        ]
+        kind, is_end = ARRAY_BOUNDS[name]
+        parts = [part for part in self.parts if usual_name(part.section) == kind]
+        found = [(part.address, part.address + part.size) for part in parts]
         if not found:
             return self.first_code()
         return max([end for _, end in found]) if is_end else min(found)[0]
