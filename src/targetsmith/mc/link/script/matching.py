@@ -140,7 +140,9 @@ def _names(glob: str, file: ObjectFile) -> bool:
 
 
 def _matches(path: str, glob: str) -> bool:
-    """A source that is compiled and linked at once also has the name that -c would give."""
-    names = [path, basename(path), splitext(path)[0] + ".o", splitext(basename(path))[0] + ".o"]
-    names = names[:2] if path.endswith(".a") else names
+    """A source that is linked at once also has the name that -c would give. A name without
+    wildcards needs no folder."""
+    names = [path] if path.endswith(".a") else [path, splitext(path)[0] + ".o"]
+    if set(glob).isdisjoint("*?["):
+        names += [basename(name) for name in names]
     return not glob or any(fnmatchcase(name, glob) for name in names)

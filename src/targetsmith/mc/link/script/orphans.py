@@ -2,7 +2,7 @@
 
 It gets an output section of its own name. That follows the script's `.text`, `.rodata`, `.data` or
 `.bss`, whichever is of its kind, or else the last section that is most like it, and shares that
-one's regions.
+one's regions. Common symbols come last of all.
 """
 
 from typing import Final, final
@@ -31,10 +31,10 @@ class Orphanage:
         self._last: dict[str, OutputStatement] = {}
         """By kind."""
 
-    def insert(self, orphan: OutputStatement, section: Section) -> None:
+    def insert(self, orphan: OutputStatement, section: Section, goes_last: bool) -> None:
         kind = _kind(section)
         leader = self._last.get(kind) or self._leader(kind)
-        if not kind:
+        if not kind or goes_last:
             index = len(self._statements)
         elif kind in self._last:
             index = self._statements.index(self._last[kind]) + 1
@@ -43,7 +43,8 @@ class Orphanage:
         if kind and leader is not None:
             orphan.region, orphan.load_region = leader.region, leader.load_region
         self._statements.insert(index, orphan)
-        self._last[kind] = orphan
+        if not goes_last:
+            self._last[kind] = orphan
 
     def _leader(self, kind: str) -> OutputStatement | None:
         present = [each for each in self._statements if isinstance(each, OutputStatement)]

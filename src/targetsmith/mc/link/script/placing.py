@@ -129,7 +129,7 @@ class ScriptedLayout(Layout):
                 name = usual_name(part.section)
             if name not in named:
                 statement = named[name] = OutputStatement(where, name)
-                orphanage.insert(statement, part.section)
+                orphanage.insert(statement, part.section, part.section.name == COMMON_SECTION)
                 self._add_output(statement)
             _add_part(named[name], self._outputs[named[name]], part)
             self._adopted.setdefault(named[name], []).append(part)
