@@ -81,6 +81,16 @@ def test_a_symbol_that_is_used_early_has_its_first_value():
     assert code(text, cpu("riscv32")) == code("j 4\nnop\nnop", cpu("riscv32"))
 
 
+def test_a_local_alias_cannot_be_replaced_with_its_symbol(tmp_path):
+    text = "f: nop\n.set a, f\n.set b, g\ntail a\ntail b\n.set a, a + 4\nli a0, a - f\n.globl f, g"
+    target = cpu("riscv32")
+    direct = text.replace("tail a", "tail .Lf").replace("f: ", "f: .Lf: ").replace("a - f", "4")
+    expected = linked(tmp_path, llvm_mc(direct, "riscv32", "-filetype=obj"), "-shared")
+    for spelling in (text, assemble_to_text(text, target)):
+        ours = linked(tmp_path, assemble_to_object(spelling, target), "-shared")
+        assert ours[".text"] == expected[".text"]
+
+
 def test_the_alternate_syntax_of_macros():
     text = """
         .altmacro

@@ -22,7 +22,7 @@ _WORD: Final = r"[\w.$\\()@\x80-\U0010ffff]++"
 _NOT_HERE: Final = r"(?![ \t]*+\.[ \t]*+(?:\+[ \t]*+[0-9]++[ \t]*+)?$)"
 _ASSIGNMENT: Final = re.compile(
     rf"(?:^|[:;/])[ \t]*+(?:\.(?:set|equ|equiv|eqv)[ \t]++\"?({_WORD})\"?[ \t]*+,{_NOT_HERE}"
-    rf"|({_WORD})[ \t]*+=|\.weak\b([^;\n]*)|\.include\b)",
+    rf"|({_WORD})[ \t]*+=|(\.weak|\.globa?l)\b([^;\n]*)|\.include\b)",
     re.MULTILINE | re.IGNORECASE,
 )
 _NUMBERED_LABEL: Final = re.compile(r"([A-Za-z_]+)([0-9]{1,18}):")
@@ -92,9 +92,8 @@ class Symbols:
         for found in _ASSIGNMENT.finditer(text):
             name = found[1] or found[2]
             if found[3] is not None:
-                self._bindings.update(
-                    dict.fromkeys(found[3].replace(",", " ").split(), streamer.WEAK)
-                )
+                for each in found[4].replace(",", " ").split():
+                    self._note_binding(each, streamer.BINDINGS.get(found[3].lower(), streamer.WEAK))
             elif name is None or "\\" in name:
                 self._may_assign_any = True
             else:
@@ -127,8 +126,11 @@ class Symbols:
         return name in self._labels or name in self.values
 
     def bind(self, name: str, binding: int) -> None:
-        self._bindings[name] = max(binding, self._bindings.get(name, binding))
+        self._note_binding(name, binding)
         self._output.binding(name, binding)
+
+    def _note_binding(self, name: str, binding: int) -> None:
+        self._bindings[name] = max(binding, self._bindings.get(name, binding))
 
     def define(self, name: str) -> None:
         if self.is_defined(name):
@@ -208,16 +210,28 @@ class Symbols:
                 self.has_computed = self.has_computed or found is not None
         if found is None or (binding and isinstance(found, Expression) and not found.minus):
             return Expression(name)
+        if isinstance(found, Expression) and not found.minus and self._bindings.get(found.symbol):
+            if found.symbol not in self.weakly_named:
+                return Expression(self._own_definition(found.symbol), found.addend)
         return found
+
+    def _own_definition(self, name: str) -> str:
+        """A local alias means this object's definition, even if another replaces the symbol."""
+        alias = self.private("own." + name)
+        if alias not in self.values:
+            self.assign(alias, Expression(name))
+        return alias
 
     def settle(self, value: int | Expression) -> int | Expression:
         """A number in place of the distance between two labels, if no linker changes it."""
         if isinstance(value, int) or not (value.symbol and value.minus) or value.transform != NONE:
             return value
-        distance = self._output.fixed_distance(value.symbol, value.minus)
+        own = self.private("own.")
+        last, first = value.symbol.removeprefix(own), value.minus.removeprefix(own)
+        distance = self._output.fixed_distance(last, first)
         if distance is None:
             positions = self._foresight().positions
-            end, start = positions.get(value.symbol), positions.get(value.minus)
+            end, start = positions.get(last), positions.get(first)
             if end is None or start is None or end[0] != start[0]:
                 return value
             distance = end[1] - start[1]
