@@ -8,7 +8,7 @@ from typing import Final
 
 from targetsmith.codegen.compiler import compile_module
 from targetsmith.codegen.pipeline import Options
-from targetsmith.codegen.startup import SUPPORT_FUNCTIONS, emit_support_function
+from targetsmith.codegen.startup import emit_support_function
 from targetsmith.driver.modules import read_for
 from targetsmith.mc.object_streamer import ObjectStreamer
 from targetsmith.support.errors import InputError, Note
@@ -18,6 +18,7 @@ from targetsmith.target.target import Target
 from targetsmith.workbench.check.subject import Subject
 
 _PATH: Final = "<probe>"
+_RUNTIME: Final = ("_start", "__set_thread_pointer", "setjmp", "longjmp")
 _DECLARATIONS: Final = """
 @data = external global [64 x iP]
 @local = thread_local global iP 0
@@ -120,7 +121,8 @@ def _failures(target: Target) -> Iterator[tuple[str, InputError]]:
             streamer.finish()
         except InputError as error:
             yield need, error
-    for name in sorted(SUPPORT_FUNCTIONS):
+    is_bare = target.host_calls is None and target.board.halt is not None
+    for name in (*_RUNTIME, "__halt" if is_bare else "__host_call"):
         try:
             streamer = ObjectStreamer(target, _PATH)
             emit_support_function(name, target, streamer)
