@@ -1,79 +1,85 @@
-"""The simulator's rate beside qemu-user's, on RISC-V programs, start-up included.
+"""The simulator's CPU time over qemu-user's, for whole processes of `targetsmith run`.
 
     python benchmarks/simulator.py [--target NAME] [ELF...]
 
-Without files it builds tests/sim/workload.c and runs about a billion instructions of it. Each
-program runs in a new process: first with only the model in the cache, and then again.
+Without files it measures three programs of about a billion instructions each. The first run of a
+program finds only the model in the cache, so it includes building the native code.
 """
 
 import argparse
 import os
+import resource
+import shutil
 import subprocess
 import sys
 import tempfile
-import time
-from importlib.util import find_spec
+from collections import namedtuple
 from pathlib import Path
+from statistics import geometric_mean
 
-WORKLOAD = Path(__file__).parent.parent / "tests" / "sim" / "workload.c"
-ROUNDS = "29000"
+HERE = Path(__file__).parent
+TARGETSMITH = [sys.executable, "-m", "targetsmith"]
+OWN_PROGRAMS = [
+    ("sorting", "riscv32", [HERE.parent / "tests" / "sim" / "workload.c", "-nostdlib"], "29000"),
+    ("tight loop", "riscv32", [HERE / "long_runs.c"], "tight"),
+    ("floats", "riscv64", [HERE / "long_runs.c", "-march=rv64gc"], "floats"),
+]
+RUNS = 3
 
-LOAD = """
-import sys
-from targetsmith.target.registry import load_target
-target = load_target(sys.argv[1])
-"""
-SIMULATE = f"""{LOAD}
-from targetsmith.mc.elf_reader import read_elf
-from targetsmith.mc.objects import load_program
-from targetsmith.sim.simulator import simulate
-program = load_program(read_elf(open(sys.argv[2], "rb").read(), sys.argv[2], target))
-result = simulate(program, target, sys.argv[2:])
-print(result.fault or result.instructions, file=sys.stderr)
-sys.exit(result.exit_status)
-"""
-
-
-def build_workload(target, folder):
-    zig = Path(find_spec("ziglang").origin).with_name("zig")
-    machine = [f"--target={target}", f"-march=rv{target[-2:]}im", "-O2", "-ffreestanding"]
-    subprocess.run([zig, "clang", *machine, "-c", WORKLOAD, "-o", folder / "a.o"], check=True)
-    subprocess.run([zig, "ld.lld", folder / "a.o", "-o", folder / "workload"], check=True)
-    return folder / "workload"
+Measurement = namedtuple("Measurement", "instructions qemu first again")
+"""The times are the least of a few runs, in seconds."""
 
 
 def timed(command, environment=None):
-    start = time.perf_counter()
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     done = subprocess.run(command, capture_output=True, env=environment)
-    return time.perf_counter() - start, done
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, done
 
 
-def compare(target, command):
-    peer, expected = timed([f"qemu-{target}", *command])
+def measure(target, program, *arguments):
+    run, samples = [*TARGETSMITH, "run", "--target", target, "--stats", program], []
     with tempfile.TemporaryDirectory() as cache:
         environment = {**os.environ, "XDG_CACHE_HOME": cache}
-        subprocess.run([sys.executable, "-c", LOAD, target], env=environment, check=True)
-        ours = [sys.executable, "-c", SIMULATE, target, *command]
-        (cold, _), (warm, done) = timed(ours, environment), timed(ours, environment)
-    if (done.returncode, done.stdout) != (expected.returncode, expected.stdout):
-        sys.exit(f"{command[0]} differs from qemu: {done.stderr.decode()}")
-    millions = int(done.stderr.split()[-1]) / 1e6
-    columns = [f"{seconds:6.2f} s {millions / seconds:6.0f} M/s" for seconds in (peer, cold, warm)]
-    ratios = f"{cold / peer:5.1f}x {warm / peer:5.1f}x"
-    print(f"{Path(command[0]).name:16} {millions:8.0f} M  {'  '.join(columns)}  {ratios}")
+        timed([*run, "--max-steps=1"], environment)
+        for _ in range(RUNS):
+            shutil.rmtree(Path(cache, "targetsmith", "simulator"), ignore_errors=True)
+            peer, expected = timed([f"qemu-{target}", program, *arguments])
+            first, _ = timed([*run, "--", *arguments], environment)
+            again, done = timed([*run, "--", *arguments], environment)
+            if (done.returncode, done.stdout) != (expected.returncode, expected.stdout):
+                sys.exit(f"{program} differs from QEMU: {done.stderr.decode()}")
+            samples.append((peer, first, again))
+    instructions = int(done.stderr.partition(b"instructions:")[2].split()[0])
+    return Measurement(instructions, *map(min, zip(*samples, strict=True)))
+
+
+def own_measurements():
+    with tempfile.TemporaryDirectory() as folder:
+        for name, target, inputs, argument in OWN_PROGRAMS:
+            program = Path(folder, "program")
+            build = [*TARGETSMITH, "cc", "--target", target, "-O2", *inputs, "-o", program]
+            subprocess.run(build, check=True)
+            yield name, measure(target, program, argument)
+
+
+def ratios():
+    """Geometric means over our own programs: for the first run, and for a later one."""
+    rows = [(each.first / each.qemu, each.again / each.qemu) for _, each in own_measurements()]
+    return [geometric_mean(column) for column in zip(*rows, strict=True)]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--target", default="riscv32", choices=["riscv32", "riscv64"])
+    parser.add_argument("--target", default="riscv32", help="QEMU must have the same name for it")
     parser.add_argument("programs", nargs="*", metavar="ELF")
     options = parser.parse_args()
-    headings = [f"{heading:>19}" for heading in ("qemu", "ours, first run", "ours, cached")]
-    print(f"{'program':14} instructions  {'  '.join(headings)}  ours / qemu")
-    with tempfile.TemporaryDirectory() as folder:
-        commands = [[path] for path in options.programs]
-        for command in commands or [[build_workload(options.target, Path(folder)), ROUNDS]]:
-            compare(options.target, command)
+    given = ((Path(path).name, measure(options.target, path)) for path in options.programs)
+    print("| Program | Instructions | qemu-user | Ours, the first time | Ours, again |")
+    print("| --- | --: | --: | --: | --: |")
+    for name, (count, qemu, first, again) in given if options.programs else own_measurements():
+        cells = f"{count / 1e6:,.0f} M | {qemu:.2f} s | {first / qemu:.1f}x | {again / qemu:.1f}x"
+        print(f"| {name} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":

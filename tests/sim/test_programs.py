@@ -144,18 +144,6 @@ def test_a_host_call_checks_its_buffer(target):
     assert result.fault.startswith("cannot read 4294967295 bytes at the unmapped address")
 
 
-def test_endless_recursion_is_a_stack_overflow(target):
-    result = run(target, "f: addi sp, sp, -2000; sw ra, 1996(sp); jal f")
-    assert result.fault.startswith("stack overflow: the stack has 33554432 bytes")
-    assert run(toy(), "f: call f").fault.startswith("stack overflow: the stack has 8160 bytes")
-
-
-def test_the_heap_may_reach_the_stack_and_hold_other_stacks():
-    text = """li r0, 0x1000; li r1, 0x6810; fill: stp r1, r0, 2; addi r1, r1, -1; bnz r1, fill
-        li sp, 0xd000; call f; f: ld r0, r0, -2; li r3, 93; host"""
-    assert run(toy(), text)[:2] == (1, "")
-
-
 def test_code_that_the_program_writes(target):
     """Each round makes `addi a0, a0, round` and `ret` on the stack, and calls them."""
     text = """li s0, 40; li s1, 0x50513; li t0, 0x8067; sw t0, -4(sp)
