@@ -30,7 +30,7 @@ def extended(folder, name, text, **options):
 
 
 def test_the_commit_log_is_that_of_spike(target, tmp_path):
-    """firmware.log is Spike's for --isa=rv32gc_zicntr --priv=m, without its boot ROM, and without
+    """firmware.log is Spike's for --isa=rv32gcb_zicntr --priv=m, without its boot ROM, and without
     mstatush and tcontrol, which it lists for mret."""
     machine = ["--target=riscv32", "-march=rv32gc", "-mno-relax"]
     call(ZIG, "clang", *machine, "-c", HERE / "firmware.S", "-o", tmp_path / "a.o")

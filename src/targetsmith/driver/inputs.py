@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Final
 
-from targetsmith.codegen.startup import jump_buffer_size
 from targetsmith.driver.clang import TO_IR, run_clang
 from targetsmith.driver.constraints import make_ir
 from targetsmith.driver.modules import compile_ir, ir_name
@@ -38,6 +37,8 @@ def language_of(path: str, settings: Settings) -> str:
 
 
 def through_clang(path: str, target: Target, settings: Settings, stage: Sequence[str]) -> bytes:
+    from targetsmith.codegen.startup import jump_buffer_size
+
     text = read_bytes(path)  # also gives our own error for a file that cannot be read
     language, front_end = language_of(path, settings), target.front_end
     if language != "c":

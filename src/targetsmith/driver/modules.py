@@ -6,8 +6,6 @@ import sys
 from collections.abc import Collection
 from typing import Final, Literal
 
-from targetsmith.codegen.compiler import compile_module
-from targetsmith.codegen.pipeline import Options
 from targetsmith.driver.settings import DEFAULT_SETTINGS, LEVELS, Settings
 from targetsmith.ir.reader import ModuleReader
 from targetsmith.mc.streamer import Streamer
@@ -114,6 +112,9 @@ def generate(
     settings: Settings,
     only: Collection[str] | None = None,
 ) -> None:
+    from targetsmith.codegen.compiler import compile_module
+    from targetsmith.codegen.pipeline import Options
+
     if settings.level not in LEVELS:
         raise InputError(f"there is no optimisation level '{settings.level}'")
     options = Options(

@@ -138,11 +138,11 @@ class Runtime(Library):
 
 
 def _board_flags(target: Target) -> list[str]:
-    board = target.board
-    values = {"CONSOLE_ADDRESS": board.console, "EXIT_ADDRESS": board.exit}
-    values["HAS_HALT"] = None if board.halt is None else 1
-    flags = [f"-D__{name}={value}u" for name, value in values.items() if value is not None]
-    unit = f"-D__MEMORY_UNIT=__UINT{8 * target.data_space.unit_bytes}_TYPE__"
+    board, space = target.board, target.data_space
+    ports = {"CONSOLE": board.console, "EXIT": board.exit}
+    flags = [f"-D__{name}_ADDRESS={space.byte_of(at)}u" for name, at in ports.items() if at is not None]
+    flags += [] if board.halt is None else ["-D__HAS_HALT"]
+    unit = f"-D__MEMORY_UNIT=__UINT{8 * space.unit_bytes}_TYPE__"
     return flags and [*flags, unit, f"-D__HAS_HOST_CALLS={int(target.host_calls is not None)}"]
 
 

@@ -114,27 +114,47 @@ u128 __umodti3(u128 dividend, u128 divisor) {
 
 /*--- Memory ------------------------------------------------------------------------------------*/
 
+#define ACCESSES(bits, type, swap) \
+  typedef type __attribute__((aligned(1), may_alias)) unaligned##bits; \
+  INLINE type load##bits(u8 *at) { \
+    return SWAPS_BYTES ? swap(*(unaligned##bits *)at) : *(unaligned##bits *)at; } \
+  INLINE void store##bits(u8 *at, type value) { \
+    *(unaligned##bits *)at = SWAPS_BYTES ? swap(value) : value; }
+ACCESSES(8, u8, )
+ACCESSES(16, unsigned short, __builtin_bswap16)
+ACCESSES(32, unsigned, __builtin_bswap32)
+ACCESSES(64, u64, __builtin_bswap64)
+
 /* A granule of memory has a byte of rights: whether any access that starts in it is allowed. They
    start clear and are found out on first use. Python clears those that no longer hold. */
-enum { MAY_READ = 1, MAY_WRITE = 2, WIDEST_ACCESS = 8 };
+enum { MAY_READ = 1, MAY_WRITE = 2, WIDEST_ACCESS = 8, PAGE_SIZE = 4096 };
 
 static _Bool is_plain(struct machine *m, int right, u64 address, u64 size) {
   for (struct range *range = right == MAY_READ ? m->readable : m->writable; range->high; range++)
     if (range->low <= address && address < range->high && size <= range->high - address) {
-      u8 is_watched = 0;
-      while (right == MAY_WRITE && size--) is_watched |= m->watched[address + size];
+      u64 is_watched = 0;
+      if (right == MAY_WRITE) {
+        for (; size >= 8; size -= 8) is_watched |= load64(m->watched + address + size - 8);
+        while (size--) is_watched |= m->watched[address + size];
+      }
       return !is_watched;
     }
   return 0;
 }
 
+static _Bool grant(struct machine *m, int right, u64 offset, u64 span) {
+  offset -= offset % span;
+  if (!is_plain(m, right, m->first_address + offset, span + WIDEST_ACCESS - 1)) return 0;
+  for (u64 n = 0; n < span; n += GRANULE_SIZE) GRANULES[(offset + n) / GRANULE_SIZE] |= right;
+  return 1;
+}
+
 static __attribute__((noinline, cold, preserve_most)) _Bool
 allows(struct machine *m, int right, u64 address, u64 size) {
-  u64 granule = (address - m->first_address) / GRANULE_SIZE;
-  u64 start = m->first_address + granule * GRANULE_SIZE;
-  if (granule < m->granules && !(GRANULES[granule] & right << 2)) {
-    if (is_plain(m, right, start, GRANULE_SIZE + WIDEST_ACCESS - 1)) return GRANULES[granule] |= right;
-    GRANULES[granule] |= right << 2; /* do not try again */
+  u64 offset = address - m->first_address, granule = offset / GRANULE_SIZE, was_tried = right << 2;
+  if (granule < m->granules && !(GRANULES[granule] & was_tried)) {
+    if (grant(m, right, offset, PAGE_SIZE) || grant(m, right, offset, GRANULE_SIZE)) return 1;
+    GRANULES[granule] |= was_tried;
   }
   return is_plain(m, right, address, size);
 }
@@ -147,17 +167,6 @@ INLINE _Bool has_right(struct machine *m, int right, u64 address, _Bool is_narro
 #define CHECK(right, address, size) { \
   if (RARELY(!has_right(m, right, address, sizeof(address) <= 4)) && \
       !ALLOWS(m, right, address, size)) HAND_OVER() }
-
-#define ACCESSES(bits, type, swap) \
-  typedef type __attribute__((aligned(1), may_alias)) unaligned##bits; \
-  INLINE type load##bits(u8 *at) { \
-    return SWAPS_BYTES ? swap(*(unaligned##bits *)at) : *(unaligned##bits *)at; } \
-  INLINE void store##bits(u8 *at, type value) { \
-    *(unaligned##bits *)at = SWAPS_BYTES ? swap(value) : value; }
-ACCESSES(8, u8, )
-ACCESSES(16, unsigned short, __builtin_bswap16)
-ACCESSES(32, unsigned, __builtin_bswap32)
-ACCESSES(64, u64, __builtin_bswap64)
 
 static inline void empty_queue(struct queued *item, struct queued *end, u64 *cells, u8 *memory) {
   for (; item < end; item++) switch (item->size) {

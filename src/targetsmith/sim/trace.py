@@ -127,16 +127,16 @@ class Tracer:
         self._stream.write(f"{heading}  {' '.join(writes)}".rstrip() + "\n")
 
     def _spike_items(self, procedures: Procedures) -> list[str]:
-        """Registers come by their numbers, those that have none last; then loads and stores."""
+        """Registers come by their numbers; then loads and stores."""
         registers = [
-            (each.encoding, f"{(*each.spellings, each.name)[0]:3} {self._value(each)}")
+            (each.encoding, False, f"{_numbered_name(each):3} {self._value(each)}")
             for each in self._registers()
         ]
         controls = [self._control[cell] for cell in self._written if cell in self._control]
         for control in {each.number: each for each in controls}.values():
             value = hex_text(procedures.evaluate(control.read), control.bits)
-            registers.append((control.number, f"c{control.number}_{control.name} {value}"))
-        items = [text for _, text in sorted(registers, key=lambda pair: pair[0])]
+            registers.append((control.number, True, f"c{control.number}_{control.name} {value}"))
+        items = [text for _, _, text in sorted(registers)]
         items += [f"mem {self._address(address)}" for address in self._loads]
         return items + [f"mem {self._address(address)} {value}" for address, value in self._stores]
 
@@ -158,3 +158,9 @@ class Tracer:
                     registers.append(register)
                     break
         return registers
+
+
+def _numbered_name(register: Register) -> str:
+    """Its shortest name that ends in its encoding, or else the usual one."""
+    numbered = [name for name in register.spellings if name.endswith(str(register.encoding))]
+    return min(numbered, key=len, default=(*register.spellings, register.name)[0])

@@ -8,9 +8,9 @@ from targetsmith.target.model import Step
 class Board(NamedTuple):
     console: int | None
     exit: int | None
-    """The addresses at which a program prints and ends. Like those below, they count bytes."""
+    """The addresses at which a program prints and ends."""
     halt: Step | None
     halt_status: int
     """The register that `halt` takes."""
     devices: tuple[tuple[int, int], ...]
-    """The start and the end of all that is at an address but is not memory, in their order."""
+    """In order and in bytes, the start and the end of all that has an address but is no memory."""

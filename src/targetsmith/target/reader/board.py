@@ -12,8 +12,8 @@ def read_board(description: Description) -> Board:
     ports = [(record, 1) for record in (console, end) if record is not None]
     ports += [(each, each.get_int("Bits") // 8) for each in description.active("MappedRegister")]
     return Board(
-        console=None if console is None else _range(description, console, 1)[0],
-        exit=None if end is None else _range(description, end, 1)[0],
+        console=None if console is None else console.get_int("Address"),
+        exit=None if end is None else end.get_int("Address"),
         halt=None if halt is None else description.step(halt.get_dag("Instr"), halt),
         halt_status=NONE
         if halt is None
