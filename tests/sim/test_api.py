@@ -117,14 +117,14 @@ def test_the_public_call(tmp_path):
     (tmp_path / "a.s").write_text(PORTS)
     output = io.BytesIO()
     cpu = targetsmith.simulator(
-        tmp_path / "a.s", console=0x40000000, memory=[(0x40000040, 4)], stdout=output
+        tmp_path / "a.s", console=0x40000000, ram=[(0x40000040, 4)], stdout=output
     )
     assert cpu.step(5) and output.getvalue() == b"!"
 
 
 def test_the_command_line(tmp_path, capfd):
     (tmp_path / "a.s").write_text(PORTS)
-    flags = ["--console=0x40000000", "--exit-address=0x40000004", "--memory=0x40000040:1K"]
+    flags = ["--console=0x40000000", "--exit-address=0x40000004", "--ram=0x40000040:1K"]
     flags += ["--trace-format=spike", f"--trace-file={tmp_path / 'log'}"]
     assert main(["run", str(tmp_path / "a.s"), *flags]) == 33 and capfd.readouterr() == ("!", "")
     last = (tmp_path / "log").read_text().splitlines()[-1]

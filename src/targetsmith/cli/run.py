@@ -25,7 +25,7 @@ COMMAND: Final = Command(
         Option("--trace-file=FILE", "the same, to this file"),
         Option("--console=ADDRESS", "print what is stored there, and read input from there"),
         Option("--exit-address=ADDRESS", "exit with the status that is stored there"),
-        Option("--memory=START:SIZE", "add RAM; may be repeated"),
+        Option("--ram=START:SIZE", "add RAM; may be repeated"),
         Option("--max-steps=COUNT", "stop with an error after so many instructions"),
         *C_OPTIONS,
     ),
@@ -39,7 +39,7 @@ def main(arguments: list[str]) -> int:
         COMMAND.fail(f"--max-steps takes a count, not '{steps}'")
     trace_format = parsed.choice("--trace-format", TRACE_FORMATS)
     console, exit_address = _address(parsed, "--console"), _address(parsed, "--exit-address")
-    memory = [_memory(text) for text in parsed.all("--memory")]
+    ram = [_ram(text) for text in parsed.all("--ram")]
     with _trace_stream(parsed) as trace:
         result = run(
             c_inputs(parsed),
@@ -51,7 +51,7 @@ def main(arguments: list[str]) -> int:
             trace_format=trace_format,
             console=console,
             exit_address=exit_address,
-            memory=memory,
+            ram=ram,
         )
     sys.stdout.flush()
     if result.fault:
@@ -75,11 +75,11 @@ def _address(parsed: Parsed, option: str) -> int | None:
     return _number(parsed.last(option, ""), option) if parsed.has(option) else None
 
 
-def _memory(text: str) -> tuple[int, int]:
+def _ram(text: str) -> tuple[int, int]:
     start, _, size = text.partition(":")
     if not size:
-        COMMAND.fail(f"--memory takes START:SIZE, not '{text}'")
-    return _number(start, "--memory"), _number(size, "--memory")
+        COMMAND.fail(f"--ram takes START:SIZE, not '{text}'")
+    return _number(start, "--ram"), _number(size, "--ram")
 
 
 @contextmanager

@@ -43,7 +43,7 @@ class Options(TypedDict, total=False):
     trace_format: str | None
     console: int | None
     exit_address: int | None
-    memory: Sequence[tuple[int, int]] | None
+    ram: Sequence[tuple[int, int]] | None
     engine: Engine | None
 
 
@@ -76,7 +76,7 @@ class Simulator:
     ) -> None:
         for name in options.keys() - Options.__annotations__:
             raise TypeError(f"the simulator has no option {name!r}")
-        more = [(start, start + size) for start, size in options.get("memory") or ()]
+        more = [(start, start + size) for start, size in options.get("ram") or ()]
         self._machine = machine = Machine(program, target, more)
         streams = Streams(
             options.get("stdin") or getattr(sys.stdin, "buffer", None),

@@ -11,7 +11,7 @@ store is an overflow if the pointer is there too.
 """
 
 import os
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Final, final
 
@@ -123,8 +123,9 @@ class Stack:
 
     def _settle(self, pointer: int) -> None:
         bounds, pointer = self._boundaries, pointer or self._modulus
-        self._floor = bounds[max(bisect_right(bounds, pointer - _FRINGE) - 1, 0)]
-        self._ceiling = bounds[min(bisect_left(bounds, pointer), len(bounds) - 1)]
+        above = max(bisect_right(bounds, pointer - _FRINGE), 1)
+        self._floor = bounds[above - 1]
+        self._ceiling = max(bounds[min(above, len(bounds) - 1)], pointer)
 
     def _is_passed(self, address: int) -> bool:
         reach = (self._floor - self._pointer()) % self._modulus + _PUSH_REACH
