@@ -1,4 +1,5 @@
-// The board of board.td. It runs +image=FILE, and writes Spike's commit log to +trace=FILE.
+// The board of board.td. It runs +image=FILE for at most +limit=COUNT instructions, and writes
+// Spike's commit log to +trace=FILE.
 module bench;
   localparam CONSOLE = 16'hff00, EXIT = 16'hff02;
 
@@ -13,11 +14,12 @@ module bench;
   tiny16 cpu (clock, reset, address, read_data, write_data, write_lanes, is_stuck);
 
   string image, trace_name;
-  integer trace, n;
+  integer trace, limit, n;
 
   initial begin
     if (!$value$plusargs("image=%s", image)) image = "image.hex";
     if (!$value$plusargs("trace=%s", trace_name)) trace_name = "circuit.log";
+    if (!$value$plusargs("limit=%d", limit)) limit = 1_000_000;
     for (n = 0; n < 2048; n = n + 1) ram[n] = 0;
     $readmemh(image, rom);
     trace = $fopen(trace_name, "w");
@@ -42,7 +44,13 @@ module bench;
   always @(posedge clock) begin
     reset <= 0;
     if (is_stuck) $fatal(1, "no instruction at 0x%h", cpu.pc);
-    if (cpu.executes) log;
+    if (limit == 0) begin
+      $display("the program did not end");
+      $finish(0);
+    end else if (cpu.executes) begin
+      log;
+      limit <= limit - 1;
+    end
     if (in_ram && write_lanes[0]) ram[address[11:1]][7:0] <= write_data[7:0];
     if (in_ram && write_lanes[1]) ram[address[11:1]][15:8] <= write_data[15:8];
     if (write_lanes && address == CONSOLE) $write("%c", write_data[7:0]);

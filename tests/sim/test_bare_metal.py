@@ -86,7 +86,11 @@ TIMER = """li s1, 0x2004000; li t0, {due}; sw t0, 0(s1); sw zero, 4(s1); li t0, 
 def test_the_timer_interrupts_at_its_very_cycle(target, due):
     text = WITH_HANDLER + TIMER.format(due=due, wait="addi s2, s2, 1; xor s3, s3, s2; nop")
     result = run(target, text + EXIT)
-    assert (result.fault, result.exit_status, result.instructions) == ("", 0, due + 7 + (due > 2047))
+    assert (result.fault, result.exit_status, result.instructions) == (
+        "",
+        0,
+        due + 7 + (due > 2047),
+    )
 
 
 def test_waiting_for_the_timer_takes_no_instructions(target):
@@ -173,7 +177,9 @@ def test_mistakes_are_located(tmp_path, text, message):
 
 
 def test_a_console_and_an_exit_address_given_to_the_run():
-    text = "loop: ld r0, r1, 0x30; addi r2, r0, 1; st r2, r1, 0x30; bnz r2, loop; st seven, r1, 0x32"
+    text = (
+        "loop: ld r0, r1, 0x30; addi r2, r0, 1; st r2, r1, 0x30; bnz r2, loop; st seven, r1, 0x32"
+    )
     result, output = run_in_all(
         assembled(toy(), text), toy(), stdin=b"HAL", console=0x30, exit_address=0x32
     )
@@ -189,7 +195,7 @@ def test_a_console_and_an_exit_address_given_to_the_run():
         ("li a0, 65; sw a0, 0(t0); li a0, 0x1010000; sw a0, 4(t0); lw a0, 0(t0); "
          "addi a0, a0, 5; sw a0, 0(t0); 1: j 1b", 2, b"A"),
         ("lla a0, call; sw a0, 0(t0); 1: lw a1, 8(t0); beqz a1, 1b; lw a0, 0(a0); sw a0, 0(t0); "
-         "2: j 2b; .data; call: .4byte 64, 0, 1, 0, text, 0, 3, 0; text: .ascii \"abc\"", 1, b"abc"),
+         "2: j 2b; .data; call: .4byte 64, 0, 1, 0, abc, 0, 3, 0; abc: .ascii \"abc\"", 1, b"abc"),
     ],
 )  # fmt: skip
 def test_tohost(target, text, status, printed):

@@ -140,7 +140,9 @@ class Runtime(Library):
 def _board_flags(target: Target) -> list[str]:
     board, space = target.board, target.data_space
     ports = {"CONSOLE": board.console, "EXIT": board.exit}
-    flags = [f"-D__{name}_ADDRESS={space.byte_of(at)}u" for name, at in ports.items() if at is not None]
+    flags = [
+        f"-D__{name}_ADDRESS={space.byte_of(at)}u" for name, at in ports.items() if at is not None
+    ]
     flags += [] if board.halt is None else ["-D__HAS_HALT"]
     unit = f"-D__MEMORY_UNIT=__UINT{8 * space.unit_bytes}_TYPE__"
     return flags and [*flags, unit, f"-D__HAS_HOST_CALLS={int(target.host_calls is not None)}"]
