@@ -29,15 +29,12 @@ const unsigned reg_class_contents[][(FIRST_PSEUDO_REGISTER + 31) / 32] = REG_CLA
 const char call_used[] = CALL_USED_REGISTERS;
 #define TEST_HARD_REG_BIT(set, regno) ((set)[(regno) / 32] >> (regno) % 32 & 1)
 #define call_used_or_fixed_reg_p(regno) call_used[regno]
-#define true_regnum(x) (x)
 
-inline bool reg_class_subset_p (reg_class_t part, reg_class_t whole) {
-  for (int regno = 0; regno < FIRST_PSEUDO_REGISTER; regno++)
-    if (TEST_HARD_REG_BIT (reg_class_contents[part], regno)
-        > TEST_HARD_REG_BIT (reg_class_contents[whole], regno))
-      return false;
-  return true;
-}
+// An operand is a register's number, or one of these.
+enum { SPILLED = -1, MEMORY = -2, NUMBER = -3 };
+#define true_regnum(x) ((x) < 0 ? -1 : (x))
+#define MEM_P(x) ((x) == MEMORY)
+#define CONSTANT_P(x) ((x) == NUMBER)
 
 inline int the_ports_hook (...) { return 0; }
 #define TARGET_VECTOR_MODE_SUPPORTED_P the_ports_hook

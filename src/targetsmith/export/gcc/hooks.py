@@ -57,10 +57,10 @@ _RELOAD: Final = """\
 if (targetsmith_{prefix}_class_p (to) || targetsmith_{prefix}_class_p (from))
   {{
     bool into = targetsmith_{prefix}_class_p (to), out_of = targetsmith_{prefix}_class_p (from);
-    reg_class_t outside = into ? from : to;
     if (VECTOR_MODE_P (mode))
       return NO_REGS;
-    if (into != out_of && (outside == NO_REGS || !reg_class_subset_p (outside, GENERAL_REGS)))
+    /* A spilled pseudo gets a pattern too: after an intermediate register, LRA asks no more.  */
+    if (MEM_P (x) || CONSTANT_P (x))
       return GENERAL_REGS;
     sri->icode = into && out_of ? maybe_code_for_{prefix}_within (mode)
                  : into ? maybe_code_for_{prefix}_into (mode)
