@@ -14,6 +14,8 @@ import targetsmith
 
 CPUS = {entry.name: entry.name for entry in targetsmith.registered_targets()[0]}
 CPUS["pairs8"] = ROOT / "examples" / "pairs8" / "pairs8.td"
+CPUS["word16"] = ROOT / "examples" / "harvard" / "word16.td"
+CPUS["acc8"] = ROOT / "examples" / "accumulator" / "acc8.td"
 STRIDE = 1 if os.environ.get("ALL_PROGRAMS") else 7
 
 CASES = [

@@ -89,10 +89,10 @@ def check_round_trips(target, random):
         data, text = encoder.encode(instruction), printer.text(instruction)
         decoded = decoder.decode(data, 0)
         assert encoder.encode(decoded) == data, text
-        assert decoded.instruction.size == len(data)
+        assert encoder.size_of(decoded.instruction) == len(data)
         for written in (text, printer.text(decoded)):
             parsed = decoder.decode(code(written, target), 0)
-            if parsed.instruction.size < len(data):  # a shorter instruction is written alike
+            if encoder.size_of(parsed.instruction) < len(data):  # a shorter one is written alike
                 assert _in_their_types(parsed) == _in_their_types(instruction), written
             else:
                 assert encoder.encode(parsed) == data, written

@@ -6,6 +6,7 @@ can be too early, nothing more is done. Otherwise the interpreter runs it, and c
 
 from typing import final
 
+from targetsmith.mc.encoder import instantiate
 from targetsmith.sim.machine import Decoded, Machine
 from targetsmith.sim.micro import ALWAYS
 from targetsmith.sim.result import Fault
@@ -18,7 +19,7 @@ class Gaps:
         target = machine.target
         self._machine = machine
         self._gaps = target.pipeline.gaps
-        self._nop = NONE if target.nop is None else target.nop.instruction
+        self._nops = [instantiate(target, step, []) for step in target.assembly.nops]
         self._risks: dict[Decoded, list[Gap]] = {}
         self.pending: list[tuple[Gap, Decoded, int]] = []
         """The gaps at risk, with the instructions that opened them, and the steps they end at."""
@@ -28,7 +29,7 @@ class Gaps:
         if not self._gaps:
             return []
         if first not in self._risks:
-            opened = [gap for gap in self._gaps if {first.number, first.kind} & gap.first]
+            opened = [gap for gap in self._gaps if self._numbers(first) & gap.first]
             self._risks[first] = [gap for gap in opened if self._may_be_short(gap, first)]
         return self._risks[first]
 
@@ -45,13 +46,16 @@ class Gaps:
         self.pending = [each for each in self.pending if step + 1 < each[2]]
         self.pending += [(gap, decoded, step + 1 + gap.length) for gap in self.at_risk(decoded)]
 
+    def _numbers(self, decoded: Decoded) -> set[int]:
+        """What a gap may call it. A nop is nothing, although it may be a case of an addition."""
+        for nop in self._nops:
+            if nop.instruction.number == decoded.number and nop.operands == decoded.form.operands:
+                return set()
+        return {decoded.number, decoded.kind}
+
     def _must_wait(self, gap: Gap, first: Decoded, later: Decoded) -> bool:
-        machine, numbers = self._machine, {later.number, later.kind}
-        if (
-            not numbers & gap.second
-            if gap.second
-            else self._nop in numbers and not gap.is_for_results
-        ):
+        machine, numbers = self._machine, self._numbers(later)
+        if not numbers or (gap.second and not numbers & gap.second):
             return False
         written = machine.cell_set(first, first.routine.written_cells)
         return not gap.is_for_results or bool(

@@ -129,10 +129,13 @@ class Calls<dag goal>
     : Semantics<[(set (element Returns, S), next_pc), (set S, (add S, 1)), (set pc, goal)]>;
 def JMP : I3<0x4c, (outs), (ins far:$k), "jmp\t$k", [(br bb:$k)]>;
 def JMPp : I2<0x6c, (outs), (ins page:$k), "jmp\t[$k]", [(brind (i16 (load $k)))]>;
-def JSR : I3<0x20, (outs), (ins word:$k), "jsr\t$k", [(call tglobaladdr:$k)]>, Calls<(i16 $k)>;
-def JSRp : I2<0xfc, (outs), (ins page:$k), "jsr\t[$k]", [(call (i16 (load $k)))]>, Calls<(load $k)>;
-def RTS : I1<0x60, (outs), (ins), "rts", [(return)]>,
-          Semantics<[(set pc, (element Returns, (sub S, 1))), (set S, (sub S, 1))]>;
+let Defs = [S], Uses = [S] in {
+  def JSR : I3<0x20, (outs), (ins word:$k), "jsr\t$k", [(call tglobaladdr:$k)]>, Calls<(i16 $k)>;
+  def JSRp : I2<0xfc, (outs), (ins page:$k), "jsr\t[$k]", [(call (i16 (load $k)))]>,
+             Calls<(load $k)>;
+  def RTS : I1<0x60, (outs), (ins), "rts", [(return)]>,
+            Semantics<[(set pc, (element Returns, (sub S, 1))), (set S, (sub S, 1))]>;
+}
 def BRK : I1<0x00, (outs), (ins), "brk", [(trap)]>;
 def HOST : I1<0x02, (outs), (ins), "host">;
 
@@ -155,3 +158,47 @@ def : CodeSpace<i16, 0, 0x10000>;
 def : DataSpace<i16, 0x200, 0xfe00>;
 def : HostCalls<(HOST), P0, [P1, P2, P3], P0>;
 def : InstructionWords<8, false>;
+
+let Defs = [S], Uses = [S] in
+def PULL : I2<0x68, (outs), (ins page:$k), "pull\t$k">,
+           Semantics<[(store (element Returns, (sub S, 1)), $k), (set S, (sub S, 1))]>;
+def TSA : I1<0xba, (outs Acc:$a), (ins), "tsa">, Semantics<[(set $a, S)]> { let Uses = [S]; }
+def TAS : I1<0x9a, (outs), (ins Acc:$a), "tas">, Semantics<[(set S, $a)]> { let Defs = [S]; }
+
+// The buffer holds p9, in which the return address is put, all the pairs after it, and then s.
+def : RuntimeAssembly<["setjmp", "longjmp"], [{
+        .globl setjmp, longjmp
+setjmp: pull 0x92
+        .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13
+        lda #\n
+        tay
+        lda 0x92 + \n
+        sta [0x80], y
+        .endr
+        lda #14
+        tay
+        tsa
+        sta [0x80], y
+        stz 0x80
+        stz 0x81
+        jmp [0x92]
+longjmp:
+        .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13
+        lda #\n
+        tay
+        lda [0x80], y
+        sta 0x92 + \n
+        .endr
+        lda #14
+        tay
+        lda [0x80], y
+        tas
+        lda 0x83
+        sta 0x81
+        ora 0x82
+        bne 1f
+        inc 0x82
+1:      lda 0x82
+        sta 0x80
+        jmp [0x92]
+}]>;

@@ -17,6 +17,9 @@ from targetsmith.codegen.machine.instruction import CALLS, NO_NOPS, RETURNS, Ins
 from targetsmith.codegen.select.rules import Rules
 from targetsmith.target.model import NONE
 
+_UNKNOWN: Final = Issued(NONE, -1, -1)
+"""What runs after a call or a return."""
+
 WINDOW: Final = 8
 """How many instructions one may be moved past."""
 
@@ -72,7 +75,8 @@ class _Filler:
     def __init__(self, function: Function, rules: Rules, hazards: Hazards) -> None:
         self._function = function
         self._hazards = hazards
-        self._nop_size = 0 if hazards.nop == NONE else rules.instructions[hazards.nop].size
+        nop = rules.target.nop
+        self._nop_size = 0 if nop is None else rules.instructions[nop.instruction].size
 
     def run(self) -> None:
         blocks, outside = self._function.blocks, self._hazards.after_transfer
@@ -89,12 +93,15 @@ class _Filler:
                             stale.add(successor)
 
     def _fill(self, block: Block, pending: Pending) -> Pending:
-        """Gives what is pending on any way out."""
+        """Gives what is pending on any way out. An instruction waits at its start if it can."""
         hazards, left = self._hazards, NOTHING
         for instr in block.code:
             issued, nops = hazards.issued(instr), []
+            ahead = [*issued, _UNKNOWN] if instr.flags & (CALLS | RETURNS) else issued
             for index, each in enumerate(issued):
-                nops.append(0 if each.is_in_slot else self._wait(pending, instr, issued, index))
+                end = _end_of_run(ahead, index) if index else len(ahead)
+                waits = [hazards.wait(pending, ahead[n]) - n + index for n in range(index, end)]
+                nops.append(0 if each.is_in_slot else max(waits))
                 pending = hazards.after(aged(pending, nops[-1]), each)
                 left |= pending if each.may_leave else NOTHING
             if instr.flags & CALLS:
@@ -106,12 +113,10 @@ class _Filler:
             instr.nops_size = sum(nops) * self._nop_size
         return left | pending
 
-    def _wait(self, pending: Pending, instr: Instr, issued: list[Issued], index: int) -> int:
-        """Also for what follows at once: a delay slot, and the first of another function."""
-        hazards, end = self._hazards, index + 1
-        while end < len(issued) and issued[end].is_in_slot:
-            end += 1
-        following = issued[index:end]
-        if end == len(issued) and instr.flags & (CALLS | RETURNS):
-            following.append(Issued(NONE, -1, -1))
-        return max([hazards.wait(pending, each) - n for n, each in enumerate(following)])
+
+def _end_of_run(ahead: list[Issued], index: int) -> int:
+    """After what follows an instruction at once: its delay slot, and another function's first."""
+    end = index + 1
+    while end < len(ahead) and (ahead[end].is_in_slot or ahead[end] is _UNKNOWN):
+        end += 1
+    return end

@@ -22,6 +22,8 @@ from targetsmith.target.model import FROM_REGISTER, FROM_VARIABLE, NONE, Instruc
 
 Pending = frozenset[tuple[int, int, int]]
 NOTHING: Final[Pending] = frozenset()
+_NOP: Final = -2
+"""In place of its number, which it may share with an instruction that does something."""
 
 
 class Issued(NamedTuple):
@@ -42,7 +44,6 @@ class Hazards:
         self._registers = rules.registers
         self._instructions = target.instructions
         self.gaps = target.pipeline.gaps
-        self.nop = NONE if target.nop is None else target.nop.instruction
         self._host = NONE if target.host_calls is None else target.host_calls.step.instruction
         self.firsts = {number for gap in self.gaps for number in gap.first}
         linkage = [rules.registers.return_address, rules.registers.stack_pointer]
@@ -67,7 +68,7 @@ class Hazards:
         longest = 0
         for index, written, count in pending:
             gap, number = self.gaps[index], issued.number
-            if number == NONE or (number in gap.second if gap.second else number != self.nop):
+            if number == NONE or number in gap.second or (not gap.second and number != _NOP):
                 if not gap.is_for_results or written & issued.reads:
                     longest = max(longest, count)
         return longest
@@ -95,7 +96,7 @@ class Hazards:
                 found.append(Issued(last.number, last.reads | self._linkage | hidden, last.writes))
             if part.delay_size:
                 filler = instr.delayed if part is opcode.parts[-1] else None
-                inner = [Issued(self.nop, 0, 0)] if filler is None else self.issued(filler)
+                inner = [Issued(_NOP, 0, 0)] if filler is None else self.issued(filler)
                 found += [each._replace(is_in_slot=True) for each in inner]
             is_branch = (IMMEDIATE, opcode.destination) in zip(part.sources, part.indices)  # noqa: B905
             if is_branch and part is not opcode.parts[-1]:

@@ -73,6 +73,13 @@ def _accesses(match: Match) -> bool:
     return is_symbolic or is_access or any(_accesses(child) for child in match.children)
 
 
+def _has_narrow_index(root: Shape) -> bool:
+    """Whether this is an access that extends an index, which a constant need not be put in."""
+    if not op.LOAD <= root.op <= op.STORE or root.children[-1].op != op.ADD:
+        return False
+    return any(each.op == op.ZEXT or each.op == op.SEXT for each in root.children[-1].children)
+
+
 def _kind(condition: int) -> int:
     """Conditions of one kind can be spelt as each other."""
     is_equality = condition == op.EQ or condition == op.NE
@@ -187,6 +194,8 @@ class _Fuser:
             if node.type <= 0 or self._rules.registers.container(node.type) != type:
                 return None
             root = speller.extended(extension, node, type)
+        if _has_narrow_index(rule.root) and self._has_near_offset(node):
+            return None
         speller.start()
         self._slots.clear()
         spelt = None if rule.needs_destination else self._match(rule.root, root, bit_width(type))
@@ -196,6 +205,11 @@ class _Fuser:
         if self._is_legal and any(is_draft(arg) for arg in args):
             return None  # it is too late to make them legal
         return _Candidate(number, spelt, args, speller)
+
+    def _has_near_offset(self, access: Node) -> bool:
+        address = access.args[-1]
+        is_constant = address.op == op.ADD and address.args[1].op == op.CONSTANT
+        return is_constant and self._rules.is_near_offset(address.args[1].value)
 
     def _match(self, shape: Shape, node: Node, bits: int) -> Node | None:
         """The node as the shape spells it, if it matches in its low `bits`."""

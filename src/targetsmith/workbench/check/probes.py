@@ -4,6 +4,7 @@ Each is compiled to an object, so that encodings and relocations are tried too.
 """
 
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import Final
 
 from targetsmith.codegen.compiler import compile_module
@@ -121,8 +122,11 @@ def _failures(target: Target) -> Iterator[tuple[str, InputError]]:
             streamer.finish()
         except InputError as error:
             yield need, error
+    written = target.linking.runtime_assembly
     is_bare = target.host_calls is None and target.board.halt is not None
     for name in (*_RUNTIME, "__halt" if is_bare else "__host_call"):
+        if any(fnmatchcase(name, each) for own in written for each in own.names):
+            continue
         try:
             streamer = ObjectStreamer(target, _PATH)
             emit_support_function(name, target, streamer)
