@@ -3,7 +3,9 @@
 A scalar is a *guest* in a bank that loads and stores only whole vectors, or that is new to a port
 whose `movsi` knows nothing of it. GCC's allocator then asks the secondary-reload hook about each
 move, and that names the patterns here. They use the CPU's transfer, or else a stack slot as large
-as the register, since a store of the whole would overrun the scalar's own place.
+as the register, since a store of the whole would overrun the scalar's own place. The slot is a
+scratch operand that no register may take: one that a pattern made for itself would miss the offsets
+that the allocator has already added to the frame's addresses.
 """
 
 from typing import Final, NamedTuple
@@ -17,17 +19,13 @@ from targetsmith.export.gcc.text import remark
 
 _RELOAD: Final = """\
 (define_expand "@{name}<mode>"
-  [(match_operand:{modes} 0) (match_operand:{modes} 1) (match_operand:{scratch} 2 "" "=&r")]
+  [(match_operand:{modes} 0) (match_operand:{modes} 1) (match_operand:{scratch})]
   ""
 {{
 {body}  DONE;
 }})"""
 
-_SLOT: Final = "  rtx slot = assign_stack_local ({0}mode, GET_MODE_SIZE ({0}mode), 0);\n"
-_PART: Final = (
-    "  rtx part = adjust_address_nv (slot, <MODE>mode,\n"
-    "                                subreg_lowpart_offset (<MODE>mode, {0}mode));\n"
-)
+_PART: Final = "gen_lowpart_SUBREG (<MODE>mode, operands[2])"
 _SET: Final = "  emit_insn (gen_rtx_SET ({}, {}));\n"
 
 
@@ -72,7 +70,7 @@ def find_guests(
         f'(define_c_enum "unspec" [{unspec}])',
         iterator(scalar, modes),
     ]
-    register, memory = Side(scalar, "register_operand"), Side(whole.name, "memory_operand")
+    register, memory = Side(scalar, "register_operand"), Side(whole.name, "nonimmediate_operand")
     for name, sides, chosen in (
         ("move", (register, register), copies + inward + outward),
         ("load", (register, memory), loads),
@@ -85,17 +83,20 @@ def find_guests(
     def call(name: str, destination: str, source: str) -> str:
         return f"  emit_insn (gen_{prefix}_{name}_<mode> ({destination}, {source}));\n"
 
-    slot, part = _SLOT.format(whole.name), _PART.format(whole.name)
     direct = call("move", "operands[0]", "operands[1]")
-    load, store = call("load", "operands[0]", "slot"), call("store", "slot", "operands[1]")
+    load, store = (
+        call("load", "operands[0]", "operands[2]"),
+        call("store", "operands[2]", "operands[1]"),
+    )
+    put = "  emit_clobber (operands[2]);\n" + _SET.format(_PART, "operands[1]")
     around = _SET.format("operands[2]", "operands[1]") + _SET.format("operands[0]", "operands[2]")
-    indirect = slot + store + load if loads and stores else around
     for name, body in (
-        ("into", direct if inward else slot + part + _SET.format("part", "operands[1]") + load),
-        ("from", direct if outward else slot + part + store + _SET.format("operands[0]", "part")),
-        ("within", direct if copies else indirect),
+        ("into", direct if inward else put + load),
+        ("from", direct if outward else store + _SET.format("operands[0]", _PART)),
+        ("within", direct if copies else store + load if loads and stores else around),
     ):
+        scratch = f'{scalar} 2 "" "=&r"' if body in (direct, around) else f'{whole.name} 2 "" "=m"'
         texts.append(
-            _RELOAD.format(name=f"{prefix}_{name}", modes=scalar, scratch=scalar, body=body)
+            _RELOAD.format(name=f"{prefix}_{name}", modes=scalar, scratch=scratch, body=body)
         )
     return Guests(bank, prefix, modes, texts)
