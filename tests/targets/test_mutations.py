@@ -226,7 +226,7 @@ def test_one_inverting_gate_gives_all_logic(tmp_path, gate):
 
 
 def test_deleting_the_stores_says_what_is_missing_and_why(tmp_path):
-    stores = re.compile(r"^ *def (S[BHWD] +:|: StPat<|.*Relocation<\d+, SB,).*", re.MULTILINE)
+    stores = re.compile(r", Stores<\w+>|def : StPat<.*")
     error = outcome(stores.sub("", copy_of("riscv32")), tmp_path, "2")
     assert error.place.path == str(tmp_path / "cpu.td") and error.place.line
     assert error.message.startswith("no pattern stores to memory")

@@ -5,8 +5,7 @@ the archive has no index.
 """
 
 import os
-from abc import ABC, abstractmethod
-from typing import Final, NamedTuple, final
+from typing import Final, NamedTuple, Protocol, final
 
 from targetsmith.mc.elf import is_elf
 from targetsmith.mc.elf_reader import read_elf
@@ -22,11 +21,10 @@ _LONGEST_NAME: Final = 4096
 _INDEX_WORDS: Final = {b"/": 4, b"/SYM64/": 8}
 
 
-class Library(ABC):
-    is_runtime = False
+class Library(Protocol):
+    is_runtime: bool
     """Whether what the program does not reach of its objects is always left out."""
 
-    @abstractmethod
     def object_for(self, name: str, is_weak: bool) -> ObjectFile | None:
         """An object that defines a name, to which there may be only weak references."""
 
@@ -48,8 +46,9 @@ def archive_members(data: bytes, path: str) -> list[tuple[str, bytes]]:
 
 
 @final
-class Archive(Library):
+class Archive:
     def __init__(self, data: bytes, path: str, target: Target) -> None:
+        self.is_runtime = False
         self._table = _Table(data, path)
         self._target = target
         self._objects: dict[int, ObjectFile] = {}

@@ -67,8 +67,8 @@ class _Importer:
                     self.attempt(way, source.results, record)
         except Unsupported as error:
             self.skip(error, record)
-        except InputError as error:
-            description.forgive("pattern", record, error)
+        except InputError as mistake:
+            description.forgive("pattern", record, mistake)
 
     def skip(self, error: Unsupported, record: Record) -> None:
         where = "" if error.place in (None, record.place) else f" (at {error.place})"
