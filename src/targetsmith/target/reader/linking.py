@@ -13,7 +13,7 @@ from targetsmith.target.linking import (
     RuntimeAssembly,
     Shortening,
 )
-from targetsmith.target.model import MemorySpace, code_space, data_space
+from targetsmith.target.model import NONE, MemorySpace, code_space, data_space
 
 _MOST_FOLDER_FEATURES: Final = 12
 _FOLDER: Final = re.compile(r"(\w[\w.+-]*(/|$))+", re.ASCII)
@@ -70,6 +70,8 @@ def _memory_map(description: Description) -> tuple[list[Region], dict[str, int]]
         for other in regions:
             if -region.size < region.start - other.start < other.size:
                 raise record.error(f"this region overlaps '{other.name}'")
+        if space is data:
+            region = _above_registers(description, record, region)
         regions.append(region)
         stack_sizes[region.name] = record.get_int("StackSize") * space.unit_bytes
     return regions, stack_sizes
@@ -86,6 +88,18 @@ def _region(record: Record, space: MemorySpace) -> Region:
         raise record.error("the stack does not fit in this region", "StackSize")
     writable = record.get_bool("Writable")
     return Region(record.name, space.byte_of(start), size * space.unit_bytes, writable)
+
+
+def _above_registers(description: Description, record: Record, region: Region) -> Region:
+    """What is left of a region above the registers that lie in it."""
+    space, start, end = data_space(description.spaces), region.start, region.start + region.size
+    for register in description.registers:
+        address, size = space.place_of(register)
+        if register.address != NONE and region.start < address + size and address < end:
+            start = max(start, address + size)
+    if start >= end:
+        raise record.error("this region has no room above the registers that lie in it")
+    return region._replace(start=start, size=end - start)
 
 
 def _mask(record: Record) -> int:
