@@ -161,6 +161,7 @@ class _Compiler:
         self._reader.load(source)
         self.pipeline.charge("read")
         function.variable_places = self.globals.places
+        function.marks_spills = options.marks_spills
         function.optimize = options.level > 0 and "optnone" not in attributes
         function.optimize_size = (
             options.optimize_size or "optsize" in attributes or "minsize" in attributes

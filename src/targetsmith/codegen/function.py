@@ -182,6 +182,7 @@ class Function:
         self.describes_frame = False
         """It gets call frame information."""
         self.handlers: Handlers | None = None
+        self.marks_spills = False
         self.has_lines = False
         self.bindings: list[tuple[str, Node]] = []
         """The values that variables of the source take."""

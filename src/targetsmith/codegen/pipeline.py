@@ -51,6 +51,7 @@ class Options(NamedTuple):
     """Which functions keep one: `all`, `non-leaf` or `none`."""
     function_sections: bool = False
     data_sections: bool = False
+    marks_spills: bool = False
     jobs: int = 1
 
 

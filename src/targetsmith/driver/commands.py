@@ -101,18 +101,25 @@ def simulator(
     **options: "Unpack[Options]",
 ) -> "Simulator":
     """The same, stopped before its first instruction."""
-    from targetsmith.mc.elf_reader import read_elf
     from targetsmith.sim.simulator import Simulator
 
-    inputs, target = _inputs(paths, settings), target or load_target()
+    target = target or load_target()
+    name, program = executable(paths, target, settings)
+    return Simulator(load_program(program), target, [name, *arguments], **options)
+
+
+def executable(paths: Inputs, target: Target, settings: Settings) -> tuple[str, ObjectFile]:
+    """What the inputs are or are linked to, after the name by which it knows itself."""
+    from targetsmith.mc.elf_reader import read_elf
+
+    inputs = _inputs(paths, settings)
     name, program = inputs[0][0] if inputs else "a.out", None
     if len(inputs) == 1 and language_of(*inputs[0]) == LINKED and is_elf(data := read_bytes(name)):
         program = read_elf(data, name, target)
     if program is None or not program.is_executable:
         linked = _link(inputs, target, settings._replace(link_flags=("-S", *settings.link_flags)))
         program = read_elf(linked, name, target) if isinstance(linked, bytes) else linked
-    argv = [os.path.splitext(os.path.basename(name))[0], *arguments]
-    return Simulator(load_program(program), target, argv, **options)
+    return os.path.splitext(os.path.basename(name))[0], program
 
 
 def _inputs(paths: Inputs, settings: Settings) -> list[tuple[str, Settings]]:

@@ -129,6 +129,7 @@ def generate(
         frame_pointer=settings.frame_pointer,
         function_sections=settings.function_sections,
         data_sections=settings.data_sections,
+        marks_spills=settings.marks_spills,
         jobs=settings.jobs,
     )
     _warn_of_skipped_patterns(target)

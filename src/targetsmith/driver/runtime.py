@@ -60,7 +60,11 @@ class Runtime(Library):
         """The text of floats, to which the runtime refers weakly, is only for `has_floats`."""
         self.is_runtime = True
         self._target = target
-        self._settings = Settings(code_model=settings.code_model, sysroot=settings.sysroot)
+        self._settings = Settings(
+            code_model=settings.code_model,
+            sysroot=settings.sysroot,
+            marks_spills=settings.marks_spills,
+        )
         self._parts = parts
         self._has_floats = has_floats
         self._folders: dict[str, Folder] = {}
@@ -98,7 +102,8 @@ class Runtime(Library):
     def _key(self) -> str:
         code = cache.code_key("ir", "codegen", "mc")
         folders = [folder.key for folder in self._searched]
-        return cache.key(self._target.key, self._settings.code_model, code, *folders)
+        settings = repr((self._settings.code_model, self._settings.marks_spills))
+        return cache.key(self._target.key, settings, code, *folders)
 
     @cached_property
     def _frozen(self) -> dict[str, bytes]:

@@ -40,6 +40,8 @@ class Settings(NamedTuple):
     print_after: tuple[str, ...] = ()
     disabled_passes: tuple[str, ...] = ()
     time_passes: bool = False
+    marks_spills: bool = False
+    """Whether each of the register allocator's stores and loads gets a local symbol."""
     jobs: int = 1
     """How many processes may share the functions of a large module. They are forked."""
 

@@ -16,6 +16,7 @@ from targetsmith.codegen.machine.instruction import (
     FIXED,
     HAS_EFFECT,
     IMMEDIATE,
+    SPILL_CODE,
     USE,
     Immediate,
     Instr,
@@ -112,6 +113,7 @@ class _Expander:
         steps = [step for part in opcode.parts for step in self._steps(instr, uses, part)]
         leaving = [index for index, step in enumerate(steps) if step.destination != NONE]
         last = leaving[0] if leaving else len(steps) - 1
+        mark = instr.flags & SPILL_CODE
         for index in range(last + 1):
             step = steps[index]
             if step.is_move and self._gives_flags(step, steps[index + 1 :]):
@@ -120,8 +122,10 @@ class _Expander:
                 new = self._instr(steps[index:] if index == last else [step])
                 new.line = instr.line
                 if index == last and not step.is_move:
-                    new.flags |= instr.flags
+                    new.flags |= instr.flags & ~SPILL_CODE
                     new.uses += instr.uses[len(uses) :]
+                if not step.is_move:
+                    new.flags, mark = new.flags | mark, 0
                 self._append_step(new, step, block)
         if instr.remarks:
             block.remark(block.code, instr.remarks)

@@ -37,10 +37,10 @@ def frame_access(code: int, register: int, type: int, slot: int) -> Instr:
     immediates: list[Immediate] = [slot, 0, type, bit_width(type), code]
     if code == op.LOAD:
         instr = Instr(machine.FRAME_LOAD, [register], [], immediates)
-        instr.flags = machine.LOADS
+        instr.flags = machine.LOADS | machine.RELOADS
     else:
         instr = Instr(machine.FRAME_STORE, [], [register], immediates)
-        instr.flags = machine.HAS_EFFECT
+        instr.flags = machine.HAS_EFFECT | machine.SPILLS
     return instr
 
 

@@ -1,6 +1,6 @@
 """The asm printer: walks blocks and bundles, and lowers each instruction for a streamer."""
 
-from typing import final
+from typing import Final, final
 
 from targetsmith.codegen.backend import Backend
 from targetsmith.codegen.emit.debug import DebugWriter
@@ -14,6 +14,8 @@ from targetsmith.codegen.machine.instruction import (
     DEF,
     IMMEDIATE,
     RETURNS,
+    SPILL_CODE,
+    SPILLS,
     USE,
     Immediate,
     Instr,
@@ -23,6 +25,10 @@ from targetsmith.mc.instruction import Expression, MCInstruction
 from targetsmith.mc.streamer import FrameSummary, SavedRegister, Streamer
 from targetsmith.support.errors import InputError, Note
 from targetsmith.target.types import bit_width, unsigned
+
+SPILL_MARK: Final = "__spill."
+RELOAD_MARK: Final = "__reload."
+"""What the labels of spill code start with."""
 
 
 @final
@@ -45,6 +51,7 @@ class AsmPrinter:
         self._assembly = assembly
         self._rules = backend.rules
         self._remarks = RemarkWriter(function, backend.target, backend.registers, streamer)
+        self._mark_count = 0
         self._nops: list[int] = []
         """How many go before each of the next real instructions, the last first."""
         self.sites: list[CallSite] = []
@@ -107,6 +114,10 @@ class AsmPrinter:
         parts = instr.opcode.parts
         if not parts:
             raise InputError(f"the pseudo instruction {instr.opcode.name} reached the asm printer")
+        if instr.flags & SPILL_CODE:
+            self._mark_count += 1
+            mark = SPILL_MARK if instr.flags & SPILLS else RELOAD_MARK
+            self._streamer.label(f"{mark}{self._function.name}.{self._mark_count}")
         if instr.nops:
             self._nops = instr.nops[::-1]
         for part in parts:

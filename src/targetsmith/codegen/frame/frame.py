@@ -216,6 +216,9 @@ class _Frame:
             sequences.access(
                 instr.number(4), register, instr.number(2), instr.number(3), base, offset
             )
+            if self._function.marks_spills:
+                sequences.code[-1] = sequences.code[-1].clone()
+                sequences.code[-1].flags |= instr.flags & machine.SPILL_CODE
 
     def _move_stack_pointer(self, distance: int) -> None:
         self._sequences.add_offset(

@@ -25,6 +25,10 @@ HAS_EFFECT: Final = 4
 CALLS: Final = 8
 ENDS_BLOCK: Final = 16
 RETURNS: Final = 32
+# The register allocator's own accesses. Past the frame's layout, only if they are to be marked.
+SPILLS: Final = 64
+RELOADS: Final = 128
+SPILL_CODE: Final = SPILLS | RELOADS
 
 # Where an operand of a part comes from
 DEF: Final = 0
