@@ -18,18 +18,23 @@ if TYPE_CHECKING:
     from targetsmith.target.registry import load_target
     from targetsmith.target.target import Target
     from targetsmith.workbench.check import check
+    from targetsmith.workbench.compare import Comparison, Program, Setup, compare
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Comparison",
     "Image",
     "InputError",
+    "Program",
     "Settings",
+    "Setup",
     "Target",
     "TargetEntry",
     "build",
     "build_images",
     "check",
+    "compare",
     "compile_file",
     "compile_ir",
     "load_target",
@@ -40,14 +45,18 @@ __all__ = [
 ]
 
 _MODULES = {
+    "Comparison": "workbench.compare",
     "Image": "driver.settings",
     "InputError": "support.errors",
+    "Program": "workbench.compare",
     "Settings": "driver.settings",
+    "Setup": "workbench.compare",
     "Target": "target.target",
     "TargetEntry": "target.plugins",
     "build": "driver.commands",
     "build_images": "driver.images",
     "check": "workbench.check",
+    "compare": "workbench.compare",
     "compile_file": "driver.commands",
     "compile_ir": "driver.modules",
     "load_target": "target.registry",

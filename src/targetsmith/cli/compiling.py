@@ -1,10 +1,10 @@
 """The options that `llc`, `cc` and `run` share."""
 
-import os
 from typing import Final
 
 from targetsmith.cli.options import Option, Parsed, unsupported
 from targetsmith.driver.settings import LEVELS, Settings
+from targetsmith.support.cores import core_count
 
 PASS_OPTIONS: Final = (
     Option("--verify", "check the code after each pass"),
@@ -33,8 +33,7 @@ def pass_settings(parsed: Parsed, level: str) -> Settings:
 
 
 def _jobs(parsed: Parsed) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    jobs = parsed.last("--jobs", str(min(cores or 1, MOST_JOBS_BY_DEFAULT)))
+    jobs = parsed.last("--jobs", str(min(core_count(), MOST_JOBS_BY_DEFAULT)))
     if not jobs.isdecimal() or len(jobs) > 4 or int(jobs) < 1:
         parsed.command.fail(f"--jobs takes a number from 1 to 9999, not '{jobs}'")
     return int(jobs)

@@ -123,7 +123,7 @@ def c_target(parsed: Parsed) -> Target:
     """What no option says, a first input that is IR or ELF does."""
     inputs = [(path, language_of(path, Settings(language=x))) for path, x in c_inputs(parsed)]
     first, language = inputs[0] if inputs else ("", "")
-    march, features = parsed.last("-march"), _features(parsed)
+    march, features = parsed.last("-march"), relaxation(parsed)
     if language == LINKED and not march and is_elf(data := read_bytes(first)):
         from targetsmith.driver.elf_target import abi_of, architecture_of, read_objects
         from targetsmith.mc.identify import target_of
@@ -143,7 +143,7 @@ def c_target(parsed: Parsed) -> Target:
     return target
 
 
-def _features(parsed: Parsed) -> list[str]:
+def relaxation(parsed: Parsed) -> list[str]:
     choice = parsed.last_of("-mrelax", "-mno-relax", "-Wa,-mrelax", "-Wa,-mno-relax")
     return [] if choice.endswith("-mno-relax") else ["+relax" if choice else "?relax"]
 

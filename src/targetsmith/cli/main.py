@@ -21,6 +21,7 @@ COMMANDS: Final = {
     "tblgen": "evaluate TableGen, with llvm-tblgen's flags",
     "gcc": "export GCC's register tables; explain and check those of a port",
     "check": "find the mistakes in a description, and prove its patterns",
+    "compare": "run programs on several targets, and find candidates for new instructions",
     "new": "start a description of your own CPU, with a C program beside it",
     "targets": "list the registered targets",
 }

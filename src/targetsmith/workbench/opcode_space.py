@@ -84,20 +84,20 @@ def opcode_spaces(target: Target) -> list[Space]:
     spaces: list[Space] = []
     for width in widths:
         claims = [
-            Claim(_seen_as(Region(i.width, i.fixed_mask, i.fixed_bits), width, high_first), i)
+            Claim(seen_as(Region(i.width, i.fixed_mask, i.fixed_bits), width, high_first), i)
             for i in encoded
         ]
         if not spaces:
             spaces.append(Space(Region(width, 0, 0), claims).within(_length_mark(width, claims)))
             continue
-        mark = _seen_as(spaces[0].whole, width, high_first)
+        mark = seen_as(spaces[0].whole, width, high_first)
         if mark.mask:
             claims = [Claim(mark, None), *[each for each in claims if not each.region.meets(mark)]]
         spaces.append(Space(Region(width, 0, 0), claims))
     return spaces
 
 
-def _seen_as(region: Region, width: int, high_first: bool) -> Region:
+def seen_as(region: Region, width: int, high_first: bool) -> Region:
     """The words of another length that start alike."""
     mask, bits = region.mask, region.bits
     if high_first:

@@ -73,6 +73,8 @@ class Gain(NamedTuple):
     instructions: int
     cycles: int
     saved_cycles: int
+    problem: str = ""
+    """If it failed or its output changed; the figures are then 0."""
 
 
 class Candidate(NamedTuple):

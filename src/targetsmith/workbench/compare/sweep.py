@@ -1,0 +1,173 @@
+"""Run every program on every target, hold the runs against each other, and look for candidates."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
+from contextlib import closing
+from itertools import zip_longest
+from typing import Final, NamedTuple
+
+from targetsmith.driver.settings import DEFAULT_SETTINGS, Settings
+from targetsmith.support.cores import core_count
+from targetsmith.support.errors import InputError
+from targetsmith.target.target import Target
+from targetsmith.workbench.compare.candidates import Stage, find_candidates
+from targetsmith.workbench.compare.jobs import Job
+from targetsmith.workbench.compare.outcomes import Outcome
+from targetsmith.workbench.compare.plan import FilePath, Program, Setup, programs_of, setups_of
+from targetsmith.workbench.compare.results import (
+    DIFFERS,
+    FAILED,
+    OK,
+    Candidate,
+    Comparison,
+    Gain,
+    Run,
+)
+from targetsmith.workbench.compare.workers import hire
+
+DEFAULT_CANDIDATES: Final = 5
+DEFAULT_MAX_STEPS: Final = 10**10
+SHOWN_CHARACTERS: Final = 80
+
+
+class Progress(NamedTuple):
+    """A job has ended."""
+
+    stage: str
+    """`running`, `trying` a candidate, or `measuring` one."""
+    done: int
+    total: int
+    """Of this stage."""
+    program: str
+    target: str
+    has_failed: bool
+    was_cached: bool
+
+
+def compare(
+    targets: Iterable[FilePath | Target | Setup] | FilePath | Target,
+    programs: Iterable[FilePath | Program] | FilePath,
+    settings: Settings = DEFAULT_SETTINGS,
+    *,
+    arguments: Sequence[str] = (),
+    stdin: bytes = b"",
+    ignore: Sequence[str] = (),
+    max_steps: int = DEFAULT_MAX_STEPS,
+    candidates: int = DEFAULT_CANDIDATES,
+    measure: bool = False,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    scheduler: str = "",
+    progress: Callable[[Progress], object] | None = None,
+) -> Comparison:
+    """What `targetsmith compare` finds. A pair that fails raises nothing, and its run says why."""
+    is_one = isinstance(targets, str | os.PathLike | Target | Setup)
+    setups = setups_of([targets] if is_one else targets, settings)  # type: ignore[list-item,arg-type]
+    is_one = isinstance(programs, str | os.PathLike | Program)
+    rows = programs_of([programs] if is_one else programs, arguments, stdin)  # type: ignore[list-item,arg-type]
+    patterns = _checked([ignore] if isinstance(ignore, str) else ignore)
+    pairs = [Job(s, p, os.getcwd(), max_steps, patterns) for p in rows for s in setups]
+    most = len(pairs) * max(candidates, 1)
+    with hire(executor, scheduler, min(jobs or core_count(), most)) as workers:
+
+        def stage(title: str, work: Sequence[Job]) -> list[Outcome]:
+            outcomes: dict[int, Outcome] = {}
+            with closing(workers(work)) as ends:
+                for index, outcome, was_cached in ends:
+                    names = work[index].program.name, work[index].setup.name
+                    run = outcome.run._replace(program=names[0], target=names[1])
+                    outcomes[index] = outcome._replace(run=run)
+                    if progress is not None:
+                        state = run.status == FAILED, was_cached
+                        progress(Progress(title, len(outcomes), len(work), *names, *state))
+            return [outcomes[index] for index in range(len(work))]
+
+        outcomes = _judged(stage("running", pairs), len(setups))
+        right = [pair for pair in zip(pairs, outcomes, strict=True) if pair[1].run.status == OK]
+        columns = {
+            setup.name: {pair[0].program.name: pair for pair in right if pair[0].setup is setup}
+            for setup in setups
+        }
+        found = find_candidates([*columns.values()], candidates, stage) if candidates else []
+        if measure:
+            found = _measured(found, columns, stage)
+    runs = tuple([each.run for each in outcomes])
+    return Comparison(tuple(columns), tuple([each.name for each in rows]), runs, tuple(found))
+
+
+def _checked(patterns: Sequence[str]) -> tuple[str, ...]:
+    for pattern in patterns:
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise InputError(f"'{pattern}' is no regular expression: {error}") from None
+    return tuple(patterns)
+
+
+def _judged(outcomes: list[Outcome], width: int) -> list[Outcome]:
+    """Each is held against the first of its row that did not fail."""
+    baseline = {name for each in outcomes[::width] for name in each.offered}
+    judged = []
+    for index, outcome in enumerate(outcomes):
+        run, start = outcome.run, index - index % width
+        if run.status != FAILED:
+            first = next(each for each in outcomes[start : index + 1] if each.run.status != FAILED)
+            problem = _difference(outcome, first)
+            run = run._replace(status=DIFFERS if problem else OK, problem=problem)
+            run = run._replace(new_instructions=_new_instructions(outcome, baseline))
+        judged.append(outcome._replace(run=run))
+    return judged
+
+
+def _new_instructions(outcome: Outcome, baseline: set[str]) -> dict[str, int]:
+    """Targets are related if most of the smaller one's instructions are in the other."""
+    new = [name for name in outcome.offered if name not in baseline]
+    if 2 * (len(outcome.offered) - len(new)) <= min(len(baseline), len(outcome.offered)):
+        return {}
+    counts = outcome.run.counts
+    return {name: counts.get(name, 0) for name in sorted(new, key=lambda n: -counts.get(n, 0))}
+
+
+def _difference(outcome: Outcome, reference: Outcome) -> str:
+    run, other = outcome.run, reference.run
+    there = f"on {other.target}"
+    if outcome.output_digest != reference.output_digest:
+        lines = zip_longest(run.output.splitlines(True), other.output.splitlines(True))
+        for number, (ours, theirs) in enumerate(lines, 1):
+            if ours != theirs:
+                pairs = enumerate(zip_longest(ours or "", theirs or ""))
+                start = next(index for index, (one, another) in pairs if one != another)
+                shown = [_excerpt(line, start) for line in (ours, theirs)]
+                return f"line {number} of its output is {shown[0]}, but {shown[1]} {there}"
+        return f"its output is not the same as {there}"
+    if run.exit_status != other.exit_status:
+        return f"it exits with {run.exit_status}, but with {other.exit_status} {there}"
+    if outcome.error_digest != reference.error_digest:
+        return f"its standard error is not the same as {there}"
+    return ""
+
+
+def _excerpt(line: str | None, place: int) -> str:
+    start = max(0, place - SHOWN_CHARACTERS // 2)
+    return "missing" if line is None else repr(line[start : start + SHOWN_CHARACTERS])
+
+
+def _measured(
+    candidates: list[Candidate], columns: dict[str, dict[str, tuple[Job, Outcome]]], stage: Stage
+) -> list[Candidate]:
+    plan = [(c, *pair) for c in candidates if c.is_selected for pair in columns[c.target].values()]
+    outcomes = stage("measuring", [job._replace(addition=c.definition) for c, job, _ in plan])
+    gains: dict[Candidate, list[Gain]] = {each: [] for each in candidates}
+    for (candidate, _, before), after in zip(plan, outcomes, strict=True):
+        problem = after.run.problem or _difference(after, before)
+        gains[candidate].append(_gain(candidate.name, before.run, after.run, problem))
+    return [each._replace(gains=tuple(gains[each])) for each in candidates]
+
+
+def _gain(name: str, before: Run, after: Run, problem: str) -> Gain:
+    if problem:
+        return Gain(before.program, 0, 0, 0, 0, problem)
+    uses, saved = after.counts.get(name, 0), before.cycles - after.cycles
+    return Gain(before.program, uses, after.instructions, after.cycles, saved)
