@@ -1,10 +1,11 @@
-"""Damage good objects and archives, and see that nothing but an error comes of linking them.
+"""Damage good objects, archives and scripts, and see that nothing but an error comes of it.
 
 For a long run: PYTHONPATH=tests python tests/link/fuzzing.py CPU_SECONDS [FIRST_SEED]
 """
 
 import faulthandler
 import random
+import re
 import resource
 import subprocess
 import sys
@@ -16,14 +17,19 @@ from tempfile import TemporaryDirectory
 from oracles import ZIG
 
 from targetsmith import InputError, load_target
+from targetsmith.driver.image_formats import WRITERS
+from targetsmith.driver.images import images_of
+from targetsmith.driver.settings import Image
 from targetsmith.mc.elf_reader import read_elf
 from targetsmith.mc.elf_writer import write_elf
 from targetsmith.mc.link.archives import Archive
 from targetsmith.mc.link.options import LinkOptions
-from targetsmith.mc.link.script.reader import read_definition
+from targetsmith.mc.link.reports import link_map, memory_usage
+from targetsmith.mc.link.script.reader import read_definition, read_script
 from targetsmith.mc.link.script.syntax import Script
 from targetsmith.mc.linker import link
 from targetsmith.mc.objects import load_program
+from targetsmith.support.source import Source
 
 FIRST = """
 inline int shared() { static int calls; return ++calls; }
@@ -70,6 +76,7 @@ EDGES = [
     2**31,
     2**32 - 1,
 ]
+SCRIPTS = Path(__file__).parent / "scripts"
 LONGEST_SECONDS = 10
 MOST_MEMORY = 2 << 30
 
@@ -118,10 +125,38 @@ def damaged(whole, rng, order):
     return bytes(data)
 
 
-def linked(target, first, archive, options):
+@cache
+def script_words():
+    texts = [path.read_text() for path in sorted(SCRIPTS.glob("*.ld"))]
+    return [re.findall(r"[\w.$]+\s*|\S\s*", re.sub(r"(?s)/\*.*?\*/", "", text)) for text in texts]
+
+
+def damaged_script(rng):
+    """Mostly, a word gives way to one that starts alike, so that the script can still be read."""
+    words = list(rng.choice(script_words()))
+    for _ in range(rng.choice([0, 1, 1, 2, 4])):
+        at, style, others = rng.randrange(len(words)), rng.random(), rng.choice(script_words())
+        if words[at][0].isdigit():
+            words[at] = f"{rng.choice([*EDGES, 2**63, 2**64 - 1]):#x} "
+        elif style < 0.7:
+            alike = [word for word in others if word[0] == words[at][0]]
+            words[at] = rng.choice(alike or others)
+        else:
+            start = rng.randrange(len(others))
+            words[at : at + rng.randrange(4)] = others[start : start + rng.randrange(9)]
+    return Source("a.ld", "".join(words))
+
+
+def report(layout):
+    assert link_map(layout) and memory_usage(layout)
+
+
+def linked(target, first, archive, options, image=None):
     library = Archive(archive, "second.a", target)
-    program = link([read_elf(first, "first.o", target)], target, options, [library])
+    program = link([read_elf(first, "first.o", target)], target, options, [library], report)
     load_program(program)
+    if image:
+        images_of(program, target, image)
     return write_elf(program, target)
 
 
@@ -138,10 +173,16 @@ def attempt(seed):
         script=script,
         section_starts=((".data", 0x300000),) * (rng.random() < 0.2),
     )
+    image = Image(rng.choice(list(WRITERS)), rng.choice([None, 16, 32]))
     try:
         if rng.random() < 0.05:
             executable = damaged(linked(target, *inputs, options), rng, order)
             load_program(read_elf(executable, "a.out", target))
+            images_of(read_elf(executable, "a.out", target), target, image)
+        elif rng.random() < 0.4:
+            read_script(damaged_script(rng), script, [str(SCRIPTS)])
+            inputs[0] = damaged(inputs[0], rng, order) if rng.random() < 0.3 else inputs[0]
+            linked(target, *inputs, options, image)
         else:
             which = rng.randrange(2)
             inputs[which] = damaged(inputs[which], rng, order)

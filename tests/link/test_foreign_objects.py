@@ -79,6 +79,12 @@ def test_calls_are_shortened_as_lld_shortens_them(shell):
     assert jumps[0] <= jumps[1] + absent_functions < 6 and jumps[2] > 30
 
 
+def test_picolibcs_own_start_file_finds_its_symbols(shell):
+    compile_by("gcc", "ilp32", *SOURCES)
+    shell.cc(f"{sysroot()} -nostartfiles {PICOLIBC}/lib/rv32im/ilp32/crt0-hosted.o main.o other.o")
+    assert shell.run() == EXPECTED
+
+
 @pytest.mark.parametrize("flags", ["", "-Wl,--gc-sections"])
 def test_each_section_group_is_linked_once(shell, flags):
     source, plain = PROGRAMS / "shapes.cpp", ["-fno-rtti", "-fno-exceptions", "-funwind-tables"]

@@ -50,7 +50,7 @@ def build_images(
     if executable is None:
         linked = build(paths, target, settings._replace(bare_metal=True))
         executable = read_elf(linked, "a.out", target)
-    return _images(executable, target, image)
+    return images_of(executable, target, image)
 
 
 def _given_executable(paths: Inputs, target: Target) -> ObjectFile | None:
@@ -64,7 +64,7 @@ def _given_executable(paths: Inputs, target: Target) -> ObjectFile | None:
     return file if file.is_executable else None
 
 
-def _images(executable: ObjectFile, target: Target, image: Image) -> dict[str, bytes]:
+def images_of(executable: ObjectFile, target: Target, image: Image) -> dict[str, bytes]:
     if image.format not in WRITERS:
         raise InputError(f"there is no format '{image.format}': there are {', '.join(WRITERS)}")
     if not 0 <= image.fill <= 0xFF:

@@ -10,7 +10,13 @@ from typing import Final, NamedTuple
 from targetsmith.mc.elf import elf_class
 from targetsmith.mc.fields import ByteOrder
 from targetsmith.mc.link.options import LinkOptions
-from targetsmith.mc.link.outputs import Output, bounded_section, made_part, usual_name
+from targetsmith.mc.link.outputs import (
+    UNINITIALISED,
+    Output,
+    bounded_section,
+    made_part,
+    usual_name,
+)
 from targetsmith.mc.link.parts import Part
 from targetsmith.mc.link.script.evaluator import Evaluator, Value, aligned
 from targetsmith.mc.link.script.syntax import RegionStatement
@@ -284,9 +290,11 @@ class Layout:
             return
         words: list[int] = []
         for output in self.outputs:
-            if output.takes_memory() and output.is_copied():
+            if not output.takes_memory() or output.section.name.startswith(UNINITIALISED):
+                continue
+            if output.is_copied():
                 words += [output.section.address, output.end(), output.load_address()]
-            elif output.takes_memory() and output.section.type == NOBITS:
+            elif output.section.type == NOBITS:
                 zeroed = [part for part in output.parts if _is_zeroed(part, output)]
                 if zeroed:
                     start = zeroed[0].address
@@ -305,7 +313,7 @@ def _reserve(output: Output, region: Region, start: int, end: int) -> None:
 
 def _is_zeroed(part: Part, output: Output) -> bool:
     name = part.section.name
-    if not part.size or name.startswith(".noinit"):
+    if not part.size or name.startswith(UNINITIALISED):
         return False
     is_variable = usual_name(part.section) == ".bss" and not name.startswith(".stack")
     return name.startswith(_ZEROED) or (is_variable and not output.is_reserved)

@@ -10,6 +10,8 @@ from targetsmith.mc.objects import ObjectFile, Section, Segment
 from targetsmith.mc.streamer import ALLOCATE, EXECUTE, NOBITS, WRITE, SectionHeader
 from targetsmith.target.linking import Region
 
+UNINITIALISED: Final = ".noinit"
+"""Start-up code leaves the sections alone whose names start so."""
 _DEFAULT_PRIORITY: Final = 65536
 
 
@@ -51,7 +53,7 @@ def made_part(name: str, data: bytes) -> Part:
 
 def usual_name(section: Section) -> str:
     """The usual output section for one of this kind."""
-    has_bytes = section.type != NOBITS
+    has_bytes = section.type != NOBITS and not section.name.startswith(UNINITIALISED)
     if section.type in (streamer.INIT_ARRAY, streamer.PREINIT_ARRAY):
         return ".init_array"
     if section.type == streamer.FINI_ARRAY:
@@ -101,7 +103,9 @@ def segments(outputs: list[Output], shares_pages: bool) -> list[Segment]:
 def _continues(run: list[Output], output: Output, shares_pages: bool) -> bool:
     last, section = run[-1], output.section
     gap = section.address - last.end()
-    if output.region != last.region or not 0 <= gap <= max(section.alignment, PAGE_SIZE):
+    if output.region and last.region and output.region != last.region:
+        return False
+    if not 0 <= gap <= max(section.alignment, PAGE_SIZE):
         return False
     if section.type != NOBITS:
         is_after_zeros = last.section.type == NOBITS and (last.is_reserved or section.load_offset)

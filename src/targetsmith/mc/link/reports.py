@@ -41,7 +41,8 @@ def link_map(layout: Layout) -> str:
     for output in [*layout.outputs, layout.heap, layout.stack]:
         if output.size or output in assigned:
             section = output.section
-            stored = f" load address {output.load_address():#0{width}x}" * output.is_copied()
+            stored = f" load address {output.load_address():#0{width}x}"
+            stored = stored if section.load_offset else ""
             lines += ["", _row(section.name, section.address, output.size, width) + stored]
             rows = [(at, _symbol(at, name, width)) for at, name in assigned.get(output, [])]
             end = section.address

@@ -1,6 +1,6 @@
-/* The printf family, apart from floats. It divides nothing wider than a pointer. */
+/* The printf family, apart from floats. It is written to be small, and so neither
+   multiplies nor divides. */
 #include "internal.h"
-#include <string.h>
 
 __attribute__((weak)) void __format_float(Conversion *, va_list *);
 
@@ -17,7 +17,9 @@ void __emit_repeated(Conversion *conversion, char character, int count) {
 }
 
 int __begin_field(Conversion *conversion, int length) {
-  int prefix_length = strlen(conversion->prefix);
+  int prefix_length = 0;
+  while (conversion->prefix[prefix_length])
+    prefix_length++;
   int padding = conversion->width - length - prefix_length;
   int before = conversion->left ? 0 : padding;
   if (!conversion->zeros)
@@ -28,79 +30,41 @@ int __begin_field(Conversion *conversion, int length) {
   return padding - before;
 }
 
-static void emit_field(Conversion *conversion, int zeros, const char *text, int length) {
-  int padding = __begin_field(conversion, zeros + length);
-  __emit_repeated(conversion, '0', zeros);
-  __emit(conversion, text, length);
-  __emit_repeated(conversion, ' ', padding);
-}
-
-/* A wide character that is not ASCII prints as a question mark. */
-static void format_string(Conversion *conversion, const char *text, const wchar_t *wide) {
-  int length = 0;
-  if (!text)
-    text = (unsigned)conversion->precision < 6 ? "" : "(null)";
-  while (length != conversion->precision && (wide ? wide[length] : text[length]))
-    length++;
-  conversion->zeros = false;
-  int padding = __begin_field(conversion, length);
-  for (; wide && length; length--, wide++)
-    __emit_repeated(conversion, *wide & ~127 ? '?' : *wide, 1);
-  __emit(conversion, text, length);
-  __emit_repeated(conversion, ' ', padding);
-}
-
-/* Divides in place, a byte at a time where the value is wide, and returns the remainder. */
-static inline unsigned take_digit(unsigned long long *value, unsigned base) {
-  size_t rest = *value;
-  if (rest == *value) {
-    *value = rest / base;
-    return rest - (size_t)*value * base;
+/* Appends a bit to the number whose digits lie from `first` to `end`. Returns the new `first`. */
+static inline char *append_bit(char *first, char *end, unsigned base, unsigned carry) {
+  while (end != first) {
+    unsigned digit = *--end * 2 + carry;
+    carry = digit >= base;
+    *end = carry ? digit - base : digit;
   }
-  unsigned remainder = 0;
-  for (unsigned byte = 0; byte < sizeof *value; byte++) {
-    remainder = remainder << 8 | (unsigned)(*value >> 56);
-    *value = *value << 8 | remainder / base;
-    remainder %= base;
-  }
-  return remainder;
+  if (carry)
+    *--first = 1;
+  return first;
 }
 
-static void format_integer(Conversion *conversion, unsigned long long value) {
-  char letter = conversion->letter, digits[sizeof value * 8];
-  char *end = digits + sizeof digits, *first = end;
-  unsigned base = letter == 'o' ? 8 : lower_case(letter) == 'x' ? 16 : letter == 'b' ? 2 : 10;
-  if (conversion->alternate && value && (base == 16 || base == 2)) {
-    conversion->prefix[0] = '0';
-    conversion->prefix[1] = letter;
-  }
-  while (value)
-    *--first = digit_character(take_digit(&value, base), letter);
-  int length = end - first, least = conversion->precision;
-  if (least < 0)
-    least = 1;
-  else
-    conversion->zeros = false;
-  int zeros = least > length ? least - length : conversion->alternate && base == 8;
-  emit_field(conversion, zeros, first, length);
+/* Writes the digits before `end`, none for zero. Returns the first. */
+static inline char *spell(char *end, unsigned long long value, unsigned base, char letter) {
+  char *first = end;
+  int bits = 64;
+  for (; bits && !(value >> 56); bits -= 8)
+    value <<= 8;
+  for (; bits; bits--, value <<= 1)
+    first = append_bit(first, end, base, value >> 63);
+  while (end-- != first)
+    *end = digit_character(*end, letter);
+  return first;
 }
 
-static inline long long next_signed(va_list *arguments, size_t size) {
-  if (size > sizeof(long))
+static inline unsigned long long next_integer(va_list *arguments, size_t size, bool is_signed) {
+  if (size > sizeof(long) || (size > sizeof(int) && sizeof(long) == sizeof(long long)))
     return va_arg(*arguments, long long);
-  if (size > sizeof(int))
-    return va_arg(*arguments, long);
-  int value = va_arg(*arguments, int);
-  return size == 1 ? (signed char)value : size == sizeof(short) ? (short)value : value;
+  unsigned long value = size > sizeof(int) ? va_arg(*arguments, long) : va_arg(*arguments, int);
+  int unused = (sizeof value - size) * 8;
+  value <<= unused;
+  return is_signed ? (long long)((long)value >> unused) : (long long)(value >> unused);
 }
 
-static inline unsigned long long without_sign(long long value, size_t size) {
-  if (size == 8)
-    return value;
-  return size == 4 ? (uint32_t)value : size == 2 ? (uint16_t)value : (uint8_t)value;
-}
-
-size_t __integer_size(const char **format) {
+__attribute__((minsize)) size_t __integer_size(const char **format) {
   char letter = *(*format)++;
   if (letter == 'h' || letter == 'l') {
     bool is_doubled = **format == letter;
@@ -128,42 +92,96 @@ void __store_integer(void *destination, size_t size, unsigned long long value) {
     *(uint64_t *)destination = value;
 }
 
-static void convert(Conversion *conversion, size_t size, va_list *arguments) {
-  char letter = conversion->letter, lower = lower_case(letter);
-  if (letter == 'd' || letter == 'i' || letter == 'u' || letter == 'o' || letter == 'b' ||
-      lower == 'x') {
-    long long value = next_signed(arguments, size);
-    unsigned long long magnitude = without_sign(value, size);
-    if (letter == 'd' || letter == 'i') {
-      conversion->prefix[0] = value < 0 ? '-' : conversion->sign;
-      magnitude = value < 0 ? -(unsigned long long)value : (unsigned long long)value;
-    }
-    format_integer(conversion, magnitude);
-  } else if (letter == 'c') {
-    char character = va_arg(*arguments, int);
-    conversion->zeros = false;
-    emit_field(conversion, 0, &character, 1);
-  } else if (letter == 's' || letter == 'p' || letter == 'n') {
-    void *pointer = va_arg(*arguments, void *);
-    if (letter == 'n') {
-      __store_integer(pointer, size, conversion->written);
-    } else if (letter == 's' || !pointer) {
-      format_string(conversion, letter == 's' ? pointer : "(nil)",
-                    conversion->modifier == 'l' ? pointer : NULL);
-    } else {
-      conversion->letter = 'x';
-      conversion->alternate = true;
-      format_integer(conversion, (uintptr_t)pointer);
-    }
-  } else if ((lower == 'a' || (lower >= 'e' && lower <= 'g')) && __format_float) {
-    __format_float(conversion, arguments);
-  } else {
-    __emit(conversion, "%", 1);
-    __emit(conversion, &letter, letter != '%');
-  }
+/* What a conversion prints between its prefix and its padding. */
+typedef struct {
+  int zeros, length;
+  const char *text;
+  const wchar_t *wide; /* in place of the text */
+} Field;
+
+static inline Field string_field(Conversion *conversion, const char *text, const wchar_t *wide) {
+  int length = 0;
+  if (!text)
+    text = (unsigned)conversion->precision < 6 ? "" : "(null)";
+  while (length != conversion->precision && (wide ? wide[length] : text[length]))
+    length++;
+  conversion->zeros = false;
+  return (Field){0, length, text, wide};
 }
 
-static int read_number(const char **format, va_list *arguments) {
+static inline Field integer_field(Conversion *conversion, unsigned long long value, char *end) {
+  char letter = conversion->letter;
+  unsigned base = letter == 'o' ? 8 : lower_case(letter) == 'x' ? 16 : letter == 'b' ? 2 : 10;
+  char *first = spell(end, value, base, letter);
+  int length = end - first, least = conversion->precision, zeros = 0;
+  if (conversion->alternate && base == 8) {
+    zeros = 1;
+  } else if (conversion->alternate && base != 10 && length) {
+    conversion->prefix[0] = '0';
+    conversion->prefix[1] = letter;
+  }
+  if (least < 0)
+    least = 1;
+  else
+    conversion->zeros = false;
+  return (Field){least > length ? least - length : zeros, length, first, NULL};
+}
+
+/* A wide character that is not ASCII prints as a question mark. */
+static inline void emit_field(Conversion *conversion, Field field) {
+  int padding = __begin_field(conversion, field.zeros + field.length);
+  __emit_repeated(conversion, '0', field.zeros);
+  for (; field.wide && field.length; field.length--, field.wide++)
+    __emit_repeated(conversion, *field.wide & ~127 ? '?' : *field.wide, 1);
+  __emit(conversion, field.text, field.length);
+  __emit_repeated(conversion, ' ', padding);
+}
+
+#define LETTER(letter) (1UL << (letter - 'a'))
+#define INTEGERS (LETTER('b') | LETTER('d') | LETTER('i') | LETTER('o') | LETTER('u'))
+#define POINTERS (LETTER('n') | LETTER('p') | LETTER('s'))
+#define FLOATS (LETTER('a') | LETTER('e') | LETTER('f') | LETTER('g'))
+
+/* Letters are tested as sets, which take less room than a table of jumps. */
+static inline void convert(Conversion *conversion, size_t size, va_list *arguments) {
+  char letter = conversion->letter, lower = lower_case(letter), digits[sizeof(long long) * 8];
+  unsigned long either_case = (unsigned)lower - 'a' < 26 ? LETTER(lower) : 0;
+  unsigned long small = letter == lower ? either_case : 0;
+  bool is_signed = small & (LETTER('d') | LETTER('i'));
+  unsigned long long value;
+  Field field = {0, 1, digits, NULL};
+  if (small & INTEGERS || lower == 'x') {
+    value = next_integer(arguments, size, is_signed);
+    if (is_signed)
+      conversion->prefix[0] = (long long)value < 0 ? (value = -value, '-') : conversion->sign;
+  integer:
+    field = integer_field(conversion, value, digits + sizeof digits);
+  } else if (letter == 'c') {
+    digits[0] = va_arg(*arguments, int);
+    conversion->zeros = false;
+  } else if (small & POINTERS) {
+    void *pointer = va_arg(*arguments, void *);
+    if (letter == 'n')
+      return __store_integer(pointer, size, conversion->written);
+    if (letter == 'p' && pointer) {
+      conversion->letter = 'x';
+      conversion->alternate = true;
+      value = (uintptr_t)pointer;
+      goto integer;
+    }
+    const wchar_t *wide = conversion->modifier == 'l' ? pointer : NULL;
+    field = string_field(conversion, letter == 's' ? pointer : "(nil)", wide);
+  } else if (either_case & FLOATS && __format_float) {
+    return __format_float(conversion, arguments);
+  } else {
+    digits[0] = '%';
+    digits[1] = letter;
+    return __emit(conversion, digits, letter == '%' ? 1 : 2);
+  }
+  emit_field(conversion, field);
+}
+
+__attribute__((minsize)) static int read_number(const char **format, va_list *arguments) {
   unsigned number = 0;
   if (**format == '*') {
     ++*format;
@@ -201,7 +219,7 @@ static inline const char *read_options(Conversion *conversion, const char *forma
   return format;
 }
 
-int vfprintf(FILE *stream, const char *format, va_list arguments) {
+__attribute__((minsize)) int vfprintf(FILE *stream, const char *format, va_list arguments) {
   Conversion conversion;
   conversion.stream = stream;
   conversion.written = 0;

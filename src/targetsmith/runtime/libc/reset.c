@@ -10,8 +10,12 @@ typedef struct {
 extern const Range __startup_table[], __startup_table_end[];
 __attribute__((noreturn)) void __start(const intptr_t *stack);
 
+/* A description or a program may replace it. The variables have no values yet. */
+__attribute__((weak)) void __prepare_cpu(void) {}
+
 void __reset(void) {
   static const intptr_t no_arguments[3];
+  __prepare_cpu();
   for (const Range *range = __startup_table; range != __startup_table_end; range++) {
     const char *source = range->source;
     for (char *next = range->start; next != range->end; next++, source++)

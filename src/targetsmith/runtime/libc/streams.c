@@ -4,10 +4,12 @@
 #include <errno.h>
 #include <string.h>
 
-static char input_buffer[BUFSIZ], output_buffer[BUFSIZ];
+/* Output seldom waits for more than a line, and a small RAM has little to spare. */
+static char input_buffer[BUFSIZ], output_buffer[64];
 
 FILE __stdin = {.buffer = input_buffer, .capacity = BUFSIZ, .descriptor = 0};
-FILE __stdout = {.buffer = output_buffer, .capacity = BUFSIZ, .descriptor = 1, .buffering = _IOLBF};
+FILE __stdout = {
+    .buffer = output_buffer, .capacity = sizeof output_buffer, .descriptor = 1, .buffering = _IOLBF};
 FILE __stderr = {.descriptor = 2, .buffering = _IONBF};
 
 static bool write_through(FILE *stream, const char *data, size_t size) {
@@ -24,7 +26,7 @@ static bool write_through(FILE *stream, const char *data, size_t size) {
   return true;
 }
 
-static bool flush(FILE *stream) {
+static inline bool flush(FILE *stream) {
   size_t count = stream->count;
   stream->count = 0;
   return write_through(stream, stream->buffer, count);
@@ -32,22 +34,20 @@ static bool flush(FILE *stream) {
 
 static void flush_output(void) { flush(stdout); }
 
+/* What does not fit in a string is dropped. */
 bool __write_stream(FILE *stream, const char *data, size_t size) {
   if (stream->buffering == _IONBF)
     return write_through(stream, data, size);
-  if (stream->descriptor == NO_DESCRIPTOR) {
-    for (; size && stream->count < stream->capacity; size--)
-      stream->buffer[stream->count++] = *data++;
-    return true;
-  }
   if (stream->descriptor == 0)
     return false;
-  __flush_at_exit = flush_output;
-  for (; size; size--) {
+  for (; size && stream->count != stream->capacity; size--) {
     char character = stream->buffer[stream->count++] = *data++;
-    bool is_due = stream->count == stream->capacity || (character == '\n' && stream->buffering);
-    if (is_due && !flush(stream))
-      return false;
+    if (stream->descriptor != NO_DESCRIPTOR) {
+      bool is_due = stream->count == stream->capacity || (character == '\n' && stream->buffering);
+      __flush_at_exit = flush_output;
+      if (is_due && !flush(stream))
+        return false;
+    }
   }
   return true;
 }

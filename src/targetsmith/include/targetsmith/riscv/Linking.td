@@ -91,3 +91,14 @@ __set_float_state:
   fscsr a0
   ret
 }]>;
+
+// After a reset the float and vector units are off: mstatus.FS and mstatus.VS are zero.
+let Predicates = [HasStdExtF] in
+def : RuntimeAssembly<["__prepare_cpu"], [{
+  .globl __prepare_cpu
+__prepare_cpu:
+  li t0, 0x2200
+  csrs mstatus, t0
+  fscsr zero
+  ret
+}]>;
