@@ -135,3 +135,14 @@ def test_lld_needs_the_programs_own_start_up(shell, flags):
         a_c="int n = 1; int main() { return n++; }",
     )
     assert status == 1 and "only with our linker" in errors
+
+
+@pytest.mark.parametrize("linker", ["", "-fuse-ld=lld"])
+def test_the_heap_starts_past_the_timer(shell, linker):
+    source = (
+        "#include <stdlib.h>\nint main() { char *volatile p = malloc(1 << 27); return p[9]++; }"
+    )
+    shell.cc(f"a.c {linker}", a_c=source)
+    found = placement("a.out")
+    assert (found["__heap_start"], found["__heap_end"]) == ("0x200c000", "0xe010000")
+    assert shell.run() == (0, "")

@@ -8,7 +8,7 @@ from oracles import ROOT, ZIG, call, tool
 
 RUNTIME = ROOT / "src" / "targetsmith" / "runtime"
 PROGRAMS = Path(__file__).parent / "programs"
-SOURCES = sorted(path for path in RUNTIME.glob("*/*.c") if path.parent.name != "picolibc")
+SOURCES = sorted(p for p in RUNTIME.glob("*/*.c") if p.parent.name not in ("picolibc", "board"))
 FLAGS = [
     f"@{RUNTIME / 'compile_flags.txt'}",
     *["-nostdinc", "-isystem", RUNTIME / "include", "-isystem", ZIG.parent / "lib" / "include"],

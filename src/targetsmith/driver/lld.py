@@ -12,7 +12,7 @@ from targetsmith.driver.clang import RUNTIME_FOLDER, run_tool, zig_path
 from targetsmith.driver.linking import Link, is_final
 from targetsmith.mc.elf_reader import read_elf
 from targetsmith.mc.elf_writer import write_elf
-from targetsmith.mc.link.layout import STARTUP_TABLE
+from targetsmith.mc.link.layout import STARTUP_TABLE, past_devices
 from targetsmith.mc.linker import load_objects
 from targetsmith.mc.objects import ObjectFile
 from targetsmith.mc.streamer import THREAD_LOCAL
@@ -55,7 +55,9 @@ def link_with_lld(inputs: Sequence[ObjectFile | str], job: Link, target: Target)
             if table.wanted.keys() & {"__tls_start", "__heap_start"}:
                 space = target.data_space
                 flags += [f"--defsym=__space_start={space.start}", "-z", "norelro"]
-                flags += [f"--defsym=__space_room={space.size - space.stack_size}"]
+                end = space.start + space.size - space.stack_size
+                flags += [f"--defsym=__past_devices={past_devices(target, space.start, end)}"]
+                flags += [f"--defsym=__stack_limit={end}"]
                 flags += ["-T", os.path.join(RUNTIME_FOLDER, "lld.ld")]
         pieces = paths([file for file in table.files if file in table.runtime_files], "runtime")
         output = os.path.join(folder, "a.out")

@@ -1,4 +1,4 @@
-/* The layout of our own linker, for LLD. The driver defines __space_start and __space_room. */
+/* The layout of our own linker, for LLD. The driver defines the symbols that this only uses. */
 SECTIONS {
   . = __space_start;
   .text : { *(.text .text.*) }
@@ -22,9 +22,9 @@ SECTIONS {
   __tls_start = SIZEOF(.tdata) ? ADDR(.tdata) : ADDR(.tbss);
   /* The one block of thread-locals stays in place, so its zeros need room. */
   .bss : { . += SIZEOF(.tbss) + ALIGNOF(.tbss); *(.bss .bss.* .sbss .sbss.* COMMON) }
-  .heap (NOLOAD) : ALIGN(16) {
+  .heap MAX(ALIGN(16), __past_devices) (NOLOAD) : {
     __heap_start = .;
-    . += __space_room - (__heap_start - ADDR(.text));
+    . += __stack_limit - ABSOLUTE(__heap_start);
     __heap_end = .;
   }
 }

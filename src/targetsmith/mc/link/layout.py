@@ -263,7 +263,7 @@ class Layout:
             limit = heap_end = max((end + end % 2 if given_top is None else top) - size, floor)
         heap_start = min(heap_start, heap_end)
         if has_heap and not any(self.table.is_left(name) for name in PROGRAM_ENDS):
-            heap_start = self._past_devices(heap_start, heap_end)
+            heap_start = past_devices(self.target, heap_start, heap_end)
         _reserve(self.heap, region, heap_start, heap_end if has_heap else heap_start)
         _reserve(self.stack, region, limit, top if has_stack else limit)
         own_heap = self.evaluator.outputs.get(".heap")
@@ -271,13 +271,6 @@ class Layout:
             heap_start, heap_end, self.heap.size = own_heap.section.address, own_heap.end(), 0
         self._own.update(__heap_start=heap_start, __heap_end=heap_end)
         self._own.update(__stack=top, __stack_top=top, __stack_limit=limit)
-
-    def _past_devices(self, start: int, end: int) -> int:
-        """Where the heap starts: after a device in its way, if that leaves the larger part."""
-        for low, high in sorted(self.target.board.devices):
-            if start < high and low - start < end - high:
-                start = aligned(high, _ALIGNMENT)
-        return start
 
     def _stack_limit(self, top: int, extents: list[Extent]) -> int:
         """For a stack that a script has put in a section, or in a region of its own."""
@@ -305,6 +298,14 @@ class Layout:
         part.size = len(part.section.data)
         self._own[STARTUP_TABLE] = part.address
         self._own["__startup_table_end"] = part.address + part.size
+
+
+def past_devices(target: Target, start: int, end: int) -> int:
+    """Where a heap starts: after a device in its way, if that leaves the larger part."""
+    for low, high in target.board.devices:
+        if start < high and low - start < end - high:
+            start = aligned(high, _ALIGNMENT)
+    return start
 
 
 def _reserve(output: Output, region: Region, start: int, end: int) -> None:
