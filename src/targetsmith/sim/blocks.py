@@ -199,7 +199,7 @@ class Blocks:
             read = machine.cell_set(decoded, routine.read_cells)
             if machine.stack_cells & (machine.cell_set(decoded, routine.loaded_cells) | ~read):
                 return None
-        return None if self._handler(decoded.kind) is None else decoded
+        return None if self._handler(decoded.function) is None else decoded
 
     def _fill(self, block: Block, instructions: list[Decoded]) -> None:
         block.instructions, block.parts, block.offsets = instructions, _parts(instructions), []
@@ -235,7 +235,7 @@ def _parts(instructions: list[Decoded]) -> list[Part]:
         jumps = decoded.routine.taken is not None
         if decoded.moves_stack and jumps:
             parts.append(Part(c_source.CHECK_STACK, [], index))
-        parts.append(Part(decoded.kind, decoded.fields, index))
+        parts.append(Part(decoded.function, decoded.fields, index))
         if decoded.moves_stack and not jumps:
             parts.append(Part(c_source.CHECK_STACK, [], index + 1, True))
     if len(instructions) > 1 and instructions[-2].has_delay_slot:

@@ -21,7 +21,7 @@ from targetsmith.target import semantics as form
 from targetsmith.target.model import NONE
 from targetsmith.target.semantics import SELECT
 
-# A kind of function is an instruction's number, or one of these. The first three end a block whose
+# A kind of function is the index of a routine, or one of these. The first three end a block whose
 # last instruction does not.
 END_PLAIN: Final = -2
 END_FIXED_SLOT: Final = -3  # after the delay slot of a branch whose destination is fixed
@@ -117,8 +117,7 @@ def prelude(machine: Machine, as_stencils: bool, with_floats: bool) -> str:
 def body(machine: Machine, kind: int) -> str:
     """The statements of a function."""
     if kind >= 0:
-        instruction = machine.target.instructions[kind]
-        return _instruction(machine.routine(instruction), instruction.has_delay_slot)
+        return _instruction(machine.routines[kind])
     if kind != CHECK_STACK:
         return _GLUE[kind]
     pieces = () if machine.stack_pointer == NONE else machine.storage.pieces[machine.stack_pointer]
@@ -157,7 +156,7 @@ def _field(index: int, field: Field) -> str:
     return f"CELL({index})" if kind in (SOURCE_CELL, RESULT_CELL) else f"FIELD({index}, {width})"
 
 
-def _instruction(routine: Routine, has_delay_slot: bool) -> str:
+def _instruction(routine: Routine) -> str:
     lines = [f"const u64 f{n} = {_field(n, field)};" for n, field in enumerate(routine.fields)]
     lines += [f"U({atom.width}) {atom.text} = 0;" for atom in routine.temporaries]
     if routine.queue_size:
@@ -170,16 +169,16 @@ def _instruction(routine: Routine, has_delay_slot: bool) -> str:
     lines += [_statement(step) for step in routine.stores + routine.writes]
     if routine.queue_size:
         lines.append("empty_queue(m->queue, queue, cells, memory);")
-    lines.append(_control(routine, has_delay_slot))
+    lines.append(_control(routine))
     return "\n".join(lines)
 
 
-def _control(routine: Routine, has_delay_slot: bool) -> str:
+def _control(routine: Routine) -> str:
     size = 1 + len(routine.fields) + (routine.taken is not None)
     if routine.taken is None:
-        return f"{'m->taken = 0;' if has_delay_slot else ''} NEXT({size})"
+        return f"{'m->taken = 0;' if routine.has_delay_slot else ''} NEXT({size})"
     taken, to = _atom(routine.taken), _atom(routine.destination)
-    if has_delay_slot:
+    if routine.has_delay_slot:
         return f"m->destination = {to}; if ((m->taken = {taken})) TAKEN({size})\nNEXT({size})"
     jump = f"JUMP_TO({size}, {to})" if routine.destination.is_fixed else f"GO_TO({to})"
     return f"if (!{taken}) GO_ON({size})\nTAKEN({size}) {jump}"

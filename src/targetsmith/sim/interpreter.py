@@ -135,10 +135,10 @@ class Interpreter:
             self.stack.moved(None)
 
     def _prepare(self, decoded: Decoded) -> Callable[[], int]:
-        function = self._functions.get(decoded.kind)
+        function = self._functions.get(decoded.function)
         if function is None:
             function = python_function(decoded.routine, self._names)
-            self._functions[decoded.kind] = function
+            self._functions[decoded.function] = function
         run = decoded.run = partial(function, *decoded.fields)
         return run
 

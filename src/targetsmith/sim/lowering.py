@@ -19,6 +19,7 @@ from targetsmith.target.model import NONE, Instruction, Operand
 from targetsmith.target.semantics import (
     CELL_BITS,
     Effect,
+    Storage,
     Value,
     all_effects,
     all_values,
@@ -66,6 +67,7 @@ class Routine:
         """What it asks of the simulator after the writes."""
         self.only_raises_flags = False
         """Whether it works on floats, and does nothing else with their flags."""
+        self.has_delay_slot = False
         self.has_stores = False
         self.reads_counters = False
         self.taken: Atom | None = None
@@ -84,14 +86,22 @@ class Routine:
         return routine
 
 
-def lower(target: Target, instruction: Instruction) -> Routine:
+def lower(target: Target, instruction: Instruction, known: dict[int, int] | None = None) -> Routine:
+    """`known` has the values of some immediates, by operand; the routine then serves only those."""
     effects = target.semantics.meanings[instruction.number].effects
-    return _Lowering(target, instruction.operands).run(effects)
+    routine = _Lowering(target, instruction.operands, known or {}).run(effects)
+    routine.has_delay_slot = instruction.has_delay_slot
+    return routine
 
 
 def lower_effects(target: Target, effects: tuple[Effect, ...]) -> Routine:
     """For those that belong to no instruction."""
-    return _Lowering(target, ()).run(effects)
+    return _Lowering(target, (), {}).run(effects)
+
+
+def armed_cells(storage: Storage) -> int:
+    """How far after a cell the one is that has its bits of which a change raises an alert."""
+    return storage.cell_count + 1
 
 
 def _writes_in_loop(effects: tuple[Effect, ...], in_loop: bool) -> bool:
@@ -111,7 +121,8 @@ def _is_on_floats(value: Value) -> bool:
 
 @final
 class _Lowering:
-    def __init__(self, target: Target, operands: tuple[Operand, ...]) -> None:
+    def __init__(self, target: Target, operands: tuple[Operand, ...], known: dict[int, int]) -> None:
+        self.known = known
         self.target = target
         self.operands = operands
         self.system = target.semantics.system
@@ -157,7 +168,8 @@ class _Lowering:
                 self.assign(effect.values[0], self.value(effect.values[1], guard), guard)
             elif effect.kind == form.WHEN:
                 condition = self.value(effect.values[0], guard)
-                self.effects(effect.body, self.build.both(guard, condition))
+                if condition.text != "0":
+                    self.effects(effect.body, self.build.both(guard, condition))
             elif effect.kind == form.REPEAT:
                 self.repeat(effect, guard)
             elif effect.kind == form.TRAP:
@@ -201,12 +213,16 @@ class _Lowering:
             return self.field((ARGUMENT, NONE, width), width)
         if operation == form.LOCAL:
             return self.read_local(value.detail)
+        if operation == form.OPERAND and value.detail in self.known:
+            return number(self.known[value.detail], width)
         if operation == form.OPERAND and self.operands[value.detail].immediate:
             return self.field((IMMEDIATE, value.detail, width), width)
         if operation in (form.OPERAND, op.REGISTER, form.ELEMENT):
             return self.read(value, guard)
         if operation == form.SELECT:
             condition = self.value(value.children[0], guard)
+            if condition.text.isdigit():
+                return self.value(value.children[2 - int(condition.text)], guard)
             if_set = self.value(value.children[1], build.both(guard, condition))
             otherwise = build.both(guard, build.binary(op.XOR, condition, 1))
             return build.select(condition, if_set, self.value(value.children[2], otherwise))
@@ -429,20 +445,12 @@ class _Lowering:
     def alert_on_change(self, place: Value, cell: Atom, new: Atom, bits: int, guard: Atom) -> None:
         """If these bits of the cell may be ones that interrupts depend on."""
         build, watched = self.build, self.system.watched
-        candidates = [each for each in self.possible_cells(place, cell) if each in watched]
-        mask = 0
-        for each in candidates:
-            mask |= watched[each] & bits
-        if not mask:
-            return
-        if place.operation == form.OPERAND:
-            is_watched: Atom | None = None
-            for each in candidates:
-                is_watched = self.either(is_watched, build.compare(op.EQ, cell, each))
-            guard = build.both(guard, is_watched or ALWAYS)
-        changes = build.binary(op.XOR, build.emit(micro.READ, new.width, cell), new)
-        matters = build.compare(op.NE, build.binary(op.AND, changes, mask), 0)
-        build.emit(micro.ALERT, 0, guard=build.both(guard, matters))
+        if any(watched.get(each, 0) & bits for each in self.possible_cells(place, cell)):
+            shadow = build.binary(op.ADD, cell, armed_cells(self.storage))
+            armed = build.binary(op.AND, build.emit(micro.READ, new.width, shadow), bits)
+            changes = build.binary(op.XOR, build.emit(micro.READ, new.width, cell), new)
+            matters = build.compare(op.NE, build.binary(op.AND, changes, armed), 0)
+            build.emit(micro.ALERT, 0, guard=build.both(guard, matters))
 
     def possible_cells(self, place: Value, cell: Atom) -> list[int]:
         if not self.system.watched:

@@ -38,7 +38,7 @@ NEVER: Final = (1 << 62) - 1
 class Decoded:
     """An instruction at its address."""
 
-    def __init__(self, form: MCInstruction, address: int, kind: int, routine: Routine) -> None:
+    def __init__(self, form: MCInstruction, address: int, kind: int, function: int, routine: Routine) -> None:
         self.form = form
         self.number = form.instruction.number
         self.kind = kind
@@ -46,6 +46,8 @@ class Decoded:
         self.has_delay_slot = form.instruction.has_delay_slot
         self.address = address
         self.end = address + form.instruction.size
+        self.function = function
+        """The routine's index among the machine's."""
         self.routine = routine
         self.fields: list[int] = []
         self.is_writable = False
@@ -71,8 +73,9 @@ class Machine:
         self.program = program
         self.target = target
         self.storage = target.semantics.storage
-        self.cells = array("Q", [0]) * (self.storage.cell_count + 1)
-        """The last one takes what is written to hard-wired cells."""
+        copies = 2 if target.semantics.system.watched else 1
+        self.cells = array("Q", [0]) * (lowering.armed_cells(self.storage) * copies)
+        """The storage's, one for what is written to hard-wired cells, and the armed bits."""
         for cell, value in self.storage.constants.items():
             self.cells[cell] = value
         for state in self.storage.states:
@@ -117,7 +120,8 @@ class Machine:
         self._forgotten: Counter[tuple[int, int]] = Counter()
         """By address and instruction, the counts of those."""
         self._decoder = Decoder(target)
-        self._routines: dict[int, Routine] = {}
+        self.routines: list[Routine] = []
+        self._functions: dict[tuple[int, tuple[int, ...]], int] = {}
 
     def read_register(self, register: int) -> int:
         described = self.target.registers[register]
@@ -135,11 +139,15 @@ class Machine:
                 self.cells[cell] = unsigned(value >> offset, bits)
         self.horizon = 0
 
-    def routine(self, instruction: Instruction) -> Routine:
-        routine = self._routines.get(instruction.number)
-        if routine is None:
-            routine = self._routines[instruction.number] = lower(self.target, instruction)
-        return routine
+    def function(self, instruction: int, selected: tuple[int, ...] = ()) -> int:
+        """The index of an instruction's routine, which is made for these values of its selectors."""
+        key = (instruction, selected)
+        if key not in self._functions:
+            self._functions[key] = len(self.routines)
+            selectors = self.target.semantics.meanings[instruction].selectors
+            known = dict(zip(selectors, selected, strict=True))
+            self.routines.append(lower(self.target, self.target.instructions[instruction], known))
+        return self._functions[key]
 
     def decode(self, address: int) -> Decoded | None:
         """The instruction at an address, if there is one that has a meaning."""
@@ -150,8 +158,10 @@ class Machine:
         if form is None or form.instruction.number in self.target.semantics.missing:
             return None
         kind, operands = self._work(form, address)
-        routine = self.routine(kind)
-        decoded = self.decoded[address] = Decoded(form, address, kind.number, routine)
+        selectors = self.target.semantics.meanings[kind.number].selectors
+        function = self.function(kind.number, tuple([operands[index] for index in selectors]))
+        routine = self.routines[function]
+        decoded = self.decoded[address] = Decoded(form, address, kind.number, function, routine)
         decoded.extra_cycles = self.costs.get(decoded.number, 1) - 1
         decoded.fields = [self._field(decoded, operands, field) for field in routine.fields]
         size = form.instruction.size * self.code_space.unit_bytes

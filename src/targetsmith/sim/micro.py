@@ -9,6 +9,8 @@ divisor that is not zero), CTLZ, CTPOP, SEXT, ZEXT, TRUNC, SETCC, and LOAD and S
 bytes. Floating-point operations that round are one kind of step.
 """
 
+import operator
+from collections.abc import Callable
 from typing import Final, final
 
 from targetsmith.target import operations as op
@@ -77,6 +79,9 @@ class Builder:
     def emit(
         self, operation: int, width: int, *arguments: Atom, guard: Atom = ALWAYS, detail: int = 0
     ) -> Atom:
+        fold = _FOLDS.get(-detail if operation == op.SETCC else operation)
+        if fold is not None and all(atom.text.isdigit() for atom in arguments):
+            return number(fold(*[int(atom.text) for atom in arguments]), width)
         result = self.temporary(width) if width else NOTHING
         if width:
             reads_state = operation in (READ, op.LOAD, LOOP, COUNT)
@@ -196,6 +201,13 @@ class Builder:
         return self.binary(op.OR, upper, self.binary(op.SRL, low, far if leftward else near))
 
 
+_FOLDS: Final[dict[int, Callable[..., int]]] = {
+    op.ADD: operator.add, op.SUB: operator.sub, op.AND: operator.and_, op.OR: operator.or_,
+    op.SRL: operator.rshift, op.ZEXT: int, op.TRUNC: int,
+    -op.EQ: operator.eq, -op.NE: operator.ne, -op.ULE: operator.le, -op.UGT: operator.gt,
+    -op.UGE: operator.ge,
+}  # fmt: skip
+"""By operation, or by negated condition: enough to choose among numbered registers."""
 _EXTREMES: Final = {op.SMIN: op.LT, op.SMAX: op.GT, op.UMIN: op.ULT, op.UMAX: op.UGT}
 _SATURATING: Final = {
     op.SADDSAT: (op.ADD, True),

@@ -16,7 +16,7 @@ from targetsmith.sim import state as word
 from targetsmith.sim.blocks import Block, Blocks, Part
 from targetsmith.sim.interpreter import Interpreter
 from targetsmith.sim.library import Handlers, has_native_host
-from targetsmith.sim.machine import IDLE_SLOT, NO_SLOT
+from targetsmith.sim.machine import IDLE_SLOT, NO_SLOT, Machine
 from targetsmith.sim.memory import zeros
 from targetsmith.sim.state import WORD_MASK, State, address_of, host_address, set_to_words
 from targetsmith.sim.stencils import Stencils, can_stitch
@@ -40,20 +40,24 @@ _Search: Final = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_uint64] * 5)
 
 
 def start_engine(interpreter: Interpreter, choice: str, may_build: bool) -> "NativeEngine | None":
-    """Unless the choice is `auto`, all that the CPU has is built at once."""
+    """Unless the choice is `auto`, nothing waits to be built."""
     if not has_native_host():
         return None
     machine = interpreter.machine
     handlers, glue = Handlers(machine), [*c_source.BLOCK_GLUE, c_source.SEARCH]
-    meanings = machine.target.semantics.meanings
     if choice != "auto":
-        handlers.build([*glue, *meanings])
+        handlers.build([*glue, *_foreseeable(machine)])
     elif may_build:
-        routines = {n: machine.routine(machine.target.instructions[n]) for n in meanings}
-        small = [n for n, routine in routines.items() if len(routine.steps) <= _SMALL_ROUTINE]
-        seen = [decoded.kind for decoded in machine.decoded.values()]
+        small = [n for n in _foreseeable(machine) if len(machine.routines[n].steps) <= _SMALL_ROUTINE]
+        seen = [decoded.function for decoded in machine.decoded.values()]
         handlers.build([*glue, *seen, *(small if len(small) <= _MOST_FORESEEN else ())])
     return NativeEngine(interpreter, handlers, choice) if all(map(handlers.get, glue)) else None
+
+
+def _foreseeable(machine: Machine) -> list[int]:
+    """The routines that do not depend on what the program's instructions select."""
+    meanings = machine.target.semantics.meanings
+    return [machine.function(number) for number, each in meanings.items() if not each.selectors]
 
 
 @final
@@ -63,10 +67,11 @@ class NativeEngine:
         self._machine = machine = interpreter.machine
         self._handlers = handlers
         self._stencils = Stencils(machine) if choice != "threaded" and can_stitch() else None
+        self._choice = choice
         self._is_eager = choice == "stitched"
         if self._is_eager and self._stencils is not None:
             glue = [*c_source.BLOCK_GLUE, *c_source.STENCIL_GLUE]
-            self._stencils.build([*glue, *machine.target.semantics.meanings])
+            self._stencils.build([*glue, *_foreseeable(machine)])
         self._search_address = handlers.get(c_source.SEARCH) or 0
         self._search = _Search(self._search_address)
         self._cells = address_of(machine.cells) + 8 * word.cell_bias(machine)
@@ -133,12 +138,11 @@ class NativeEngine:
 
     def _handler(self, kind: int) -> int | None:
         handler = self._kinds.get(kind)
+        if handler is None and self._choice != "auto":
+            self._handlers.build([kind])
         if handler is None and (handler := self._handlers.get(kind)):
             self._kinds[kind] = handler
-            machine = self._machine
-            items = (
-                machine.routine(machine.target.instructions[kind]).queue_size if kind >= 0 else 0
-            )
+            items = self._machine.routines[kind].queue_size if kind >= 0 else 0
             if items * _QUEUED_SIZE > len(self._queue):
                 self._queue = zeros(items * _QUEUED_SIZE)
                 self._state.words[word.QUEUE] = host_address(self._queue)
@@ -160,7 +164,7 @@ class NativeEngine:
         decoded = self._machine.decoded.get(self._machine.pc)
         if decoded is not None and self._handlers.unbuilt:
             slot = self._machine.decoded.get(decoded.end) if decoded.has_delay_slot else None
-            self._stand_ins += any(e and e.kind in self._handlers.unbuilt for e in (decoded, slot))
+            self._stand_ins += any(e and e.function in self._handlers.unbuilt for e in (decoded, slot))
         if self._stand_ins > _PATIENCE:
             self._stand_ins = 0
             self._handlers.build(())
@@ -176,7 +180,7 @@ class NativeEngine:
         kinds = {*c_source.STENCIL_GLUE, *[part.kind for block in blocks for part in block.parts]}
         self._waiting = []
         if any(stencils.get(kind) is None and kind in stencils.unbuilt for kind in kinds):
-            if self._machine.steps < STEPS_BEFORE_BUILDING_STENCILS:
+            if self._machine.steps < STEPS_BEFORE_BUILDING_STENCILS and not self._is_eager:
                 self._waiting = blocks
                 return
             stencils.build([*kinds, *self._kinds])

@@ -136,9 +136,9 @@ class Stitcher:
         self._waiting.setdefault(address, []).append(site)
 
     def _destination(self, jump: Decoded) -> int:
-        if jump.kind not in self._destinations:
-            self._destinations[jump.kind] = python_function(jump.routine.destination_only(), {})
-        return self._destinations[jump.kind](*jump.fields)
+        if jump.function not in self._destinations:
+            self._destinations[jump.function] = python_function(jump.routine.destination_only(), {})
+        return self._destinations[jump.function](*jump.fields)
 
     def _append(self, code: bytes, sites: _Sites, skipped: int = 0) -> _Sites:
         start = self._end

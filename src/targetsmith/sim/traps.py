@@ -1,17 +1,19 @@
 """Take traps and interrupts as the description's entries say.
 
-Interrupts are not looked for before every instruction. Their conditions change only when a routine
-writes certain bits, and it then raises an alert. Until then, the next look is put off for as many
-steps as surely pass before a timer is due. So an interrupt comes at the same instruction in every
-engine, and waiting for it costs nothing.
+Interrupts are not looked for before every instruction. For each one that is not taken there is a
+reason: it is not due yet, or one part of its condition is false. The bits that this reason depends
+on are *armed*, and a routine that changes one raises an alert. Until then, the next look is put off
+for as many steps as surely pass before a timer is due. So an interrupt comes at the same instruction
+in every engine, and waiting for it costs nothing, even while a program masks and unmasks it.
 """
 
 from typing import final
 
+from targetsmith.sim.lowering import armed_cells
 from targetsmith.sim.machine import NEVER, NO_SLOT, Machine
 from targetsmith.sim.procedures import Procedures
 from targetsmith.sim.result import Fault
-from targetsmith.target.semantics import Entry
+from targetsmith.target.semantics import Entry, Watched
 
 
 @final
@@ -20,6 +22,7 @@ class Traps:
         self._machine = machine
         self._procedures = procedures
         self._system = machine.target.semantics.system
+        self._armed = armed_cells(machine.storage)
         pipeline = machine.target.pipeline
         slowest = max([1, *machine.costs.values()])
         self._most_cycles = slowest + pipeline.taken_branch + pipeline.load_use
@@ -28,7 +31,7 @@ class Traps:
 
     def entry_for(self, cause: int) -> Entry | None:
         entries = self._system.traps.get(cause, ())
-        return next((each for each in entries if self._procedures.evaluate(each.condition)), None)
+        return next((each for each in entries if self._obstacle(each) is None), None)
 
     def take_trap(self, fault: Fault) -> None:
         """Enter the handler. Without one, or if it cannot even begin, the fault is raised."""
@@ -51,17 +54,28 @@ class Traps:
         while machine.appointments and machine.appointments[0][0] <= machine.steps:
             machine.appointments.pop(0)[1]()
         machine.horizon = machine.appointments[0][0] if machine.appointments else NEVER
+        for cell in self._system.watched:
+            machine.cells[self._armed + cell] = 0
         for entry in self._system.interrupts:
-            if self._procedures.evaluate(entry.condition):
-                wait = self._procedures.evaluate(entry.wait)
-                if not wait and machine.slot == NO_SLOT and self._interrupted_at != machine.steps:
-                    self._interrupted_at = machine.steps
-                    self._enter(entry, 0, machine.pc)
-                    machine.horizon = machine.steps + 1
-                    return True
+            wait = self._procedures.evaluate(entry.wait.value)
+            reason = entry.wait if wait else self._obstacle(entry)
+            if reason is None and machine.slot == NO_SLOT and self._interrupted_at != machine.steps:
+                self._interrupted_at = machine.steps
+                self._enter(entry, 0, machine.pc)
+                machine.horizon = machine.steps + 1
+                return True
+            if reason is None or wait:
                 safe = max(1, wait // self._most_cycles)
                 machine.horizon = min(machine.horizon, machine.steps + safe)
+            for each in (entry.wait, reason or entry.wait):
+                for cell, bits in each.bits.items():
+                    machine.cells[self._armed + cell] |= bits
         return False
+
+    def _obstacle(self, entry: Entry) -> Watched | None:
+        """The last part of its condition that is false: later ones tend to change less often."""
+        evaluate = self._procedures.evaluate
+        return next((each for each in reversed(entry.conditions) if not evaluate(each.value)), None)
 
     def _enter(self, entry: Entry, value: int, next_pc: int) -> None:
         machine = self._machine

@@ -108,6 +108,8 @@ class Meaning(NamedTuple):
     effects: tuple[Effect, ...]
     is_declared: bool
     """False if it was taken from the instruction's Pattern, which it therefore cannot check."""
+    selectors: tuple[int, ...] = ()
+    """The immediate operands that choose a control register."""
 
 
 class Piece(NamedTuple):
@@ -151,11 +153,18 @@ class VisibleRegister(NamedTuple):
     write: tuple[Effect, ...]
 
 
+class Watched(NamedTuple):
+    value: Value
+    bits: dict[int, int]
+    """By cell, those that it depends on."""
+
+
 class Entry(NamedTuple):
     """How the CPU takes a trap or an interrupt."""
 
-    condition: Value
-    wait: Value
+    conditions: tuple[Watched, ...]
+    """All must hold."""
+    wait: Watched
     """The cycles until an interrupt is due."""
     effects: tuple[Effect, ...]
     cycles: int

@@ -80,9 +80,11 @@ def read_semantics(description: Description) -> Semantics:
         reader = EffectReader(context, instruction)
         try:
             if declaration is None:
-                meanings[instruction.number] = Meaning(_derived(reader, instruction, record), False)
+                effects = _derived(reader, instruction, record)
             else:
-                meanings[instruction.number] = Meaning(reader.field(declaration, "Effects"), True)
+                effects = reader.field(declaration, "Effects")
+            selectors = tuple(sorted(reader.values.selectors))
+            meanings[instruction.number] = Meaning(effects, declaration is not None, selectors)
         except (Mistake, InputError) as error:
             reason = error.message if isinstance(error, InputError) else str(error)
             if declaration is not None and not isinstance(error, Unsupported):

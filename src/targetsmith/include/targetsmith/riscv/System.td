@@ -7,13 +7,12 @@ include "targetsmith/riscv/Privileged.td"
 
 // `new` is made from $old and $rs1. The numbers from 0xc00 on are read-only.
 class AccessesCSR<dag new, dag writes> : Semantics<[
-  (local $number, (of_width 12, $imm12)),
-  (when (not (has_element CSRs, $number)), (raise IllegalInstruction)),
-  (local $old, (element CSRs, $number)),
+  (when (not (has_element CSRs, $imm12)), (raise IllegalInstruction)),
+  (local $old, (element CSRs, $imm12)),
   (set $rd, $old),
   (when writes,
-    (when (setuge $number, 0xc00), (raise IllegalInstruction)),
-    (set (element CSRs, $number), new))
+    (when (setuge $imm12, 0xc00), (raise IllegalInstruction)),
+    (set (element CSRs, $imm12), new))
 ]>;
 
 // Go back to the address in one register, and enable interrupts as a status register has saved it.

@@ -17,6 +17,7 @@ from targetsmith.target.semantics import (
     System,
     Value,
     VisibleRegister,
+    Watched,
     all_effects,
     all_values,
     cells_per_element,
@@ -37,8 +38,8 @@ def read_system(context: Context) -> System:
     ]
     watched: dict[int, int] = {}
     for entry in interrupts:
-        _watch(entry.condition, -1, context.storage, watched)
-        _watch(entry.wait, -1, context.storage, watched)
+        for each in (*entry.conditions, entry.wait):
+            _watch(each.value, -1, context.storage, watched)
     control = [each for file in context.files.values() for each in file]
     mapped = description.active("MappedRegister")
     return System(
@@ -86,9 +87,10 @@ def _trap_entry(context: Context, record: Record) -> Entry:
 def _interrupt(context: Context, record: Record) -> Entry:
     wait = ValueReader(context, None).term(tree_of(record.get_dag("Wait"), record)).at(64, "Wait")
     entry = _entry(EffectReader(context, None), record, wait)
-    if any(value.operation in (op.LOAD, form.PC) for value in all_values([entry.condition, wait])):
+    conditions = [each.value for each in entry.conditions]
+    if any(value.operation in (op.LOAD, form.PC) for value in all_values([*conditions, wait])):
         raise Mistake("whether an interrupt comes cannot depend on memory or on 'pc'")
-    if any(value.operation == form.COUNTER for value in all_values([entry.condition])):
+    if any(value.operation == form.COUNTER for value in all_values(conditions)):
         raise Mistake("an interrupt's condition cannot read a counter: say when it is due in Wait")
     return entry
 
@@ -97,7 +99,17 @@ def _entry(reader: EffectReader, record: Record, wait: Value) -> Entry:
     if record.get_int("Cycles") < 0:
         raise Mistake("a count of cycles cannot be negative")
     condition = reader.values.condition(tree_of(record.get_dag("Condition"), record))
-    return Entry(condition, wait, reader.field(record, "Effects"), record.get_int("Cycles"))
+    watched = [Watched(value, {}) for value in (*_conjuncts(condition), wait)]
+    for value, bits in watched:
+        _watch(value, -1, reader.values.context.storage, bits)
+    effects = reader.field(record, "Effects")
+    return Entry(tuple(watched[:-1]), watched[-1], effects, record.get_int("Cycles"))
+
+
+def _conjuncts(condition: Value) -> list[Value]:
+    if condition.operation != op.AND:
+        return [condition]
+    return [each for child in condition.children for each in _conjuncts(child)]
 
 
 def _watch(value: Value, bits: int, storage: Storage, watched: dict[int, int]) -> None:

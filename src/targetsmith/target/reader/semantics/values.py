@@ -20,7 +20,7 @@ from targetsmith.target.reader.semantics.terms import (
     settled,
 )
 from targetsmith.target.reader.trees import Tree, read_trees
-from targetsmith.target.semantics import Effect, Storage, Value
+from targetsmith.target.semantics import Effect, Storage, Value, all_values
 from targetsmith.target.types import bit_width, is_vector
 
 _UNARY: Final = (op.ABS, op.BSWAP, op.BITREVERSE, op.CTLZ, op.CTTZ, op.CTPOP)
@@ -114,6 +114,7 @@ class ValueReader:
         )
         self.names: dict[str, Term] = {}
         """The locals in scope."""
+        self.selectors: set[int] = set()
         self._in_address_mode = False
         self._mode: Value | None = None
         """Within `rounded`, its mode."""
@@ -234,7 +235,11 @@ class ValueReader:
                 for each in registers
                 if 0 <= index.number - each.get_int("Number") < each.get_int("Count")
             ]
-        return file.head, registers, self.term(index).alone(32)
+        number = self.term(index).alone(32)
+        for value in all_values([number]):
+            if value.operation == form.OPERAND and self.operand_list[value.detail].immediate:
+                self.selectors.add(value.detail)
+        return file.head, registers, number
 
     def _control_register(self, tree: Tree) -> Term:
         file, registers, number = self.control_access(tree)
