@@ -74,6 +74,15 @@ def test_a_device_that_fails_leaves_the_instruction_undone(start):
     assert cpu.result.counts == {"LD": 1, "NOP": 1}
 
 
+def test_a_device_cannot_step_and_python_can_end_the_program(start):
+    cpu = start("nop; ld r0, seven, 0")
+    cpu.attach(7, 2, read=lambda offset, size: cpu.step())
+    with pytest.raises(RuntimeError):
+        cpu.run()
+    cpu.exit(3)
+    assert cpu.run()[:3] == (3, "", 1)
+
+
 def test_python_raises_an_interrupt_and_reads_control_registers(start):
     text = "1: nop; j 1b; .p2align 2; table: .fill 11, 4, 0; external: j external"
     cpu = start(text, whole_riscv(32))
@@ -126,6 +135,10 @@ def test_the_command_line(tmp_path, capfd):
     (tmp_path / "a.s").write_text(PORTS)
     flags = ["--console=0x40000000", "--exit-address=0x40000004", "--ram=0x40000040:1K"]
     flags += ["--trace-format=spike", f"--trace-file={tmp_path / 'log'}"]
+    (tmp_path / "log").write_text("old\n")
+    assert main(["run", str(tmp_path / "absent.s"), *flags]) == 1 and capfd.readouterr().err
+    assert (tmp_path / "log").read_text() == "old\n"
     assert main(["run", str(tmp_path / "a.s"), *flags]) == 33 and capfd.readouterr() == ("!", "")
-    last = (tmp_path / "log").read_text().splitlines()[-1]
+    *earlier, last = (tmp_path / "log").read_text().splitlines()
+    assert len(earlier) == 5
     assert last == "core   0: 3 0x00010014 (0x00a2a223) mem 0x40000004 0x00000021"

@@ -1,5 +1,6 @@
 """`targetsmith run`: build a program for a described CPU, and simulate it."""
 
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from typing import Final, TextIO
 
 from targetsmith.cli.gcc_flags import C_OPTIONS, c_inputs, c_settings, c_target
 from targetsmith.cli.options import Command, Option, Parsed
-from targetsmith.driver.commands import run
+from targetsmith.driver.commands import simulator
 from targetsmith.sim.result import format_stats
 from targetsmith.sim.simulator import TRACE_FORMATS
 from targetsmith.support.errors import InputError, Place, diagnostic
@@ -41,18 +42,20 @@ def main(arguments: list[str]) -> int:
     console, exit_address = _address(parsed, "--console"), _address(parsed, "--exit-address")
     ram = [_ram(text) for text in parsed.all("--ram")]
     with _trace_stream(parsed) as trace:
-        result = run(
+        cpu = simulator(
             c_inputs(parsed),
             c_target(parsed),
             settings,
             arguments=parsed.after_dashes,
-            max_steps=int(steps) if parsed.has("--max-steps") else None,
             trace=trace,
             trace_format=trace_format,
             console=console,
             exit_address=exit_address,
             ram=ram,
         )
+        if trace and trace is not sys.stdout and os.path.isfile(parsed.last("--trace-file")):
+            trace.truncate(0)  # only now, so that a program that does not build leaves it whole
+        result = cpu.finish(int(steps) if parsed.has("--max-steps") else None)
     sys.stdout.flush()
     if result.fault:
         print(
@@ -90,13 +93,9 @@ def _trace_stream(parsed: Parsed) -> Iterator[TextIO | None]:
     elif path == "-":
         yield sys.stdout
     else:
-        from tempfile import TemporaryFile  # an old trace outlives a program that does not build
-
-        with TemporaryFile("w+", encoding="utf-8") as lines:
-            yield lines
-            lines.seek(0)
-            try:
-                with open(path, "w", encoding="utf-8") as file:
-                    file.writelines(lines)
-            except OSError as error:
-                raise InputError(f"cannot write this file: {error.strerror}", Place(path)) from None
+        try:
+            file = open(path, "a", encoding="utf-8")  # noqa: SIM115
+        except OSError as error:
+            raise InputError(f"cannot write this file: {error.strerror}", Place(path)) from None
+        with file:
+            yield file

@@ -66,6 +66,8 @@ class Interpreter:
                 self._run(limit)
             except Fault as fault:
                 is_access = fault.cause in (form.LOAD_FAULT, form.STORE_FAULT)
+                if self._tracer is not None:
+                    self._tracer.clear()
                 self._traps.take_trap(self.stack.explain(fault) if is_access else fault)
                 self._entered()
 

@@ -220,7 +220,7 @@ def _around(ranges: list[Range], address: int, size: int) -> Range | None:
 
 def _union(ranges: list[Range]) -> list[Range]:
     merged: list[Range] = []
-    for low, high in sorted(ranges):
+    for low, high in sorted(span for span in ranges if span[0] < span[1]):
         if merged and low <= merged[-1][1]:
             merged[-1] = (merged[-1][0], max(high, merged[-1][1]))
         else:

@@ -105,6 +105,7 @@ class Simulator:
             "interpreter": [],
         }.get(self._choice, [0])
         """The steps at which to try for native code, the last of them first."""
+        self._is_running = False
         self.symbols = program.symbols
         self.result: Result | None = None
         """Set when the program has ended."""
@@ -166,8 +167,10 @@ class Simulator:
         self._machine.memory.attach(Device(address, address + size, read, write))
 
     def exit(self, status: int = 0) -> None:
-        """For a device: end the program with the instruction that has called it."""
-        raise Exit(status)
+        """End the program; from a device, with the instruction that has called it."""
+        if self._is_running:
+            raise Exit(status)
+        self.result = self.result or self._result(status & 0xFF, "")
 
     def step(self, count: int = 1) -> bool:
         """Complete so many instructions, and tell whether the program can go on."""
@@ -177,6 +180,8 @@ class Simulator:
         """Go on to the program's end, or else give None: before the instruction at an address or a
         symbol, or after so many more."""
         machine = self._machine
+        if self._is_running:
+            raise RuntimeError("a device cannot run the simulator that has called it")
         if self.result is not None:
             return self.result
         if isinstance(until, str):
@@ -186,6 +191,7 @@ class Simulator:
             self._native.stop_at(stops)
         machine.breakpoints = stops
         self._interpreter.resumed_at = (machine.steps, machine.pc)
+        self._is_running = True
         try:
             self._advance(NEVER if max_steps is None else min(machine.steps + max_steps, NEVER))
         except Breakpoint:
@@ -194,6 +200,8 @@ class Simulator:
             self.result = self._result(request.status, "")
         except Fault as fault:
             self.result = self._after(fault)
+        finally:
+            self._is_running = False
         return self.result
 
     def finish(self, max_steps: int | None = None) -> Result:

@@ -6,7 +6,7 @@ the usual stack, for one that firmware sets up, and for those of its tasks. Noth
 the pointer leaves that piece. If it was then loaded or set, that is a change of stacks. If it was
 computed from itself and went down, the first store into what it has passed is an overflow.
 
-A pointer that lies in memory is not followed. The usual stack then has a guard below it, where a
+A pointer that lies in memory is not followed. The first stack then has a guard below it, where a
 store is an overflow if the pointer is there too.
 """
 
@@ -28,6 +28,7 @@ _PUSH_REACH: Final = 64
 _LOOK_BACK: Final = 12
 """How many instructions may work out the stack pointer's new value."""
 _LIMIT_SYMBOL: Final = "__stack_limit"
+_TOP_SYMBOL: Final = "__stack_top"
 
 
 @final
@@ -49,10 +50,23 @@ class Stack:
         """Whether the pointer went down through the floor, and has not come back."""
 
     def start(self, arguments: Sequence[str]) -> None:
+        """A program that was linked for regions sets its own stack pointer."""
+        machine = self._machine
+        if machine.stack_pointer == NONE:
+            return
+        if not machine.program.regions:
+            self._push_arguments(arguments)
+        if not machine.stack_cells:
+            symbols = machine.program.symbols
+            top = symbols.get(_TOP_SYMBOL, self._top)
+            floor = symbols.get(_LIMIT_SYMBOL, self._usual_floor)
+            ends = [s.address + len(s.data) for s in machine.program.segments if s.address < floor]
+            low = max(2 * floor - top, machine.space.start, *ends)
+            machine.memory.guard(low, floor, lambda: self._check_pointer(floor, top))
+
+    def _push_arguments(self, arguments: Sequence[str]) -> None:
         """As Linux does: argc, argv, and empty lists of environment and auxiliary values."""
         machine = self._machine
-        if machine.stack_pointer == NONE or machine.program.regions:
-            return
         memory, word = machine.memory, (machine.target.pointer_bits + 7) // 8
         texts = [os.fsencode(argument) + b"\0" for argument in arguments]
         start = address = self._top - sum(map(len, texts))
@@ -70,15 +84,10 @@ class Stack:
             memory.store(pointer + index * word, value, word)
         machine.write_register(machine.stack_pointer, pointer // self._unit)
         self._settle(pointer)
-        if not machine.stack_cells:
-            floor = self._usual_floor
-            ends = [s.address + len(s.data) for s in machine.program.segments if s.address < floor]
-            low = max(2 * floor - self._top, machine.space.start, *ends)
-            memory.guard(low, floor, self._check_pointer)
 
-    def _check_pointer(self) -> None:
-        depth = self._usual_floor + _FRINGE - self._pointer()
-        if 0 < depth <= self._top - self._usual_floor + _FRINGE:
+    def _check_pointer(self, floor: int, top: int) -> None:
+        if 0 < floor + _FRINGE - self._pointer() <= top - floor + _FRINGE:
+            self._floor = floor
             raise self._overflow()
 
     def quiet_range(self) -> tuple[int, int]:

@@ -11,7 +11,8 @@ class CSR<int number, string name>
 
 // What this hart lacks reads as zero and ignores writes.
 foreach row = [[0x180, 1], [0x302, 2], [0x306, 1], [0x30a, 1], [0x310, 1], [0x320, 32],
-               [0x3a0, 80], [0xb03, 29], [0xb83, 29], [0xc03, 29], [0xc83, 29], [0xf11, 5]] in
+               [0x3a0, 80], [0x7a0, 6], [0xb03, 29], [0xb83, 29], [0xc03, 29], [0xc83, 29],
+               [0xf11, 5]] in
   def : StandardCSR<row[0], ""> {
     let Count = row[1];
     let Read = (XLenVT 0);
