@@ -7,6 +7,7 @@ from sim.harness import ENGINES, assembled, run, toy, whole_riscv
 
 import targetsmith
 from targetsmith.cli.main import main
+from targetsmith.sim.procedures import Procedures
 from targetsmith.sim.simulator import Simulator
 
 EXIT = "; li r3, 93; host"
@@ -62,6 +63,16 @@ def test_a_device_hides_memory_that_was_in_use(start):
     cpu.step(31)
     cpu.attach(0x8000, 8, read=lambda offset, size: cpu.instructions - 2**16, write=write)
     assert cpu.run(max_steps=100)[:3] == (5, "", 36) and seen == [(4, 2, 31), (4, 2, 34)]
+
+
+def test_a_polled_register_is_read_without_its_device_until_another_hides_it(start, monkeypatch):
+    text = "li s0, 0x200bff8; 1: lhu a0, 0(s0); add a1, a1, a0; lw a2, 0(sp); j 1b"
+    cpu, evaluations, evaluate = start(text, whole_riscv(32)), [], Procedures.evaluate
+    monkeypatch.setattr(Procedures, "evaluate", lambda *a: evaluations.append(1) or evaluate(*a))
+    cpu.step(2 + 4 * 3000)
+    assert cpu.registers["a1"] == sum(range(2, 4 * 3000, 4)) and len(evaluations) < 1100
+    cpu.attach(0x200BFF8, 4, read=lambda offset, size: 77)
+    assert cpu.step(4) and cpu.registers["a0"] == 77 and cpu.profile()[0x10006] == (3001, 3001)
 
 
 def test_a_device_that_fails_leaves_the_instruction_undone(start):

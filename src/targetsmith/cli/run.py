@@ -94,7 +94,7 @@ def _trace_stream(parsed: Parsed) -> Iterator[TextIO | None]:
         yield sys.stdout
     else:
         try:
-            file = open(path, "a", encoding="utf-8")  # noqa: SIM115
+            file = open(path, "a", encoding="utf-8")
         except OSError as error:
             raise InputError(f"cannot write this file: {error.strerror}", Place(path)) from None
         with file:

@@ -70,20 +70,14 @@ class Block:
 @final
 class Blocks:
     def __init__(
-        self,
-        machine: Machine,
-        gaps: Gaps,
-        state: State,
-        handler: Callable[[int], int | None],
-        may_change: bool,
+        self, machine: Machine, gaps: Gaps, state: State, handler: Callable[[int], int | None]
     ) -> None:
-        """Unless code `may_change`, blocks are made for good, even in writable memory."""
+        """Until a program rewrites code, its blocks are made for good, even in writable memory."""
         self._machine = machine
         self._gaps = gaps
         self._state = state
         self._words = state.words
         self._handler = handler
-        self._may_change = may_change
         self._set_words = set_words(machine)
         self._free = HEADERS_OFFSET // 8
         self._by_address: dict[int, Block] = {}
@@ -214,7 +208,8 @@ class Blocks:
         start = address_of(block.words)
         for part, offset in zip(block.parts, block.offsets, strict=True):
             self.positions[start + 8 * offset] = (block, part)
-        block.may_change = self._may_change and any(each.is_writable for each in instructions)
+        is_writable = any(each.is_writable for each in instructions)
+        block.may_change = is_writable and self._machine.rewrites_code
         if block.may_change:
             for decoded in instructions:
                 self._holders.setdefault(decoded.address, set()).add(block)

@@ -1,18 +1,21 @@
 """The devices that a description or a program declares: mapped registers, console, exit, tohost."""
 
+from collections import Counter
 from typing import Final, final
 
 from targetsmith.sim.host import Streams, read_byte, transfer
+from targetsmith.sim.lowering import Polled
 from targetsmith.sim.machine import Machine
 from targetsmith.sim.memory import Device
 from targetsmith.sim.procedures import Procedures
 from targetsmith.sim.result import Exit, Fault
-from targetsmith.target.semantics import VisibleRegister
+from targetsmith.target.semantics import EXTRACT, Value, VisibleRegister
 
 TO_HOST: Final = "tohost"
 _FROM_HOST: Final = "fromhost"
 _PATIENCE: Final = 16
 """Steps for which one half of `tohost` waits for the other."""
+_POLLING: Final = 1000
 _PRINT: Final = 0x0101
 _LINUX_CALLS: Final = {63: "read", 64: "write", 93: "exit"}
 
@@ -23,13 +26,14 @@ def attach_devices(
     streams: Streams,
     console: int | None,
     exit_address: int | None,
+    is_traced: bool,
 ) -> None:
     """A mapped register gives way to a program that was linked to lie there."""
     memory, program = machine.memory, machine.program
     taken = [(each.address, each.size) for each in program.segments]
     taken += [(each.start, each.size) for each in program.regions]
     for register in machine.target.semantics.system.mapped:
-        device = _mapped(machine, procedures, register)
+        device = _mapped(machine, procedures, register, is_traced)
         if not any(start <= device.start < start + size for start, size in taken):
             memory.attach(device)
     if console is not None:
@@ -50,13 +54,23 @@ def _exit(offset: int, size: int, value: int) -> None:
     raise Exit(value)
 
 
-def _mapped(machine: Machine, procedures: Procedures, register: VisibleRegister) -> Device:
+def _mapped(
+    machine: Machine, procedures: Procedures, register: VisibleRegister, is_traced: bool
+) -> Device:
+    """An instruction that keeps reading it gets a routine with the read built in."""
+    reads: Counter[int] = Counter()
     order, width = machine.memory.order, register.bits // 8
 
     def content() -> bytes:
         return procedures.evaluate(register.read).to_bytes(width, order)
 
     def read(offset: int, size: int) -> int:
+        reads[machine.pc] += 1
+        is_plain = machine.space.unit_bits == 8 and offset + size <= width
+        if reads[machine.pc] == _POLLING and is_plain and not is_traced:
+            low = 8 * (offset if order == "little" else width - offset - size)
+            value = Value(EXTRACT, 8 * size, low, (register.read,))
+            machine.set_polled(machine.pc, Polled(register.number + offset, value))
         return int.from_bytes(content()[offset : offset + size], order)
 
     def write(offset: int, size: int, value: int) -> None:

@@ -8,7 +8,7 @@ One routine serves every use of its instruction. What differs between uses is in
 that are worked out once, when the instruction is decoded.
 """
 
-from typing import Final, final
+from typing import Final, NamedTuple, final
 
 from targetsmith.sim import micro
 from targetsmith.sim.float_steps import FloatSteps
@@ -86,17 +86,31 @@ class Routine:
         return routine
 
 
-def lower(target: Target, instruction: Instruction, known: dict[int, int] | None = None) -> Routine:
-    """`known` has the values of some immediates, by operand; the routine then serves only those."""
-    effects = target.semantics.meanings[instruction.number].effects
-    routine = _Lowering(target, instruction.operands, known or {}).run(effects)
+class Polled(NamedTuple):
+    """What a load of this width gives at the address of a mapped register."""
+
+    address: int
+    value: Value
+
+
+def lower(
+    target: Target,
+    instruction: Instruction,
+    selected: tuple[int, ...] = (),
+    polled: Polled | None = None,
+) -> Routine:
+    """With `selected` values for the meaning's selectors, the routine serves only those."""
+    meaning = target.semantics.meanings[instruction.number]
+    lowering = _Lowering(target, instruction.operands)
+    lowering.known, lowering.polled = dict(zip(meaning.selectors, selected, strict=False)), polled
+    routine = lowering.run(meaning.effects)
     routine.has_delay_slot = instruction.has_delay_slot
     return routine
 
 
 def lower_effects(target: Target, effects: tuple[Effect, ...]) -> Routine:
     """For those that belong to no instruction."""
-    return _Lowering(target, (), {}).run(effects)
+    return _Lowering(target, ()).run(effects)
 
 
 def armed_cells(storage: Storage) -> int:
@@ -121,10 +135,12 @@ def _is_on_floats(value: Value) -> bool:
 
 @final
 class _Lowering:
-    def __init__(self, target: Target, operands: tuple[Operand, ...], known: dict[int, int]) -> None:
-        self.known = known
+    def __init__(self, target: Target, operands: tuple[Operand, ...]) -> None:
         self.target = target
         self.operands = operands
+        self.known: dict[int, int] = {}
+        """The values of some immediates, by operand."""
+        self.polled: Polled | None = None
         self.system = target.semantics.system
         self.storage = target.semantics.storage
         self.build = Builder()
@@ -137,7 +153,8 @@ class _Lowering:
 
     def run(self, effects: tuple[Effect, ...]) -> Routine:
         self.queued = _writes_in_loop(effects, False)
-        values = all_values([value for each in all_effects(effects) for value in each.values])
+        roots = [value for each in all_effects(effects) for value in each.values]
+        values = all_values(roots if self.polled is None else [*roots, self.polled.value])
         if any(_is_on_floats(value) for value in values):
             self.routine.only_raises_flags = self.target.semantics.float_flags not in values
             self.with_flags(effects)
@@ -359,7 +376,13 @@ class _Lowering:
 
     def load(self, address: Atom, width: int, guard: Atom) -> Atom:
         self.check_alignment(address, width, form.MISALIGNED_LOAD, guard)
-        return self.fetch(address, width, guard)
+        build, polled = self.build, self.polled
+        if polled is None or polled.value.type != width:
+            return self.fetch(address, width, guard)
+        is_there, self.polled = build.compare(op.EQ, address, polled.address), None
+        content = self.value(polled.value, build.both(guard, is_there))
+        elsewhere, self.polled = build.both(guard, build.binary(op.XOR, is_there, 1)), polled
+        return build.select(is_there, content, self.fetch(address, width, elsewhere))
 
     def fetch(self, address: Atom, width: int, guard: Atom) -> Atom:
         """An access of less than a unit has its low bits."""

@@ -10,7 +10,7 @@ from targetsmith.mc.decoder import Decoder
 from targetsmith.mc.instruction import MCInstruction
 from targetsmith.mc.objects import Program
 from targetsmith.sim import lowering
-from targetsmith.sim.lowering import Routine, lower
+from targetsmith.sim.lowering import Polled, Routine, lower
 from targetsmith.sim.memory import Memory, Range
 from targetsmith.sim.micro import Atom
 from targetsmith.sim.result import Fault, Result, Work
@@ -38,7 +38,9 @@ NEVER: Final = (1 << 62) - 1
 class Decoded:
     """An instruction at its address."""
 
-    def __init__(self, form: MCInstruction, address: int, kind: int, function: int, routine: Routine) -> None:
+    def __init__(
+        self, form: MCInstruction, address: int, kind: int, function: int, routine: Routine
+    ) -> None:
         self.form = form
         self.number = form.instruction.number
         self.kind = kind
@@ -87,7 +89,7 @@ class Machine:
         self.code_space = target.code_space
         self.memory = Memory(target, program, more_memory)
         """Both spaces, by file address."""
-        self.memory.on_overwrite = self.forget
+        self.memory.on_overwrite = self._overwrite
         self.stack_pointer = _stack_pointer(target)
         in_cells = (
             self.stack_pointer != NONE and target.registers[self.stack_pointer].address == NONE
@@ -115,13 +117,15 @@ class Machine:
         self.breakpoints: set[int] = set()
 
         self.decoded: dict[int, Decoded] = {}
+        self.polled: dict[int, Polled | None] = {}
+        self.rewrites_code = False
         self.overwritten: set[int] = set()
         """The addresses of instructions that were forgotten, for an engine to take."""
         self._forgotten: Counter[tuple[int, int]] = Counter()
         """By address and instruction, the counts of those."""
         self._decoder = Decoder(target)
         self.routines: list[Routine] = []
-        self._functions: dict[tuple[int, tuple[int, ...]], int] = {}
+        self._functions: dict[tuple[int, tuple[int, ...], Polled | None], int] = {}
 
     def read_register(self, register: int) -> int:
         described = self.target.registers[register]
@@ -139,15 +143,22 @@ class Machine:
                 self.cells[cell] = unsigned(value >> offset, bits)
         self.horizon = 0
 
-    def function(self, instruction: int, selected: tuple[int, ...] = ()) -> int:
-        """The index of an instruction's routine, which is made for these values of its selectors."""
-        key = (instruction, selected)
+    def function(
+        self, instruction: int, selected: tuple[int, ...] = (), polled: Polled | None = None
+    ) -> int:
+        """The index of the routine that `lower` makes of these."""
+        key = (instruction, selected, polled)
         if key not in self._functions:
             self._functions[key] = len(self.routines)
-            selectors = self.target.semantics.meanings[instruction].selectors
-            known = dict(zip(selectors, selected, strict=True))
-            self.routines.append(lower(self.target, self.target.instructions[instruction], known))
+            self.routines.append(
+                lower(self.target, self.target.instructions[instruction], selected, polled)
+            )
         return self._functions[key]
+
+    def set_polled(self, address: int, polled: Polled | None) -> None:
+        """Let the instruction at an address read a mapped register by itself, or no longer."""
+        self.polled[address] = polled
+        self.forget(self.code_space.byte_of(address), 1)
 
     def decode(self, address: int) -> Decoded | None:
         """The instruction at an address, if there is one that has a meaning."""
@@ -159,7 +170,8 @@ class Machine:
             return None
         kind, operands = self._work(form, address)
         selectors = self.target.semantics.meanings[kind.number].selectors
-        function = self.function(kind.number, tuple([operands[index] for index in selectors]))
+        selected = tuple([operands[index] for index in selectors])
+        function = self.function(kind.number, selected, self.polled.get(address))
         routine = self.routines[function]
         decoded = self.decoded[address] = Decoded(form, address, kind.number, function, routine)
         decoded.extra_cycles = self.costs.get(decoded.number, 1) - 1
@@ -272,6 +284,10 @@ class Machine:
         ranked = dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
         by_address = dict(sorted(profile.items()))
         return Result(exit_status, fault, self.steps, self.cycles(), ranked, by_address)
+
+    def _overwrite(self, start: int, size: int) -> None:
+        self.rewrites_code = True
+        self.forget(start, size)
 
     def _work(self, form: MCInstruction, address: int) -> tuple[Instruction, list[int]]:
         """The instruction whose meaning applies, and its operands, the relative ones resolved."""

@@ -48,7 +48,9 @@ def start_engine(interpreter: Interpreter, choice: str, may_build: bool) -> "Nat
     if choice != "auto":
         handlers.build([*glue, *_foreseeable(machine)])
     elif may_build:
-        small = [n for n in _foreseeable(machine) if len(machine.routines[n].steps) <= _SMALL_ROUTINE]
+        small = [
+            n for n in _foreseeable(machine) if len(machine.routines[n].steps) <= _SMALL_ROUTINE
+        ]
         seen = [decoded.function for decoded in machine.decoded.values()]
         handlers.build([*glue, *seen, *(small if len(small) <= _MOST_FORESEEN else ())])
     return NativeEngine(interpreter, handlers, choice) if all(map(handlers.get, glue)) else None
@@ -79,7 +81,6 @@ class NativeEngine:
         self._queue = zeros(0)
         self._kinds: dict[int, int] = {}
         """The handlers that blocks have."""
-        self._may_change = False
         self._stand_ins = 0
         self._next_look = STEPS_BEFORE_STITCHING
         self._waiting: list[Block] = []
@@ -125,9 +126,7 @@ class NativeEngine:
     def _begin(self) -> None:
         self._state = State(self._machine)
         self._state.put(word.QUEUE, [host_address(self._queue), self._search_address])
-        self._blocks = Blocks(
-            self._machine, self._interpreter.gaps, self._state, self._handler, self._may_change
-        )
+        self._blocks = Blocks(self._machine, self._interpreter.gaps, self._state, self._handler)
         self._stitcher: Stitcher | None = None
         self._waiting = []
 
@@ -153,7 +152,6 @@ class NativeEngine:
         machine = self._machine
         if machine.overwritten:
             if not self._blocks.drop(machine.overwritten):
-                self._may_change = True
                 self._begin_again()
             machine.overwritten.clear()
         if machine.steps >= self._next_look:
@@ -164,7 +162,9 @@ class NativeEngine:
         decoded = self._machine.decoded.get(self._machine.pc)
         if decoded is not None and self._handlers.unbuilt:
             slot = self._machine.decoded.get(decoded.end) if decoded.has_delay_slot else None
-            self._stand_ins += any(e and e.function in self._handlers.unbuilt for e in (decoded, slot))
+            self._stand_ins += any(
+                e and e.function in self._handlers.unbuilt for e in (decoded, slot)
+            )
         if self._stand_ins > _PATIENCE:
             self._stand_ins = 0
             self._handlers.build(())

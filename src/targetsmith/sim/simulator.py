@@ -95,7 +95,7 @@ class Simulator:
         console, exit_address = options.get("console"), options.get("exit_address")
         console = target.board.console if console is None else console
         exit_address = target.board.exit if exit_address is None else exit_address
-        attach_devices(machine, interpreter.procedures, streams, console, exit_address)
+        attach_devices(machine, interpreter.procedures, streams, console, exit_address, bool(trace))
         interpreter.has_exit_device = exit_address is not None or TO_HOST in program.symbols
 
         self._choice = "interpreter" if trace else options.get("engine") or "auto"
@@ -165,6 +165,9 @@ class Simulator:
         if address < 0 or size <= 0:
             raise ValueError("a device needs an address from 0, and a size from 1")
         self._machine.memory.attach(Device(address, address + size, read, write))
+        for site, polled in self._machine.polled.items():
+            if polled is not None and address <= polled.address < address + size:
+                self._machine.set_polled(site, None)
 
     def exit(self, status: int = 0) -> None:
         """End the program; from a device, with the instruction that has called it."""

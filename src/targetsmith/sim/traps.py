@@ -3,8 +3,8 @@
 Interrupts are not looked for before every instruction. For each one that is not taken there is a
 reason: it is not due yet, or one part of its condition is false. The bits that this reason depends
 on are *armed*, and a routine that changes one raises an alert. Until then, the next look is put off
-for as many steps as surely pass before a timer is due. So an interrupt comes at the same instruction
-in every engine, and waiting for it costs nothing, even while a program masks and unmasks it.
+for as many steps as surely pass before a timer is due. So an interrupt comes at the same
+instruction in every engine, and waiting for it costs nothing, even while a program masks it.
 """
 
 from typing import final
