@@ -120,9 +120,9 @@ class _Compiler:
                 self.globals.alias(symbol)
         except Unsupported as error:
             raise module.error(str(error), symbol.offset) from None
-        except Incomplete as error:
+        except Incomplete as gap:
             user = Note(f"'{symbol.name}' needs it", module.source.place(symbol.offset))
-            raise error.located(self._backend.target, user) from None
+            raise gap.located(self._backend.target, user) from None
         self.pipeline.charge("emit")
 
     def _backend_of(self, source: ir.Function) -> Backend:

@@ -21,7 +21,6 @@ from targetsmith.driver.modules import generate
 from targetsmith.driver.settings import Settings
 from targetsmith.driver.sysroot import include_folder
 from targetsmith.ir.reader import ModuleReader
-from targetsmith.mc.link.archives import Library
 from targetsmith.mc.link.options import ENTRY
 from targetsmith.mc.object_streamer import ObjectStreamer
 from targetsmith.mc.objects import UNDEFINED, ObjectFile, freeze_object, thaw_object
@@ -53,7 +52,7 @@ _REFERENCE: Final = re.compile(r'"[^"]*"|@([\w.$]+)')
 
 
 @final
-class Runtime(Library):
+class Runtime:
     def __init__(
         self, target: Target, settings: Settings, parts: Sequence[str], has_floats: bool = True
     ) -> None:
