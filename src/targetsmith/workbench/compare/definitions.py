@@ -184,14 +184,17 @@ def _dag(node: Tree, leaves: dict[int, list[_Operand]]) -> str:
     if code in leaves:
         return str(leaves[code][detail])
     if code == op.CONSTANT:
-        return str(detail) if abs(detail) < 256 else f"{detail:#x}" if detail > 0 else str(detail)
+        return str(detail) if detail < 256 else hex(detail)
     parts, typed = [_dag(child, leaves) for child in children], type_name(type)
     name = op.NAMES[code % op.NARROW]
     if code - op.NARROW in (op.ADD, op.SUB, op.MUL):
         return f"(sext_inreg ({name} {', '.join(parts)}), i{detail})"
     if code >= op.NARROW:
-        narrowed = ", ".join([f"(i{detail} (trunc ({typed} {part})))" for part in parts])
-        return f"({typed} (sext (i{detail} ({name} {narrowed}))))"
+        narrowed = [
+            part if child.operation == op.CONSTANT else f"(i{detail} (trunc {part}))"
+            for child, part in zip(children, parts, strict=True)
+        ]
+        return f"(sext (i{detail} ({name} {', '.join(narrowed)})))"
     if code in (op.SETCC, op.BRCC):
         test = f"(set{op.condition_name(detail)} {', '.join(parts)})"
         if code == op.SETCC:

@@ -183,17 +183,26 @@ def _of_two_shifts(tree: Tree) -> Tree | None:
 
 def _rotation(tree: Tree) -> Tree | None:
     code, type, _, (left, right) = tree
-    up, down = _shift(left, op.SHL), _shift(right, op.SRL)
+    narrow, bits = _width_of(left)
+    up, down = _shift(left, narrow + op.SHL), _shift(right, narrow + op.SRL)
     if code != op.OR or up is None or down is None or left.children[0] != right.children[0]:
         return None
-    return Tree(op.ROTL, type, 0, left.children) if up + down == type else None
+    return Tree(narrow + op.ROTL, type, left.detail, left.children) if up + down == bits else None
 
 
 def _absolute(tree: Tree) -> Tree | None:
     """(x ^ sign) - sign, or (x + sign) ^ sign."""
-    code, type, _, children = tree
+    code, children = tree.operation % op.NARROW, tree.children
     for inner, sign in (children, children[::-1])[: 1 + (code == op.XOR)]:
-        if (code, inner.operation) in ((op.SUB, op.XOR), (op.XOR, op.ADD)):
-            if _shift(sign, op.SRA) == type - 1 and {*inner.children} == {sign, sign.children[0]}:
-                return Tree(op.ABS, type, 0, sign.children[:1])
+        narrow, bits = _width_of(sign)
+        steps = (tree.operation, inner.operation)
+        if steps in ((narrow + op.SUB, op.XOR), (op.XOR, narrow + op.ADD)):
+            if _shift(sign, narrow + op.SRA) == bits - 1:
+                if {*inner.children} == {sign, sign.children[0]}:
+                    return Tree(narrow + op.ABS, tree.type, sign.detail, sign.children[:1])
     return None
+
+
+def _width_of(tree: Tree) -> tuple[int, int]:
+    """NARROW if the operation is, and the bits that it works on."""
+    return (op.NARROW, tree.detail) if tree.operation >= op.NARROW else (0, tree.type)
