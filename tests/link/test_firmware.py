@@ -146,3 +146,16 @@ def test_the_heap_starts_past_the_timer(shell, linker):
     found = placement("a.out")
     assert (found["__heap_start"], found["__heap_end"]) == ("0x200c000", "0xe010000")
     assert shell.run() == (0, "")
+
+
+def test_no_section_may_cover_a_register_in_memory(shell):
+    flags = f"--target={ROOT}/examples/accumulator/acc8.td -nostdlib a.s -T a.ld"
+    source, script = ".globl _start\n_start: .zero 4", "MEMORY { ram : o = 0, l = 4K }"
+    status, _, errors = shell(f"cc {flags}", a_s=source, a_ld=script)
+    assert status == 1 and "(0x0 to 0x4) covers the register" in errors
+
+
+def test_a_64_bit_program_starts_above_two_gigabytes(shell):
+    script = "MEMORY { ram : ORIGIN = 0x80000000, LENGTH = 64K }"
+    flags = "--target=riscv64 -mcmodel=medany -T a.ld a.c"
+    assert shell(f"run {flags}", a_ld=script, a_c=PROGRAM) == EXPECTED

@@ -33,7 +33,7 @@ def jump_buffer_size(target: Target) -> int:
 
 def emit_support_function(name: str, target: Target, streamer: Streamer) -> None:
     try:
-        backend = backend_for(target)
+        backend = backend_for(target, name == "__bare_start" and _may_lie_far(target))
         function = backend.new_function(name)
         _BUILDERS[name](Builder(function, backend.rules, Policy()))
         Pipeline(Options()).run(function, backend)
@@ -47,6 +47,13 @@ def emit_support_function(name: str, target: Target, streamer: Streamer) -> None
     printer.body([])
     streamer.end_function(name)
     printer.pool()
+
+
+def _may_lie_far(target: Target) -> bool:
+    """Whether only an address from the pc finds the stack under every code model."""
+    roots = [pattern.roots[0] for pattern in target.selection.patterns]
+    has_relative = any(root.operation == op.SYMBOL and root.detail for root in roots)
+    return has_relative and target.pointer_bits > 32
 
 
 def _enter(b: Builder, parameters: list[int], results: list[int]) -> Entry:

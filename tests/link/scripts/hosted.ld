@@ -3,7 +3,7 @@ OUTPUT_FORMAT("elf32-littleriscv", "elf32-littleriscv", "elf32-littleriscv")
 ENTRY(_start)
 SECTIONS {
   PROVIDE (__executable_start = SEGMENT_START("text-segment", 0x10000));
-  . = SEGMENT_START("text-segment", 0x10000) + 0x200;
+  . = SEGMENT_START("text-segment", 0x10000) + SIZEOF_HEADERS;
   .interp : { *(.interp) }
   .init : { KEEP (*(SORT_NONE(.init))) }
   .text : {

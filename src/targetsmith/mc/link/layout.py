@@ -5,6 +5,7 @@ The stack ends where the memory of the variables does, and the heap lies between
 stages know only the parts' addresses, `outputs`, `value_of` and `thread_block`.
 """
 
+from itertools import pairwise
 from typing import Final, NamedTuple
 
 from targetsmith.mc.elf import elf_class
@@ -25,6 +26,7 @@ from targetsmith.mc.objects import Section
 from targetsmith.mc.streamer import ALLOCATE, EXECUTE, NOBITS, WRITE, SectionHeader
 from targetsmith.support.errors import InputError, Note
 from targetsmith.target.linking import Region
+from targetsmith.target.model import NONE
 from targetsmith.target.target import Target
 from targetsmith.target.types import unsigned
 
@@ -123,17 +125,18 @@ class Layout:
 
     def finish(self) -> None:
         """Check that the program fits."""
-        for region, extents in self.usage().items():
-            _check_region(region, extents)
         if self.evaluator.errors:
             raise self.evaluator.errors[0]
+        for region, extents in self.usage().items():
+            _check_region(region, extents)
         self.outputs += [each for each in (self.heap, self.stack) if each.size]
         extents = self._extents()
         for extent in extents:
             if extent.start < 0 or extent.end > self._address_limit(extent.start):
                 raise InputError(f"the section {extent.name} ends beyond the last address")
+            self._check_registers(extent)
         extents.sort(key=lambda extent: extent.start)
-        for below, above in zip(extents, extents[1:], strict=False):  # noqa: RUF007
+        for below, above in pairwise(extents):
             if above.start < below.end:
                 raise InputError(
                     f"the sections {_described(below)} and {_described(above)} overlap"
@@ -186,6 +189,14 @@ class Layout:
             if space.holds_code or not self.target.code_space.holds(address):
                 start, size = address, max(min(size, self._address_limit(address) - address), 0)
         return Region(space.name, start, size, True)
+
+    def _check_registers(self, extent: Extent) -> None:
+        for register in self.target.registers:
+            if register.address != NONE and not register.parts:
+                start, size = self.target.data_space.place_of(register)
+                if extent.start < start + size and start < extent.end:
+                    where = f"the register {register.name}, which lives at {start:#x}"
+                    raise InputError(f"the section {_described(extent)} covers {where}")
 
     def _address_limit(self, address: int) -> int:
         code = self.target.code_space

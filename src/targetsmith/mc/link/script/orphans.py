@@ -28,23 +28,24 @@ class Orphanage:
     def __init__(self, statements: list[Statement], outputs: dict[OutputStatement, Output]) -> None:
         self._statements = statements
         self._outputs = outputs
-        self._last: dict[str, OutputStatement] = {}
-        """By kind."""
+        self._kin: dict[str, list[OutputStatement]] = {}
+        """By kind. Only the first of each is among the statements before `finish`."""
 
     def insert(self, orphan: OutputStatement, section: Section, goes_last: bool) -> None:
         kind = _kind(section)
-        leader = self._last.get(kind) or self._leader(kind)
-        if not kind or goes_last:
-            index = len(self._statements)
-        elif kind in self._last:
-            index = self._statements.index(self._last[kind]) + 1
-        else:
-            index = self._place_after(leader)
-        if kind and leader is not None:
+        kin = [] if goes_last else self._kin.setdefault(kind, [])
+        leader = kin[0] if kin else self._leader(kind) if kind else None
+        if leader is not None:
             orphan.region, orphan.load_region = leader.region, leader.load_region
-        self._statements.insert(index, orphan)
-        if not goes_last:
-            self._last[kind] = orphan
+        if not kin:
+            index = len(self._statements) if goes_last or not kind else self._place_after(leader)
+            self._statements.insert(index, orphan)
+        kin.append(orphan)
+
+    def finish(self) -> None:
+        for kin in self._kin.values():
+            index = self._statements.index(kin[0])
+            self._statements[index : index + 1] = kin
 
     def _leader(self, kind: str) -> OutputStatement | None:
         present = [each for each in self._statements if isinstance(each, OutputStatement)]

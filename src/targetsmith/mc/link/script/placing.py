@@ -37,8 +37,8 @@ from targetsmith.target.linking import Region
 from targetsmith.target.target import Target
 from targetsmith.target.types import unsigned
 
-_HEADERS_SIZES: Final = {32: 52 + 3 * 32, 64: 64 + 3 * 56}
-"""An ELF header and three program headers."""
+_HEADER_SIZES: Final = {32: (52, 32), 64: (64, 56)}
+"""Of the file's header, and of each segment's."""
 _ARRAYS: Final[tuple[str, ...]] = (".init_array", ".fini_array")
 
 
@@ -54,7 +54,9 @@ class ScriptedLayout(Layout):
     ) -> None:
         super().__init__(target, table, parts, options)
         self.shares_pages = True
-        self.evaluator.headers_size = _HEADERS_SIZES[elf_class(target)]
+        first, each = _HEADER_SIZES[elf_class(target)]
+        has_threads = any(part.section.flags & THREAD_LOCAL for part in parts)
+        self.evaluator.headers_size = first + each * (4 if has_threads else 3)
         self._order = ByteOrder(target.big_endian, target.assembly.word_order)
         self._statements: list[Statement] = []
         self._outputs: dict[OutputStatement, Output] = {}
@@ -133,6 +135,7 @@ class ScriptedLayout(Layout):
                 self._add_output(statement)
             _add_part(named[name], self._outputs[named[name]], part)
             self._adopted.setdefault(named[name], []).append(part)
+        orphanage.finish()
 
     # Addresses
 
