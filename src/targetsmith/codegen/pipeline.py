@@ -34,6 +34,8 @@ from targetsmith.codegen.select.stepping import step_pointers
 from targetsmith.codegen.verify import verify
 from targetsmith.support.errors import InputError, Note
 
+Observer = Callable[[str, Function, Backend], None]
+
 
 class Options(NamedTuple):
     level: int = 2
@@ -53,6 +55,8 @@ class Options(NamedTuple):
     data_sections: bool = False
     marks_spills: bool = False
     jobs: int = 1
+    observer: Observer | None = None
+    """Is called before each pass that runs, with its name, and last with EMIT."""
 
 
 class Pass(NamedTuple):
@@ -94,6 +98,7 @@ PIPELINE: Final = (
 )
 TRANSLATE: Final = "translate"
 """What makes the graph, before the passes."""
+EMIT: Final = "emit"
 
 
 @final
@@ -112,8 +117,11 @@ class Pipeline:
     def run(self, function: Function, backend: Backend) -> None:
         function.is_checked = self._options.verify
         self._after(TRANSLATE, function, backend)
+        observer = self._options.observer
         for each in PIPELINE:
             if each.required or (function.optimize and each.name not in self._options.disabled):
+                if observer is not None:
+                    observer(each.name, function, backend)
                 try:
                     each.run(function, backend)
                     self._after(each.name, function, backend)
@@ -121,6 +129,8 @@ class Pipeline:
                     raise AssertionError(
                         f"pass '{each.name}' on {function.name}: {error}"
                     ) from error
+        if observer is not None:
+            observer(EMIT, function, backend)
 
     def _after(self, name: str, function: Function, backend: Backend) -> None:
         self.charge(name)

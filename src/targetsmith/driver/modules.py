@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Collection
-from typing import Final, Literal
+from typing import TYPE_CHECKING, Final, Literal
 
 from targetsmith.driver.settings import DEFAULT_SETTINGS, LEVELS, Settings
 from targetsmith.ir.reader import ModuleReader
@@ -15,6 +15,9 @@ from targetsmith.support.source import Source, decode
 from targetsmith.target.registry import load_target
 from targetsmith.target.request import ModuleSettings
 from targetsmith.target.target import Target
+
+if TYPE_CHECKING:
+    from targetsmith.codegen.pipeline import Observer
 
 _TRIPLE: Final = re.compile(r'\n[ \t]*target[ \t]+triple[ \t]*=[ \t]*"([^"\n]*)"')
 _LAYOUT: Final = re.compile(r'\n[ \t]*target[ \t]+datalayout[ \t]*=[ \t]*"[^"\n]+"')
@@ -111,6 +114,7 @@ def generate(
     streamer: Streamer,
     settings: Settings,
     only: Collection[str] | None = None,
+    observer: "Observer | None" = None,
 ) -> None:
     from targetsmith.codegen.compiler import compile_module
     from targetsmith.codegen.pipeline import Options
@@ -131,6 +135,7 @@ def generate(
         data_sections=settings.data_sections,
         marks_spills=settings.marks_spills,
         jobs=settings.jobs,
+        observer=observer,
     )
     _warn_of_skipped_patterns(target)
     is_from_c = reader.module.source.path.startswith(_MADE_IR)

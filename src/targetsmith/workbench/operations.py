@@ -5,7 +5,7 @@ The table asks the legalizer's own planner, so it says what the compiler will do
 they lead to a function of the runtime, and otherwise *impossible*.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
 from targetsmith.codegen.backend import backend_for
@@ -98,11 +98,11 @@ def _helpers(plan: Plan, known: dict[Plan, tuple[str, ...]]) -> tuple[str, ...]:
     return known.get(plan, ())
 
 
-def examples(planner: Planner) -> Iterator[Node]:
-    """A node on stand-in operands for each row of the table."""
+def examples(planner: Planner, widths: Sequence[int] = ()) -> Iterator[Node]:
+    """A node on stand-in operands for each row of the table, and for integers of these widths."""
     rules = planner.rules
     builder = Builder(Function("", ""), rules, Policy(splits=True))
-    integers = sorted({*_INTEGERS, *rules.registers.integer_types})
+    integers = sorted({*_INTEGERS, *widths, *rules.registers.integer_types})
     values = {type: stand_in(builder, type) for type in (*integers, *_FLOATS)}
     address = values[rules.registers.pointer]
     for arities, types in ((_INTEGER_ARITIES, integers), (_FLOAT_ARITIES, _FLOATS)):

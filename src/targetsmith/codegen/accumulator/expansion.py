@@ -120,7 +120,7 @@ class _Expander:
                 step.is_move = False
             if self._is_needed(step):
                 new = self._instr(steps[index:] if index == last else [step])
-                new.line = instr.line
+                new.line, new.pattern, new.note = instr.line, instr.pattern, instr.note
                 if index == last and not step.is_move:
                     new.flags |= instr.flags & ~SPILL_CODE
                     new.uses += instr.uses[len(uses) :]

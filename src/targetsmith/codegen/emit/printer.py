@@ -88,6 +88,8 @@ class AsmPrinter:
                 remarks.write_lasting(delayed.remarks)
             if self._debug is not None:
                 self._debug.line(instr.line)
+            if instr.note:
+                self._streamer.comment(instr.note)
             if has_handlers and instr.flags & CALLS:
                 self._call(instr, block)
             elif instr.opcode.statement is not None and self._assembly is not None:
@@ -134,6 +136,8 @@ class AsmPrinter:
             self._emit(MCInstruction(part.instruction, operands))
             if part.delay_size:
                 if instr.delayed is not None and part is parts[-1]:
+                    if instr.delayed.note:
+                        self._streamer.comment(instr.delayed.note)
                     self._bundle(instr.delayed)
                 else:
                     self._nop()

@@ -185,6 +185,7 @@ def _invert(block: Block) -> bool:
     uses = [branch.uses[index] for index in branch.opcode.inverse_uses]
     block.code[-1] = Instr(inverse, branch.defs, uses, branch.immediates)
     block.code[-1].flags, block.code[-1].line = branch.flags, branch.line
+    block.code[-1].note = branch.note
     block.code[-1].delayed = branch.delayed
     block.successors.reverse()
     block.chances.reverse()

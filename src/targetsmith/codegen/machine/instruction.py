@@ -12,6 +12,7 @@ from targetsmith.codegen.machine.remarks import NO_REMARKS
 from targetsmith.ir.debug import Location
 from targetsmith.mc.instruction import Expression
 from targetsmith.target.model import NONE, Instruction
+from targetsmith.target.selection import Pattern
 
 FIRST_VIRTUAL: Final = 1 << 16
 
@@ -99,6 +100,10 @@ class Instr:
         self.line: Location | None = None
         self.remarks = NO_REMARKS
         """Shared like `immediates`."""
+        self.pattern: Pattern | None = None
+        """That which it was selected by."""
+        self.note = ""
+        """Left by an observer of the pipeline, and printed as a comment before it."""
 
     def number(self, index: int) -> int:
         """An immediate that is known to be a number."""
@@ -109,6 +114,7 @@ class Instr:
     def clone(self) -> "Instr":
         other = Instr(self.opcode, self.defs.copy(), self.uses.copy(), self.immediates)
         other.flags, other.line, other.remarks = self.flags, self.line, self.remarks
+        other.pattern, other.note = self.pattern, self.note
         return other
 
 

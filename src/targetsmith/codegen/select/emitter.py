@@ -172,6 +172,7 @@ class Emitter:
             uses = self._uses(emission, slots, results)
             instr = Instr(emission.opcode, [], uses, self._immediates(emission, slots))
             instr.flags = emission.flags | (flags if index == last or rule.pattern.halves else 0)
+            instr.pattern = rule.pattern
             self.code.append(instr)
             self._define(instr, emission, destination if index == rule.result else NONE)
             results.append(instr.defs[emission.results[0]] if emission.results else NONE)
