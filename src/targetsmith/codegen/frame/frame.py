@@ -191,7 +191,9 @@ class _Frame:
         code = self._sequences.code
         for index in range(start, len(code)):
             code[index] = code[index].clone()
-            code[index].line, code[index].note = instr.line, instr.note
+            code[index].line = instr.line
+            if not instr.opcode.parts:
+                code[index].note = instr.note
         if instr.remarks and (start == len(code) or code[-1].remarks is not instr.remarks):
             self._block.remark(code, instr.remarks)
 

@@ -1,0 +1,1 @@
+"""`targetsmith report`: a description, and programs on it, as one page of HTML."""
