@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from targetsmith.target.target import Target
     from targetsmith.workbench.check import check
     from targetsmith.workbench.compare import Comparison, Program, Setup, compare
+    from targetsmith.workbench.explain.functions import explain_function
+    from targetsmith.workbench.explain.lookup import explain
+    from targetsmith.workbench.report.page import report
 
 __version__ = "0.1.0"
 
@@ -37,9 +40,12 @@ __all__ = [
     "compare",
     "compile_file",
     "compile_ir",
+    "explain",
+    "explain_function",
     "load_target",
     "new_description",
     "registered_targets",
+    "report",
     "run",
     "simulator",
 ]
@@ -59,9 +65,12 @@ _MODULES = {
     "compare": "workbench.compare",
     "compile_file": "driver.commands",
     "compile_ir": "driver.modules",
+    "explain": "workbench.explain.lookup",
+    "explain_function": "workbench.explain.functions",
     "load_target": "target.registry",
     "new_description": "driver.templates",
     "registered_targets": "target.plugins",
+    "report": "workbench.report.page",
     "run": "driver.commands",
     "simulator": "driver.commands",
 }

@@ -21,7 +21,9 @@ COMMANDS: Final = {
     "tblgen": "evaluate TableGen, with llvm-tblgen's flags",
     "gcc": "export GCC's register tables; explain and check those of a port",
     "check": "find the mistakes in a description, and prove its patterns",
+    "explain": "explain an instruction, a register, a convention, an operation or a function",
     "compare": "run programs on several targets, and find candidates for new instructions",
+    "report": "write a CPU's manual, with profiles of programs, as one page of HTML",
     "new": "start a description of your own CPU, with a C program beside it",
     "targets": "list the registered targets",
 }

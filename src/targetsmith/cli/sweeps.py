@@ -5,6 +5,7 @@ import shutil
 import sys
 from typing import Final
 
+from targetsmith.cli.common import check_output
 from targetsmith.cli.gcc_flags import C_OPTIONS, c_settings, relaxation
 from targetsmith.cli.options import Option, Parsed, unsupported
 from targetsmith.support.files import read_bytes
@@ -40,7 +41,7 @@ def compared(parsed: Parsed) -> Comparison:
     progress = None if parsed.has("--quiet") else _show
     try:
         return compare(
-            [_setup(parsed, text) for text in parsed.all("--target") or [default_entry().name]],
+            chosen_setups(parsed),
             parsed.files,
             arguments=parsed.after_dashes,
             stdin=read_bytes(parsed.last("--input")) if parsed.has("--input") else b"",
@@ -55,6 +56,15 @@ def compared(parsed: Parsed) -> Comparison:
     finally:
         if progress is not None and sys.stderr.isatty():
             print("\r\x1b[K", end="", file=sys.stderr)
+
+
+def chosen_setups(parsed: Parsed) -> list[Setup]:
+    return [_setup(parsed, text) for text in parsed.all("--target") or [default_entry().name]]
+
+
+def check_sweep_output(parsed: Parsed, output: str) -> None:
+    inputs = [path for each in parsed.files for path in (each, *each.split(","))]
+    check_output(output, [*inputs, *parsed.all("--target"), *parsed.all("--input")])
 
 
 def _count(parsed: Parsed, name: str, default: int, least: int = 0) -> int:

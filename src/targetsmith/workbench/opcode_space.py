@@ -67,17 +67,18 @@ class Space(NamedTuple):
         return sorted(free, key=lambda region: (-region.size, region.bits))
 
 
+def has_opcode(instruction: Instruction) -> bool:
+    """One that fixes no bit is only a way to write any bits."""
+    return instruction.fixed_mask != 0 and not instruction.is_pseudo
+
+
 def bits_of(mask: int) -> list[int]:
     return [bit for bit in range(mask.bit_length()) if mask >> bit & 1]
 
 
 def opcode_spaces(target: Target) -> list[Space]:
     """One for each length that this variant has, the commonest first."""
-    encoded = [
-        each
-        for each in target.instructions
-        if each.fixed_mask and not each.is_pseudo and each.unavailable != DISABLED
-    ]
+    encoded = [i for i in target.instructions if has_opcode(i) and i.unavailable != DISABLED]
     counts = Counter([each.width for each in encoded if not each.unavailable])
     widths = [width for width, _ in counts.most_common()]
     high_first = target.assembly.word_order.high_word_first
