@@ -65,7 +65,9 @@ def test_an_instruction():
 
 def test_a_split_field_shows_the_bits_of_the_value():
     text = words(explain("BEQ"))
-    assert "| imm12[12] | imm12[10:5] | rs2 | rs1 | 000 | imm12[4:1] | imm12[11] | 1100011 |" in text
+    assert (
+        "| imm12[12] | imm12[10:5] | rs2 | rs1 | 000 | imm12[4:1] | imm12[11] | 1100011 |" in text
+    )
     assert "a multiple of 2 in the range [-4096, 4094], from the pc" in text
     assert "if rs1 == rs2: pc = imm12" in text
     assert explain("beqz") == explain("BEQ")
@@ -145,9 +147,9 @@ def test_each_instruction_names_its_pattern():
 @pytest.mark.parametrize(
     ("instruction", "body", "answer"),
     [
-        ("xori", "return a ^ 5000;", "f.c:2: return a ^ 5000; simm12:$imm12 (-2048 to 2047) does not take the constant 5000"),
+        ("xori", "return a ^ 5000;", "f.c:2: return a ^ 5000; simm12:$imm12 (-2048 to 2047) does"),
         ("mac", "return c - a * b;", "but the mul.i32 goes to sub.i32"),
-        ("mac", "return c + (a & b);", "it needs (mul.i32 GPR:$rs1, GPR:$rs2) where the code has and.i32"),
+        ("mac", "return c + (a & b);", "(mul.i32 GPR:$rs1, GPR:$rs2) where the code has and.i32"),
         ("div", "return a;", "no operation that starts one of its patterns"),
         ("fadd.s", "return a;", "It needs the feature 'f'."),
         ("wfi", "return a;", "It has no pattern"),

@@ -1,17 +1,13 @@
 """`targetsmith compare`: what does a change to a CPU gain?"""
 
 import os
-import sys
 from typing import Final
 
-from targetsmith.cli.common import check_output
 from targetsmith.cli.options import Command, Option, Parsed
-from targetsmith.cli.sweeps import SWEEP_OPTIONS, compared
-from targetsmith.support.errors import diagnostic
+from targetsmith.cli.sweeps import SWEEP_OPTIONS, check_sweep_output, compared, print_problems
 from targetsmith.support.files import write_bytes
 from targetsmith.support.source import encode
-from targetsmith.workbench.compare import Comparison, as_csv, as_json, as_text
-from targetsmith.workbench.compare.results import DIFFERS, FAILED
+from targetsmith.workbench.compare import as_csv, as_json, as_text
 
 COMMAND: Final = Command(
     "compare",
@@ -38,25 +34,11 @@ def main(arguments: list[str]) -> int:
         if name.endswith((".json", ".csv")):
             COMMAND.fail(f"'{name}' is no program; to write to it, say -o {name}")
     output = parsed.last("-o", "-")
-    inputs = [path for each in parsed.files for path in (each, *each.split(","))]
-    check_output(output, [*inputs, *parsed.all("--target"), *parsed.all("--input")])
+    check_sweep_output(parsed, output)
     kind = parsed.last_of("--json", "--csv")[2:] or os.path.splitext(output)[1][1:].lower()
     comparison = compared(parsed)
     if output != "-" and kind in _FORMATS:
         write_bytes("-", encode(as_text(comparison)))
     write_bytes(output, encode(_FORMATS.get(kind, as_text)(comparison)))
-    _print_problems(comparison)
+    print_problems(comparison)
     return 0 if comparison.ok else 1
-
-
-def _print_problems(comparison: Comparison) -> None:
-    failures: dict[str, list[str]] = {}
-    for run in comparison.runs:
-        pair = f"{run.program} on {run.target}"
-        if run.status == FAILED:
-            failures.setdefault(run.problem, []).append(pair)
-        elif run.status == DIFFERS:
-            print(diagnostic("error", f"{pair} differs: {run.problem}", None), file=sys.stderr)
-    for problem, pairs in failures.items():
-        note = diagnostic("note", f"this failed {'; '.join(pairs)}", None)
-        print(f"{problem}\n{note}", file=sys.stderr)

@@ -8,9 +8,11 @@ from typing import Final
 from targetsmith.cli.common import check_output
 from targetsmith.cli.gcc_flags import C_OPTIONS, c_settings, relaxation
 from targetsmith.cli.options import Option, Parsed, unsupported
+from targetsmith.support.errors import diagnostic
 from targetsmith.support.files import read_bytes
 from targetsmith.target.plugins import default_entry
 from targetsmith.workbench.compare import Comparison, Progress, Setup, compare
+from targetsmith.workbench.compare.results import DIFFERS, FAILED
 from targetsmith.workbench.compare.sweep import DEFAULT_CANDIDATES, DEFAULT_MAX_STEPS
 
 _OF_THE_SWEEP: Final = (
@@ -65,6 +67,19 @@ def chosen_setups(parsed: Parsed) -> list[Setup]:
 def check_sweep_output(parsed: Parsed, output: str) -> None:
     inputs = [path for each in parsed.files for path in (each, *each.split(","))]
     check_output(output, [*inputs, *parsed.all("--target"), *parsed.all("--input")])
+
+
+def print_problems(comparison: Comparison) -> None:
+    failures: dict[str, list[str]] = {}
+    for run in comparison.runs:
+        pair = f"{run.program} on {run.target}"
+        if run.status == FAILED:
+            failures.setdefault(run.problem, []).append(pair)
+        elif run.status == DIFFERS:
+            print(diagnostic("error", f"{pair} differs: {run.problem}", None), file=sys.stderr)
+    for problem, pairs in failures.items():
+        note = diagnostic("note", f"this failed {'; '.join(pairs)}", None)
+        print(f"{problem}\n{note}", file=sys.stderr)
 
 
 def _count(parsed: Parsed, name: str, default: int, least: int = 0) -> int:

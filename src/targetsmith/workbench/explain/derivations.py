@@ -136,7 +136,9 @@ def _direct_row(rules: Rules, node: Node) -> tuple[str, str, str] | None:
     if node.op == CHOICE:
         return operation_name(node), "", "a branch"
     cost = rules.flat_cost(node) if op.UNDEF < node.op % op.NARROW < PHI else IMPOSSIBLE
-    return (operation_name(node), _cycles(cost), _native(rules, node)) if cost < IMPOSSIBLE else None
+    return (
+        (operation_name(node), _cycles(cost), _native(rules, node)) if cost < IMPOSSIBLE else None
+    )
 
 
 def _native(rules: Rules, node: Node) -> str:
@@ -145,7 +147,9 @@ def _native(rules: Rules, node: Node) -> str:
 
 
 def _loser(derivation: Derivation) -> Row:
-    lacking = dict.fromkeys([_goal_name(n.example) for n in derivation.needs if n.cost >= IMPOSSIBLE])
+    lacking = dict.fromkeys(
+        [_goal_name(n.example) for n in derivation.needs if n.cost >= IMPOSSIBLE]
+    )
     reason = f"it needs {', '.join(lacking)}" if lacking else _cycles(_cost(derivation))
     return _rewrite_name(derivation), reason
 

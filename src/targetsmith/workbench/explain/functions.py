@@ -240,7 +240,10 @@ def _answer(
     if not misses:
         pattern = rules[0].pattern
         text = f"{matched_text(target, pattern)}, at {where(pattern.place)}"
-        return ["The function has no operation that starts one of its patterns, such as", f"  {text}"]
+        return [
+            "The function has no operation that starts one of its patterns, such as",
+            f"  {text}",
+        ]
     nearest: dict[str, str] = {}
     for miss in misses:
         if miss.share == misses[0].share:

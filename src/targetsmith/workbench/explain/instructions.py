@@ -11,7 +11,6 @@ from targetsmith.target.selection import Pattern
 from targetsmith.target.target import Target
 from targetsmith.workbench.explain import notation
 from targetsmith.workbench.explain.meanings import meaning_lines
-from targetsmith.workbench.opcode_space import has_opcode
 from targetsmith.workbench.explain.topics import (
     FIXED,
     Diagram,
@@ -25,6 +24,7 @@ from targetsmith.workbench.explain.topics import (
     topic,
     where,
 )
+from targetsmith.workbench.opcode_space import has_opcode
 
 Item = TypeVar("Item")
 UNSET: Final = "-"
@@ -64,7 +64,9 @@ def instruction_topic(target: Target, instruction: Instruction) -> Topic:
             [_operand(target, instruction, index) for index in range(len(names))],
         ),
         Listing("Semantics", if_readable(lambda: meaning_lines(target, instruction))),
-        Listing("Expands to", [notation.step_text(target, s, names) for s in instruction.expansion]),
+        Listing(
+            "Expands to", [notation.step_text(target, s, names) for s in instruction.expansion]
+        ),
         Table("Aliases", (), _aliases(target, instruction)),
         Table(
             "Patterns",
@@ -75,7 +77,7 @@ def instruction_topic(target: Target, instruction: Instruction) -> Topic:
 
 
 def runs_of(instruction: Instruction) -> list[Run]:
-    """A run of fixed bits has its digits, and one of an operand the operand's bits that it holds."""
+    """A part of an operand is labelled with the bits of the value that it holds."""
     owners: dict[int, Run] = {}
     for index, operand in reversed(list(enumerate(instruction.operands))):
         shift = operand.immediate.shift if operand.immediate else 0
@@ -89,7 +91,9 @@ def runs_of(instruction: Instruction) -> list[Run]:
     runs: list[Run] = []
     bit = instruction.width - 1
     while bit >= 0:
-        digit = str(instruction.fixed_bits >> bit & 1) if instruction.fixed_mask >> bit & 1 else UNSET
+        digit = (
+            str(instruction.fixed_bits >> bit & 1) if instruction.fixed_mask >> bit & 1 else UNSET
+        )
         if bit in owners:
             runs.append(owners[bit])
         elif runs and runs[-1].role == FIXED:
@@ -157,7 +161,9 @@ def _operand(target: Target, instruction: Instruction, index: int) -> Row:
 def _values(target: Target, operand: Operand) -> str:
     if operand.immediate is None:
         members = target.classes[operand.register_class].members
-        return notation.register_names(target, sorted(members, key=lambda r: target.registers[r].encoding))
+        return notation.register_names(
+            target, sorted(members, key=lambda r: target.registers[r].encoding)
+        )
     return describe_range(operand) + ", from the pc" * operand.immediate.pc_relative
 
 

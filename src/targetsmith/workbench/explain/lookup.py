@@ -100,7 +100,9 @@ def _topics(target: Target, name: str) -> list[Topic]:
     if not topics:
         lower = name.lower()
         topics += [instruction_topic(target, each) for each in instructions_named(target, name)]
-        topics += [register_topic(target, r) for r in target.registers if _is_spelt(target, r, lower)]
+        topics += [
+            register_topic(target, r) for r in target.registers if _is_spelt(target, r, lower)
+        ]
         topics += [class_topic(target, c) for c in target.classes if c.name.lower() == lower]
         if topics:
             topics += if_readable(lambda: operation_topics(target, lower))

@@ -114,7 +114,9 @@ def _other_users(rules: Rules, rule: Rule, user: Node) -> list[Miss]:
     """Where an inner operation of the pattern is there, but goes to another than its root."""
     wanted = tree_text(rules.target, rule.pattern, rule.root.match)
     return [
-        Miss(0, user.line, f"it needs {wanted}, but the {_described(arg)} goes to {_described(user)}")
+        Miss(
+            0, user.line, f"it needs {wanted}, but the {_described(arg)} goes to {_described(user)}"
+        )
         for arg in user.args
         if user.op < PHI and any(c.children and _is_alike(c, arg) for c in rule.root.children)
     ]
@@ -146,7 +148,9 @@ def _why_not_fused(function: Function, rule: Rule) -> str:
     if not function.optimize:
         return "it matches before legalization, where only optimised code is searched"
     cycles = counted(rule.cost // CYCLE, "cycle")
-    return f"it matches before legalization, but at {cycles} it gains nothing on other code for this"
+    return (
+        f"it matches before legalization, but at {cycles} it gains nothing on other code for this"
+    )
 
 
 def _why_passed_over(rules: Rules, matcher: Matcher, rule: Rule, node: Node, fit: _Fit) -> str:

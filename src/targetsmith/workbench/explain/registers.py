@@ -23,7 +23,9 @@ def roles_of(target: Target, register: Register) -> list[str]:
         "result": assigned_registers(abi.results.actions),
     }
     roles = [role for role, numbers in special.items() if number in numbers]
-    fixed = [each for each in (*abi.reserved, abi.stack_pointer, abi.thread_pointer) if each != NONE]
+    fixed = [
+        each for each in (*abi.reserved, abi.stack_pointer, abi.thread_pointer) if each != NONE
+    ]
     if register.constant is not None:
         return [*roles, "constant"]
     if any(_overlap(register, target.registers[each]) for each in fixed):
@@ -39,7 +41,9 @@ def register_topic(target: Target, register: Register) -> Topic:
     return topic(
         "register",
         register.name,
-        ", ".join([counted(register.bits, "bit"), *if_readable(lambda: roles_of(target, register))]),
+        ", ".join(
+            [counted(register.bits, "bit"), *if_readable(lambda: roles_of(target, register))]
+        ),
         facts(
             ("Written as", ", ".join(register.spellings)),
             ("Encoding", register.encoding),

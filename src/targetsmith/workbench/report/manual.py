@@ -46,7 +46,9 @@ def _entry(target: Target, instruction: Instruction, longest: int) -> Element:
     topic = instruction_topic(target, instruction)
     is_real = has_opcode(instruction)
     bits = [strip(part, longest) for part in topic.parts if isinstance(part, Diagram) and is_real]
-    does = [line.strip() for part in topic.parts if isinstance(part, Listing) for line in part.lines]
+    does = [
+        line.strip() for part in topic.parts if isinstance(part, Listing) for line in part.lines
+    ]
     aliases = [p.rows for p in topic.parts if isinstance(p, Table) and p.title == "Aliases"]
     mnemonic, _, operands = (topic.summary if instruction.has_syntax else topic.name).partition(" ")
     meaning = instruction.unavailable or "; ".join(does).replace(":;", ":")

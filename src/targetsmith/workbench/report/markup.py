@@ -82,7 +82,7 @@ def diagram(content: Diagram) -> Element:
 
 
 def strip(content: Diagram, longest: int) -> Element:
-    """A small diagram, to the scale of the longest. A label that does not fit is cut to its bits."""
+    """A small diagram, to the scale of the longest. A long label is cut to its bits."""
     boxes = []
     for high, low, label, role in content.runs:
         share = (high - low + 1) / longest

@@ -57,7 +57,9 @@ def _space_card(target: Target, space: Space) -> Element:
         "div.card",
         tag("h3", f"{width} bits ", tag("small", f"{free_share(space):.1%} free")),
         grid,
-        folded("The largest free regions", table(("bits", "open bits"), regions, 1)) if free else None,
+        folded("The largest free regions", table(("bits", "open bits"), regions, 1))
+        if free
+        else None,
         folded(
             f"Inside the {counted(len(crowded), 'opcode')} that several instructions share",
             *[
