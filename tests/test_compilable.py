@@ -7,7 +7,7 @@ from oracles import ROOT
 
 PACKAGE = ROOT / "src" / "targetsmith"
 HOT = re.search(r'HOT_PACKAGES = "(.*)"', (ROOT / "setup.py").read_text())[1].split(",")
-TREES = {path: ast.parse(path.read_text()) for path in sorted(PACKAGE.rglob("*.py"))}
+SOURCES = {path: path.read_text() for path in sorted(PACKAGE.rglob("*.py"))}
 
 
 def is_compiled(path):
@@ -21,8 +21,10 @@ def nodes(tree, kind):
 def test_exceptions_of_different_types_have_different_names():
     """The name keeps the type that it has first."""
     found = []
-    for path in filter(is_compiled, TREES):
-        for function in nodes(TREES[path], ast.FunctionDef):
+    for path, text in SOURCES.items():
+        if not is_compiled(path) or len(re.findall(r"except .* as ", text)) < 2:
+            continue
+        for function in nodes(ast.parse(text), ast.FunctionDef):
             types = {}
             for handler in nodes(function, ast.ExceptHandler):
                 type = handler.name and ast.unparse(handler.type)
@@ -31,20 +33,14 @@ def test_exceptions_of_different_types_have_different_names():
     assert found == []
 
 
-def test_interpreted_classes_inherit_only_from_those_that_allow_it():
-    closed = {
-        (".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts), each.name)
-        for path in filter(is_compiled, TREES)
-        for each in nodes(TREES[path], ast.ClassDef)
-        if not re.search("allow_interpreted_subclasses|native_class=False", ast.unparse(each))
-    }
+def test_no_interpreted_class_inherits_from_a_compiled_one():
     found = []
-    for path, tree in TREES.items():
-        imports = [
-            (each.module, n.name) for each in nodes(tree, ast.ImportFrom) for n in each.names
-        ]
-        names = {name for module, name in imports if (module, name) in closed}
-        for each in [] if is_compiled(path) else nodes(tree, ast.ClassDef):
-            if names.intersection(map(ast.unparse, each.bases)):
-                found.append(f"{path.relative_to(PACKAGE)}:{each.lineno}")
+    for path, text in SOURCES.items():
+        bases = set(re.findall(r"\w+", " ".join(re.findall(r"class \w+\((.*)\):", text))))
+        for each in (
+            nodes(ast.parse(text), ast.ImportFrom) if bases and not is_compiled(path) else []
+        ):
+            origin = PACKAGE.parent.joinpath(*each.module.split(".")).with_suffix(".py")
+            if origin in SOURCES and is_compiled(origin):
+                found += [(path.name, name.name) for name in each.names if name.name in bases]
     assert found == []

@@ -90,7 +90,8 @@ def test_required_passes_come_in_an_order_that_works():
     names = [each.name for each in PIPELINE]
     assert len(set(names)) == len(names)
     required = [each.name for each in PIPELINE if each.required]
-    assert required == ["legalize", "expand", "loops", "select", "allocate", "frame", "branches"]
+    on_the_graph = ["legalize", "expand", "words", "loops", "select"]
+    assert required == [*on_the_graph, "allocate", "frame", "branches", "accumulator", "gaps"]
 
 
 @pytest.mark.parametrize("level", ["0", "2"])
