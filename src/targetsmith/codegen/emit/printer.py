@@ -24,6 +24,7 @@ from targetsmith.mc.encoder import instantiate
 from targetsmith.mc.instruction import Expression, MCInstruction
 from targetsmith.mc.streamer import FrameSummary, SavedRegister, Streamer
 from targetsmith.support.errors import InputError, Note
+from targetsmith.target.model import Instruction
 from targetsmith.target.types import bit_width, unsigned
 
 SPILL_MARK: Final = "__spill."
@@ -144,11 +145,9 @@ class AsmPrinter:
 
     def _emit(self, lowered: MCInstruction) -> None:
         instruction = lowered.instruction
-        if self._nops and not instruction.expansion:
-            assert self._target.nop is not None
-            for _ in range(self._nops.pop()):
-                self._streamer.instruction(instantiate(self._target, self._target.nop, []))
-        is_spelled = instruction.has_syntax and not self._nops
+        is_spelled = instruction.has_syntax
+        if self._nops and (is_spelled or not instruction.expansion):
+            is_spelled = self._leave_gap(instruction)
         if not instruction.is_pseudo or (is_spelled and instruction.expansion):
             self._streamer.instruction(lowered)
         elif instruction.expansion:
@@ -162,6 +161,24 @@ class AsmPrinter:
                 instruction.place,
                 [Note("say what stands for it, with PseudoInstExpansion or Expansion")],
             )
+
+    def _leave_gap(self, instruction: Instruction) -> bool:
+        """Write the nops before it, unless it is a pseudo that needs some within."""
+        target, count = self._target, self._real_count(instruction)
+        if any(self._nops[-count:-1]):
+            if any(number == instruction.number for number, _ in target.assembly.spans):
+                message = f"no gap can be left within {instruction.name}, which is relocated whole"
+                raise InputError(message, instruction.place, [Note("put a nop in its expansion")])
+            return False
+        assert target.nop is not None
+        for _ in range(self._nops[-1]):
+            self._streamer.instruction(instantiate(target, target.nop, []))
+        del self._nops[-count:]
+        return True
+
+    def _real_count(self, instruction: Instruction) -> int:
+        parts = [self._target.instructions[step.instruction] for step in instruction.expansion]
+        return sum([self._real_count(part) for part in parts]) or 1
 
     def _nop(self) -> None:
         assert self._target.nop is not None
