@@ -79,10 +79,10 @@ def test_code_may_run_from_a_region_of_its_name(shell):
         __attribute__((section(".fast"), noinline)) int twice(int n) { return 2 * n; }
         volatile float n = 21; int main() { return twice(n); }
     """
-    script = REGIONS.replace("}", "fast : o = 0x90000000, l = 64 }")
+    script = REGIONS.replace("}", "fast : o = 0x40000000, l = 64 }")
     assert shell("run -march=rv32imf -T a.ld a.c", a_ld=script, a_c=source) == (42, "", "")
     shell.cc("-T a.ld a.c")
-    assert placement("a.out")["twice"] == "0x90000000"
+    assert placement("a.out")["twice"] == "0x40000000"
 
 
 def test_hello_world_fits_in_4_kib_with_its_stack(shell):

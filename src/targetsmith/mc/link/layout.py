@@ -280,8 +280,8 @@ class Layout:
         own_heap = self.evaluator.outputs.get(".heap")
         if own_heap is not None and own_heap.size:
             heap_start, heap_end, self.heap.size = own_heap.section.address, own_heap.end(), 0
-        self._own.update(__heap_start=heap_start, __heap_end=heap_end)
-        self._own.update(__stack=top, __stack_top=top, __stack_limit=limit)
+        self._own.update({"__heap_start": heap_start, "__heap_end": heap_end})
+        self._own.update({"__stack": top, "__stack_top": top, "__stack_limit": limit})
 
     def _stack_limit(self, top: int, extents: list[Extent]) -> int:
         """For a stack that a script has put in a section, or in a region of its own."""

@@ -114,7 +114,6 @@ class UsualLayout(Layout):
         memories = [self.memory_around(None, is_code) for is_code in (False, True)]
         cursors: dict[Region, int] = {}
         flags: dict[Region, int] = {}
-        offset: int | None = None
         for output in self.outputs:
             section = output.section
             if not section.flags & ALLOCATE:
@@ -134,14 +133,18 @@ class UsualLayout(Layout):
                 address = aligned(address, section.alignment)
             _place(output, address)
             cursors[region], flags[region] = output.end(), section.flags
-            rom = self._first(regions, is_code, False)
-            if rom is not None and region.writable and section.type != NOBITS:
-                start = cursors.get(rom, rom.start)
-                # Variables keep their distances, for start-up code that copies them as one.
-                if offset is None or region != self._named[".data"].region or is_code:
-                    offset = aligned(start, section.alignment) - address
-                section.load_offset, output.load_region = max(offset, start - address), rom
-                cursors[rom] = output.load_address() + output.size
+        self._store_in_rom(regions, cursors)
+
+    def _store_in_rom(self, regions: list[Region], cursors: dict[Region, int]) -> None:
+        """A RAM's sections keep their distances, for start-up code that copies them as one."""
+        offsets: dict[Region, int] = {}
+        for output in self.outputs:
+            section, ram = output.section, output.region
+            rom = self._first(regions, bool(section.flags & EXECUTE), False)
+            if rom is not None and ram is not None and ram.writable and section.type != NOBITS:
+                least = aligned(cursors.get(rom, rom.start), section.alignment) - section.address
+                section.load_offset = offsets[ram] = max(offsets.get(ram, least), least)
+                output.load_region, cursors[rom] = rom, output.load_address() + output.size
 
     def boundary(self, name: str) -> int | None:
         if name in _DISTANCES:
