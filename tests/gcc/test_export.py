@@ -156,12 +156,13 @@ def test_the_hooks_of_new_registers(tmp_path):
         "TARGET_CLASS_MAX_NREGS (GR_REGS, DFmode)",
         "TARGET_CLASS_MAX_NREGS (VP_REGS, SImode)",
         "TARGET_CAN_CHANGE_MODE_CLASS (V4SImode, SImode, VP_REGS)",
+        "TARGET_REGISTER_MOVE_COST (SImode, VP_REGS, VP_REGS) > 2",
         "TARGET_SECONDARY_RELOAD (true, MEMORY, VP_REGS, SImode, &info) == GR_REGS",
         "TARGET_SECONDARY_RELOAD (false, SPILLED, VP_REGS, SImode, &info), info.icode == vp_from",
         "TARGET_SECONDARY_RELOAD (true, 10, VP_REGS, SImode, &info), info.icode == vp_into",
         "TARGET_SECONDARY_RELOAD (true, 64, GR_REGS, SImode, &info), info.icode == vp_from",
     )
-    assert answers == [2, 1, 2, 1, 0, 1, 1, 1, 1]
+    assert answers == [2, 1, 2, 1, 0, 1, 1, 1, 1, 1]
     assert starts["V4SI"] == list(range(64, 96))
     assert starts["SI"] == [*range(32), *range(64, 96)]
     assert {10, 18, 42} <= set(starts["DF"])

@@ -14,6 +14,8 @@ from targetsmith.export.gcc.text import comment, paragraphs
 
 GUEST_COST: Final = 12
 """Of a scalar's move to or from a bank where it is a guest. A plain copy costs 2."""
+GUEST_COPY_COST: Final = 3
+"""Of its move within that bank. At 2, GCC would keep the plain move, and not ask the hook."""
 
 
 class Hook(NamedTuple):
@@ -245,7 +247,7 @@ def _guest_hooks(guests: list[Guests]) -> list[Hook]:
             "register_move_cost",
             _BETWEEN,
             f"if ({either('from', 'to')})\n"
-            f"  return VECTOR_MODE_P (mode) || from == to ? 2 : {GUEST_COST};\n"
+            f"  return VECTOR_MODE_P (mode) ? 2 : from == to ? {GUEST_COPY_COST} : {GUEST_COST};\n"
             "return TARGET_REGISTER_MOVE_COST (mode, from, to);",
         ),
         Hook(
