@@ -7,6 +7,7 @@ import faulthandler
 import random
 import re
 import resource
+import signal
 import subprocess
 import sys
 import time
@@ -202,6 +203,8 @@ def fuzz(seconds, seed=0, least=0):
         try:
             accepted += attempt(seed + count)
             assert not seconds or time.process_time() - started < LONGEST_SECONDS, "too slow"
+        except KeyboardInterrupt:
+            break
         except Exception as fault:
             faults.append(f"seed {seed + count}: {fault!r}")
         count += 1
@@ -211,7 +214,9 @@ def fuzz(seconds, seed=0, least=0):
 
 if __name__ == "__main__":
     samples()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY, MOST_MEMORY))
     count, accepted, faults = fuzz(float(sys.argv[1]), *map(int, sys.argv[2:]))
-    print(*faults, f"{count} inputs, {accepted} accepted, {len(faults)} faults", sep="\n")
+    summary = f"{count} inputs, {accepted} accepted, {len(faults)} faults"
+    print(*faults, f"{summary} in {time.process_time():.0f} CPU seconds", sep="\n")
     sys.exit(bool(faults))
