@@ -71,7 +71,8 @@ def test_generic_code_names_no_target_register_or_opcode():
         "MIN",
         "MAX",
         "LL",
-    }  # as in C and ld
+        "DI",
+    }  # as in C, ld and GCC
     words = {name for name in registers if re.fullmatch(r"\$?[a-zA-Z]+\d+", name)}
     words |= {name for name in instructions - generic_words if len(name) > 1}
     found = []

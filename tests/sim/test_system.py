@@ -1,4 +1,4 @@
-"""What QEMU's user mode cannot show of RISC-V: counters, machine registers, traps and Zicond."""
+"""What QEMU's user mode cannot show: counters, machine registers, traps and Zicond."""
 
 import pytest
 from sim.harness import assembled, run, run_in_all, whole_riscv
@@ -38,6 +38,16 @@ def target():
 def test_results(target, text, status):
     result = run(target, text + EXIT)
     assert (result.fault, result.exit_status) == ("", status)
+
+
+def test_the_system_coprocessor_of_mips():
+    text = """
+        la $t0, 1f; mtc0 $t0, $14; li $t0, 0x12; mtc0 $t0, $12; mtc0 $zero, $12, 1
+        eret; break
+        1: ei; di $t1; mfc0 $a0, $12; addu $a0, $a0, $t1; li $v0, 4001; syscall
+    """
+    result = run(load_target("mips"), text)
+    assert (result.fault, result.exit_status) == ("", 0x10 + 0x11)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The effect of every instruction of the real ISAs, in each engine, against Unicorn's."""
 
 import random
+import re
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ CASES = 40
 CODE, DATA, SIZE = 0x400000, 0x800000, 0x40000
 SPACING = 16
 TRAPPED = "trapped"
-PRIVILEGED = ("CSRR", "MRET", "SRET", "WFI", "SFENCE")
+PRIVILEGED = re.compile("CSRR.*|[MSE]RET|WFI|SFENCE.*|M[FT]C0|WAIT|[DE]I")
 """Left to test_system.py."""
 
 
@@ -164,7 +165,7 @@ def test_every_instruction_against_unicorn(name):
         instruction, routine = target.instructions[number], lower(target, target.instructions[kind])
         if always_stops(routine):
             left_out.append(instruction.name)
-        elif not instruction.name.startswith(PRIVILEGED):
+        elif not PRIVILEGED.fullmatch(instruction.name):
             cases += [
                 random_case(generator, target, isa, instruction, routine) for _ in range(CASES)
             ]

@@ -42,7 +42,7 @@ def link_with_lld(inputs: Sequence[ObjectFile | str], job: Link, target: Target)
                 for n, file in enumerate(files)
             ]
 
-        flags = ["-z", "nostart-stop-gc"]
+        flags = ["-z", "nostart-stop-gc", "--discard-locals"]
         for file in table.files:
             for name in file.defined_names() if file in table.runtime_files else []:
                 flags += ["-u", name] * table.wanted.get(name, False)  # weak, as the text of floats

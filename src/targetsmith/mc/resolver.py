@@ -229,6 +229,8 @@ class Resolver:
         if kind is None or symbol is None:
             what = "a distance" if minus is not None else "an address"
             raise InputError(f"the target has no DataRelocation for {what} in {datum.size} bytes")
+        if minus is None and part == NONE and not datum.spot.part.header.flags & streamer.ALLOCATE:
+            symbol, number = self._table.from_section_start(symbol, number)
         self._relocate(offset, self._assembly.relocations[kind], symbol, number)
 
     def _takes_pointer(self, transform: int) -> bool:

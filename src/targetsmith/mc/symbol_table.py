@@ -1,9 +1,10 @@
 """The symbols of an object while it is written, and what an expression over them comes to."""
 
+import re
 from typing import Final, final
 
 from targetsmith.mc import streamer
-from targetsmith.mc.fragments import Spot
+from targetsmith.mc.fragments import OpenSection, Spot
 from targetsmith.mc.instruction import Expression
 from targetsmith.mc.objects import ABSOLUTE, IN_SECTION, UNDEFINED, Symbol
 from targetsmith.mc.streamer import Origin
@@ -31,8 +32,10 @@ class SymbolTable:
         self.assigned: dict[str, tuple[int | Expression, Origin | None]] = {}
         self.relocated: set[Symbol] = set()
         self._prefix = private_prefix
+        self._made_up = re.compile(re.escape(private_prefix) + "(tmp|mark|here|func_end)[0-9]+")
         self._aliases: dict[str, Terms] = {}
         self._marks: list[Symbol] = []
+        self._starts: dict[OpenSection, Symbol] = {}
 
     def named(self, name: str) -> Symbol:
         symbol = self.symbols.get(name)
@@ -109,6 +112,19 @@ class SymbolTable:
             symbol.binding = streamer.GLOBAL
         self.relocated.add(symbol)
 
+    def from_section_start(self, symbol: Symbol, addend: int) -> tuple[Symbol, int]:
+        """The same address without a private label of code, which tools take for a function."""
+        spot = self.spots.get(symbol)
+        is_private = symbol.binding == streamer.LOCAL and symbol.name.startswith(self._prefix)
+        if spot is None or not is_private or not spot.part.is_code or spot.run:
+            return symbol, addend
+        start = self._starts.get(spot.part)
+        if start is None:
+            self.mark("", Spot(spot.part, 0, 0, 0))
+            start = self._starts[spot.part] = self._marks[-1]
+            start.type = streamer.SECTION
+        return start, addend + spot.address()
+
     def listed(self) -> list[Symbol]:
         """Those that the object holds, with their final values."""
         for symbol, spot in self.spots.items():
@@ -122,6 +138,8 @@ class SymbolTable:
             else:
                 is_wanted = symbol.state != UNDEFINED and not name.startswith(self._prefix)
             if is_wanted or symbol in self.relocated:
+                if symbol.binding == streamer.LOCAL and self._made_up.fullmatch(name):
+                    symbol.name = self._prefix + "0 "  # debuggers' tools pass over this name
                 symbols.append(symbol)
         return symbols + self._marks
 

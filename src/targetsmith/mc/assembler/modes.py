@@ -32,7 +32,8 @@ class Modes:
         self._assembly = output.target.assembly
         self._accepted: dict[str, list[OwnDirective]] = {}
         for each in self._assembly.directives.accepted:
-            self._accepted.setdefault(each.words[0], []).append(each)
+            words = tuple(_WORD.findall(" ".join(each.words)))
+            self._accepted.setdefault(words[0], []).append(each._replace(words=words))
         actions = [each.action for each in self._assembly.directives.accepted]
         self.fills_by_default = assembly.FILL_DELAY_SLOTS in actions
         self.fills_delay_slots = self.fills_by_default

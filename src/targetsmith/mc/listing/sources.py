@@ -93,6 +93,8 @@ class SourceLines:
         elf: Any = ELFFile(BytesIO(data))
         if not elf.has_dwarf_info(strict=True):
             return
+        if target.pointer_bits <= 16:
+            _allow_short_addresses(not target.big_endian)
         dwarf = elf.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
         sections = {section.name: section for section in self._file.sections}
         for table in [getattr(dwarf, name) for name in _RELOCATED_TABLES]:
@@ -132,6 +134,22 @@ class SourceLines:
                 self._rows.update(sequence)
                 self._rows.setdefault(state.address, _NOWHERE)
             sequence = {}
+
+
+def _allow_short_addresses(is_little_endian: bool) -> None:
+    """pyelftools makes parsers only for addresses of 4 and 8 bytes, but uses any in its cache."""
+    from elftools.dwarf.structs import DWARFStructs
+
+    kind: Any = DWARFStructs
+    for version in range(2, 6):
+        parsers: Any = object.__new__(kind)
+        parsers.little_endian, parsers.dwarf_format = is_little_endian, 32
+        parsers.address_size, parsers.dwarf_version = 2, version
+        parsers._create_structs()
+        parsers.Dwarf_target_addr = parsers.Dwarf_uint16
+        parsers.the_Dwarf_target_addr = parsers.the_Dwarf_uint16
+        parsers.Dwarf_dw_form["DW_FORM_addr"] = parsers.the_Dwarf_uint16
+        kind._structs_cache.setdefault((is_little_endian, 32, 2, version), parsers)
 
 
 def _paths(program: Any, base: bytes) -> dict[int, str]:

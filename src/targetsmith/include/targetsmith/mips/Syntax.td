@@ -15,7 +15,7 @@ def : TargetDirectives {
                     ".set\tnoreorder", ".set\tnomacro", ".set\tnoat"];
   let AfterFunction = [".set\tat", ".set\tmacro", ".set\treorder", ".end\t${name}"];
   let Ignored = [".nan", ".insn", ".option pic0", ".set mips0", ".set mips32", ".set mips32r2",
-                 ".set nomicromips", ".set nomips16"];
+                 ".set nomicromips", ".set nomips16", ".fmask"];
 }
 def : DelaySlotDirectives<".set reorder", ".set noreorder", ".set push", ".set pop">;
 
