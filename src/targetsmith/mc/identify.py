@@ -3,16 +3,18 @@
 from targetsmith.mc.elf_reader import file_identity, target_identity
 from targetsmith.support.cache import PACKAGE_FOLDER
 from targetsmith.support.errors import InputError, Note, Place
-from targetsmith.target.plugins import registered_targets
+from targetsmith.target.plugins import default_entry, registered_targets
 from targetsmith.target.registry import load_target
 from targetsmith.target.target import Target
 
 
 def target_of(data: bytes, path: str, cpu: str = "") -> Target:
-    """Of several that fit, the first: bundled targets come before those of plug-ins."""
+    """Of several that fit, the first: the default target, the other bundled ones, then plug-ins."""
     identity = file_identity(data, path)
     entries, _ = registered_targets()
-    for entry in sorted(entries, key=lambda entry: not str(entry.path).startswith(PACKAGE_FOLDER)):
+    usual = default_entry().name
+    entries = sorted(entries, key=lambda entry: not str(entry.path).startswith(PACKAGE_FOLDER))
+    for entry in sorted(entries, key=lambda entry: entry.name != usual):
         try:
             is_suited = target_identity(load_target(entry.name)) == identity
         except InputError:
