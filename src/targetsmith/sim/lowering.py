@@ -446,8 +446,8 @@ class _Lowering:
             build, (address, bits) = self.build, home
             if start != NONE:
                 old = self.fetch(address, bits, guard)
-                kept = build.binary(op.AND, old, ~(((1 << value.width) - 1) << start))
-                value = build.binary(op.OR, kept, build.deposit(value, start, bits))
+                rest = build.binary(op.AND, old, ~(((1 << value.width) - 1) << start))
+                value = build.binary(op.OR, rest, build.deposit(value, start, bits))
             self.store(address, build.resize(value, bits), guard)
             return
         slots = self.slots(place, guard, True)
