@@ -8,7 +8,7 @@ COMPILED := build/compiled
 SOURCES := setup.py pyproject.toml $(shell find src/targetsmith -type f ! -name '*.pyc')
 PIP := -m pip --quiet --disable-pip-version-check install
 
-.PHONY: demo test test-compiled lint bench compiled clean
+.PHONY: demo test test-compiled prove lint bench compiled clean
 
 demo: compiled
 	@PATH="$(abspath $(COMPILED))/bin:$$PATH" sh examples/demo.sh
@@ -18,6 +18,10 @@ test: $(PURE)/installed
 
 test-compiled: compiled
 	$(COMPILED)/bin/python -m pytest -q -n auto --durations=8
+
+prove: compiled
+	EVERY_PROOF=1 $(COMPILED)/bin/python -m pytest -q -n auto --durations=8 \
+	    tests/workbench/test_proofs.py tests/workbench/test_rewrite_proofs.py
 
 lint: $(PURE)/installed
 	$(PURE)/bin/ruff check

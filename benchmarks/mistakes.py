@@ -1,14 +1,15 @@
 """Plant single mistakes in the bundled descriptions, and count those that `check` finds.
 
-    python benchmarks/mistakes.py [--count 200] [--seed 1] [--kind NAME]
+    python benchmarks/mistakes.py [--count 200] [--seed 1] [--kind NAME] [--run]
 
 The kinds take turns, and each draws a target and one of its records at random. A mistake is one
 `let` at the end of that record's body, or one record at the end of the description. A draw that
 TableGen itself refuses, or that changes nothing, is drawn again. What `check` passes goes to
-`check --prove`. What that passes too is listed, with whether C programs still run right: only
-reading it tells whether it still describes a consistent CPU.
+`check --prove`. What that passes too is listed: only reading it tells
+whether it still describes a consistent CPU.
 """
 
+import gc
 import io
 import random
 import re
@@ -29,7 +30,7 @@ from targetsmith.target.reader import loader
 from targetsmith.target.registers import RegisterBank
 from targetsmith.target.registers.parts import set_bits
 from targetsmith.target.registry import make_request
-from targetsmith.workbench.check.configurations import fullest_features
+from targetsmith.workbench.check.configurations import full_choices
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "tests" / "programs"
 TOKEN = re.compile(r'\[\{.*?\}\]|"(?:\\.|[^"\\])*"|//[^\n]*|[][(){}<>;]', re.DOTALL)
@@ -48,7 +49,8 @@ class Original:
     def __init__(self, name):
         request = make_request(name, "", "", "", (), "", (), ())
         records = loader.read_records(request)
-        features = fullest_features(loader.describe(records, request))
+        features = [*full_choices(loader.describe(records, request)), ()][0]
+        assert not targetsmith.check(name).findings, f"{name} has findings of its own"
         self.name, self.records = name, records
         self.description = loader.describe(records, request._replace(features=features))
         loader.read_core(self.description, RegisterBank(records))
@@ -299,8 +301,8 @@ def with_let(text, place, let):
     raise LookupError("the record has no def of its own")
 
 
-def contents(records):
-    return [[value.text() for value in record.values] for record in records]
+def contents(record):
+    return [value.text() for value in record.values]
 
 
 def plant(name, draw, folder):
@@ -308,23 +310,24 @@ def plant(name, draw, folder):
     names = [entry.name for entry in targetsmith.registered_targets()[0]]
     while True:
         cpu = original(draw.choice(names))
-        shutil.copytree(BUNDLED_INCLUDES, folder, dirs_exist_ok=True)
         main = folder / Path(cpu.records.path).relative_to(BUNDLED_INCLUDES)
         try:
             record, text = KINDS[name](cpu, draw)
+            shutil.copytree(BUNDLED_INCLUDES, folder, dirs_exist_ok=True)
             if record is None:
                 main.write_text(f"{main.read_text()}{text}\n")
             else:
                 path = folder / Path(record.place.path).relative_to(BUNDLED_INCLUDES)
                 path.write_text(with_let(path.read_text(), record.place, text))
-            if contents(tablegen.load(main, [folder])) != contents(cpu.records):
+            records = tablegen.load(main, [folder])
+            if record is None or contents(records[record.name]) != contents(record):
                 where = "" if record is None else f"{path.name}:{record.place.line} {record.name}: "
                 return main, f"{cpu.name} {where}{text}"
         except (LookupError, InputError):  # this target has no place for it
             continue
 
 
-def outcome(main, folder):
+def outcome(main, folder, runs_c):
     try:
         for stage, prove in (("check", False), ("prove", True)):
             verdict = targetsmith.check(main, include_dirs=[folder], prove=prove)
@@ -334,6 +337,8 @@ def outcome(main, folder):
                 return stage, f"{worst.severity} {worst.rule}"
     except Exception:
         return "traceback", traceback.format_exc()
+    if not runs_c:
+        return "passed", ""
     return "passed", "C runs right" if c_runs_right(main, folder) else "C GOES WRONG"
 
 
@@ -349,18 +354,22 @@ def c_runs_right(main, folder):
 def main():
     parser = ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("--first", type=int, default=0, help="skip those before this one")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--kind", action="append", choices=KINDS)
+    parser.add_argument("--run", action="store_true", help="run C on what passes")
     options = parser.parse_args()
+    gc.disable()
     counts = {name: Counter() for name in KINDS}
-    for number in range(options.count):
+    for number in range(options.first, options.count):
         name = list(KINDS)[number % len(KINDS)]
         if name in (options.kind or KINDS):
             with tempfile.TemporaryDirectory() as folder:
                 draw = random.Random(f"{options.seed} {number}")
                 path, what = plant(name, draw, Path(folder))
-                stage, detail = outcome(path, Path(folder))
+                stage, detail = outcome(path, Path(folder), options.run)
             counts[name][stage] += 1
+            gc.collect()
             print(f"{number:3} {name:21} {stage:6} {detail:30} {what}", flush=True)
     stages = ("check", "prove", "passed", "traceback")
     print(f"\n{'':21}" + "".join(f"{stage:>10}" for stage in stages))

@@ -17,5 +17,6 @@ include "targetsmith/Semantics.td"
 include "targetsmith/System.td"
 include "targetsmith/Constraints.td"
 include "targetsmith/GCC.td"
+include "targetsmith/Waivers.td"
 
 #endif

@@ -22,7 +22,7 @@ from targetsmith.target.registry import make_request
 from targetsmith.target.request import Request
 from targetsmith.target.target import Failure, Target
 from targetsmith.workbench.check import completeness, registers, syntax
-from targetsmith.workbench.check.configurations import fullest_features
+from targetsmith.workbench.check.configurations import full_choices
 from targetsmith.workbench.check.conventions import check_conventions
 from targetsmith.workbench.check.decoding import check_decoding
 from targetsmith.workbench.check.flags import check_flags
@@ -43,6 +43,7 @@ _ABOUT_SELECTION: Final = ("pattern-skipped", "pattern-never-wins")
 class _Outcome(NamedTuple):
     """Of one choice of features."""
 
+    features: tuple[str, ...]
     description: Description | None
     findings: list[Finding]
     operations: list[Operation]
@@ -79,10 +80,9 @@ def check(
     outcomes = [_check_configuration(records, request)]
     first = outcomes[0].description
     is_open = not (request.march or request.cpu or request.features or request.exact_features)
-    more = _more_features(first) if first and is_open and "ABI" in records.classes else ()
-    if more:
+    for more in _more_features(first) if first and is_open and "ABI" in records.classes else ():
         outcomes.append(_check_configuration(records, request._replace(features=more)))
-    findings = _merged(outcomes, more)
+    findings = _merged(outcomes)
     proofs: list[Proof] = []
     omitted = [text for outcome in outcomes for text in outcome.omitted]
     if prover is not None:
@@ -116,14 +116,14 @@ def _prover() -> Callable[[list[tuple[Description, Target]]], list[Proof]]:
     return prove_targets
 
 
-def _more_features(description: Description) -> tuple[str, ...]:
+def _more_features(description: Description) -> list[tuple[str, ...]]:
     try:
-        return fullest_features(description)
+        return full_choices(description)
     except InputError:  # a predicate is wrong, and that has been reported
-        return ()
+        return []
 
 
-def _merged(outcomes: list[_Outcome], more: tuple[str, ...]) -> list[Finding]:
+def _merged(outcomes: list[_Outcome]) -> list[Finding]:
     """Each finding once. A pattern that wins with either choice of features is of use."""
     findings: dict[object, Finding] = {}
     for outcome in outcomes:
@@ -132,7 +132,7 @@ def _merged(outcomes: list[_Outcome], more: tuple[str, ...]) -> list[Finding]:
                 continue
             key = (finding.rule, finding.place, finding.message)
             if outcome is not outcomes[0]:
-                note = Note(f"this shows with -mattr={','.join(more)}")
+                note = Note(f"this shows with -mattr={','.join(outcome.features)}")
                 finding = finding._replace(notes=(*finding.notes, note))
             findings.setdefault(key, finding)
     return list(findings.values())
@@ -153,7 +153,9 @@ def _check_configuration(records: Records, request: Request) -> _Outcome:
         subject = Subject(description, RegisterBank(description.records))
     except InputError as error:
         finding = as_finding("reading", error, Place(request.path))
-        return _Outcome(None, [finding], [], ["all else, until it can be read"], None)
+        return _Outcome(
+            request.features, None, [finding], [], ["all else, until it can be read"], None
+        )
     run = _Run(subject, forgiven)
     try:
         run.check(request)
@@ -162,7 +164,9 @@ def _check_configuration(records: Records, request: Request) -> _Outcome:
         if not run.has_errors():
             subject.add("reading", error)
         run.omitted.append("all else, until it can be read")
-    return _Outcome(description, subject.findings, run.operations, run.omitted, run.target)
+    return _Outcome(
+        request.features, description, subject.findings, run.operations, run.omitted, run.target
+    )
 
 
 class _Run:
@@ -260,5 +264,7 @@ class _Run:
             completeness.check_classes(subject, rules)
         except Incomplete as error:
             subject.add("cannot-compile", error.located(target))
+        except InputError as error:
+            subject.add("cannot-compile", error)
         else:
             run_probes(subject, target)

@@ -1,57 +1,79 @@
 """The features with which a description is checked.
 
-Most of a family's instructions are off by default. So beside the default there is a *fullest*
-choice, found greedily: a feature is turned on if that gives instructions or patterns and conflicts
-with nothing. The features that tell variants and hardware modes apart stay as they are.
+Most of a family's instructions are off by default. So beside the default there are *full* choices,
+found greedily: a feature is turned on if that gives instructions or patterns and conflicts with
+nothing. What one choice had to leave out is what the next looks for first, until nothing is left.
+The features that tell variants and hardware modes apart stay as they are.
 """
 
 from collections import Counter
+from typing import Final
 
 from targetsmith.tablegen import Record
 from targetsmith.target.description import Description
 
-_CONDITIONAL = ("Instruction", "Pattern", "PatSequence")
+_CONDITIONAL: Final = ("Instruction", "Pattern", "PatSequence")
 
 
-def fullest_features(description: Description) -> tuple[str, ...]:
-    """What to add to a description's features, as -mattr takes it."""
-    records, subtarget = description.records, description.subtarget
-    table = description.configuration.table
-    features = {
-        each.get_str("Name").lower(): each for each in records.derived_in_order("SubtargetFeature")
-    }
-    conditions = Counter(
-        frozenset(record.get_records("Predicates"))
-        for class_name in _CONDITIONAL
-        for record in records.derived_in_order(class_name)
-    )
-    predicates = [each for each in records.derived_in_order("Predicate") if _uses(conditions, each)]
-    for predicate in predicates:
-        subtarget.lacks(predicate)
-
-    def score(on: frozenset[str]) -> int:
-        holding = subtarget.holding(predicates, frozenset([features[name] for name in on]))
-        return sum([count for needed, count in conditions.items() if needed <= holding])
-
-    on = frozenset([name.lower() for name in description.features])
-    fixed, best = _defining_features(description) - on, score(on)
-    added: list[str] = []
-    count = -1
-    while count < len(added):
-        count = len(added)
-        for name in features:
-            trial = on | table.implied[name]
-            if trial == on or trial & fixed or any(each <= trial for each in table.conflicts):
-                continue
-            gain = score(trial) - best
-            if gain > 0:
-                on, best = trial, best + gain
-                added.append(f"+{name}")
-    return tuple(added)
+def full_choices(description: Description) -> list[tuple[str, ...]]:
+    """Each is what to add to the description's features, as -mattr takes it."""
+    search = _Search(description)
+    default = frozenset([name.lower() for name in description.features])
+    choices: list[tuple[str, ...]] = []
+    search.cover(default)
+    while True:
+        on, added = search.grow(default)
+        if not added:
+            return choices
+        choices.append(added)
+        search.cover(on)
 
 
-def _uses(conditions: Counter[frozenset[Record]], predicate: Record) -> bool:
-    return any(predicate in needed for needed in conditions)
+class _Search:
+    def __init__(self, description: Description) -> None:
+        records = description.records
+        self._subtarget = description.subtarget
+        self._table = description.configuration.table
+        self._features = {
+            each.get_str("Name").lower(): each
+            for each in records.derived_in_order("SubtargetFeature")
+        }
+        self._defining = _defining_features(description)
+        self._uncovered = Counter(
+            frozenset(record.get_records("Predicates"))
+            for class_name in _CONDITIONAL
+            for record in records.derived_in_order(class_name)
+        )
+        """The records that no choice has had so far, counted by their predicates."""
+        for predicate in frozenset[Record]().union(*self._uncovered):
+            self._subtarget.lacks(predicate)
+
+    def _met(self, on: frozenset[str]) -> list[frozenset[Record]]:
+        predicates = list(frozenset[Record]().union(*self._uncovered))
+        holding = self._subtarget.holding(
+            predicates, frozenset([self._features[name] for name in on])
+        )
+        return [needed for needed in self._uncovered if needed <= holding]
+
+    def cover(self, on: frozenset[str]) -> None:
+        for needed in self._met(on):
+            del self._uncovered[needed]
+
+    def grow(self, on: frozenset[str]) -> tuple[frozenset[str], tuple[str, ...]]:
+        added: list[str] = []
+        best, count = 0, -1
+        while count < len(added) and self._uncovered:
+            count = len(added)
+            for name in self._features:
+                trial = on | self._table.implied[name]
+                if trial == on or (trial - on) & self._defining:
+                    continue
+                if not any(conflict <= trial for conflict in self._table.conflicts):
+                    score = sum([self._uncovered[needed] for needed in self._met(trial)])
+                    if score > best:
+                        on, best = trial, score
+                        added.append(f"+{name}")
+        return on, tuple(added)
 
 
 def _defining_features(description: Description) -> set[str]:

@@ -72,6 +72,12 @@ join:
   br i1 %more, label %loop, label %end
 end:
   ret iP %i""",
+    "an endless loop": """void @f(ptr %p) {
+entry:
+  br label %loop
+loop:
+  store volatile i8 0, ptr %p
+  br label %loop""",
     "a computed goto": """void @f(ptr %p) {
 entry:
   store volatile ptr blockaddress(@f, %one), ptr @data

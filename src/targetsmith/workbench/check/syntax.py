@@ -9,9 +9,11 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from targetsmith.mc.fields import fit, passes
+from targetsmith.tablegen import Record
 from targetsmith.target.assembly import Form, Piece
 from targetsmith.target.model import FROM_VARIABLE, NONE, Instruction
 from targetsmith.target.reader.asm_strings import choose_variant, split_runs
+from targetsmith.target.reader.assembly.forms import Forms
 from targetsmith.target.target import Target
 from targetsmith.workbench.check.immediates import telling_numbers
 from targetsmith.workbench.check.subject import Subject
@@ -24,6 +26,7 @@ def check_syntax(subject: Subject, target: Target) -> None:
     for number, form in own.items():
         if not form.unavailable:
             _check_written(subject, target.instructions[number], form)
+    owners: list[tuple[Form, Record]] = []
     for earlier, later, is_hidden in lookalikes(target):
         first, second = (
             target.instructions[earlier.instruction],
@@ -35,7 +38,12 @@ def check_syntax(subject: Subject, target: Target) -> None:
         is_choice = first.size != second.size or first.is_pseudo or second.is_pseudo
         is_alias = earlier != own.get(first.number) or later != own.get(second.number)
         if is_hidden or not (is_choice or is_alias):
-            _report(subject, first, second, _text(target, later), is_hidden, "error")
+            owners = owners or Forms(subject.description).owners
+            one, other = [
+                next((owner for each, owner in owners if each == form), record)
+                for form, record in zip((earlier, later), records, strict=True)
+            ]
+            _report(subject, one, other, _text(target, later), is_hidden, "error")
 
 
 def lookalikes(target: Target) -> Iterator[tuple[Form, Form, bool]]:
@@ -70,29 +78,26 @@ def check_strings(subject: Subject) -> None:
         key = (*runs, record.get_str("AsmVariantName"), *record.get_records("Predicates"))
         first = seen.setdefault(key, instruction)
         if first is not instruction and kinds:
-            _report(subject, first, instruction, " ".join(text.split()), True, "warning")
+            _report(
+                subject, subject.record_of(first), record, " ".join(text.split()), True, "warning"
+            )
 
 
 def _report(
-    subject: Subject,
-    first: Instruction,
-    second: Instruction,
-    text: str,
-    always: bool,
-    severity: str,
+    subject: Subject, first: Record, second: Record, text: str, always: bool, severity: str
 ) -> None:
+    """At the later record. The assembler tries the first one first."""
+    one, other = [f"'{_instruction_of(each)}'" for each in (first, second)]
     message = (
-        f"assembly cannot tell '{second.name}' from '{first.name}': "
-        f"\"{text}\" is {'always' if always else 'sometimes'} read as '{first.name}'"
+        f"assembly cannot tell {other} from {one}: "
+        f'"{text}" is {"always" if always else "sometimes"} read as {one}'
     )
-    older, newer = sorted((first, second), key=lambda each: each.number)
-    subject.report(
-        "ambiguous-syntax",
-        subject.record_of(newer),
-        message,
-        other=subject.record_of(older),
-        severity=severity,
-    )
+    older, newer = [each for each in subject.description.records if each in (first, second)]
+    subject.report("ambiguous-syntax", newer, message, other=older, severity=severity)
+
+
+def _instruction_of(record: Record) -> str:
+    return record.get_dag("ResultInst").head.text() if record.is_a("InstAlias") else record.name
 
 
 def _text(target: Target, form: Form) -> str:

@@ -290,6 +290,10 @@ class _Statement:
                 )
             else:
                 self.destination = self.before.read(link, bits)
+        elif code == op.TAIL_CALL:
+            kept = Physical(abi.stack_pointer if abi.return_address == NONE else abi.return_address)
+            values_of = self.before.read(kept), self.actual.read(kept)
+            self.differences.append(Difference("the return address", *values_of))
         self.assumptions.append(self.run.is_code(self.destination))
 
     def expect_stack(self, is_call: bool) -> None:

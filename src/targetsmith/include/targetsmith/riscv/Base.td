@@ -84,8 +84,6 @@ def JALR : RVInstI<0b000, OPC_JALR, (outs GPR:$rd), (ins GPR:$rs1, simm12:$imm12
 
 //===--- The system -------------------------------------------------------------------------===//
 
-include "targetsmith/Waivers.td"
-let Predicates = [HasStdExtZicsr] in
 def : Waiver<"ambiguous-encoding", ["UNIMP"], "it is a write to a read-only CSR, which traps">;
 
 class WithoutRegisters<bits<12> imm12, bits<3> funct3, RISCVOpcode opcode, string opcodestr>
