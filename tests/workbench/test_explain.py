@@ -4,6 +4,7 @@ import re
 
 import pytest
 from oracles import ROOT
+from tutorials import follow
 
 import targetsmith
 from targetsmith import InputError, Settings, explain, explain_function, load_target
@@ -230,3 +231,7 @@ def test_the_command(capsys):
     assert main(["explain", "absent.c"]) == 1
     with pytest.raises(SystemExit, match="2"):
         main(["explain", "--why-not=mul", "add"])
+
+
+def test_the_manual_is_true(tmp_path):
+    follow(ROOT / "docs" / "explain.md", tmp_path)

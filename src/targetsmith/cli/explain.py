@@ -3,13 +3,14 @@
 import os
 from typing import Final
 
-from targetsmith.cli.common import chosen_target
 from targetsmith.cli.gcc_flags import C_OPTIONS, c_settings, c_target
 from targetsmith.cli.options import Command, Option, Parsed
 from targetsmith.driver.inputs import LINKED, language_of
 from targetsmith.driver.settings import DEFAULT_SETTINGS
 from targetsmith.support.files import write_bytes
 from targetsmith.support.source import encode
+from targetsmith.target.registry import make_request
+from targetsmith.workbench.reading import readable_target
 
 COMMAND: Final = Command(
     "explain",
@@ -40,7 +41,18 @@ def main(arguments: list[str]) -> int:
 
         if expected:
             COMMAND.fail("--why-not needs a file of C or LLVM IR")
-        target = chosen_target(parsed, march=parsed.last("-march"))
+        target = readable_target(
+            make_request(
+                parsed.last("--target"),
+                "",
+                parsed.last("-march"),
+                parsed.last("-mcpu"),
+                parsed.all("-mattr"),
+                parsed.last("-mabi"),
+                parsed.all("--target-include") + parsed.all("-I"),
+                parsed.all("--target-define") + parsed.all("-D"),
+            )
+        )
         texts = [explain(name, target) for name in names or [""]]
     write_bytes("-", encode("\n".join(texts)))
     return 0

@@ -1,6 +1,5 @@
 """`targetsmith report`: a CPU's manual, with profiles of programs, as one page of HTML."""
 
-import os
 from typing import Final
 
 from targetsmith.cli.options import Command, Option, Parsed
@@ -12,7 +11,8 @@ from targetsmith.cli.sweeps import (
     print_problems,
 )
 from targetsmith.support.files import write_bytes
-from targetsmith.workbench.compare.jobs import target_of
+from targetsmith.target.registry import make_request
+from targetsmith.workbench.reading import readable_target
 from targetsmith.workbench.report.page import report
 
 COMMAND: Final = Command(
@@ -34,7 +34,10 @@ def main(arguments: list[str]) -> int:
             option = "-o " if name.endswith(".html") else "--target="
             COMMAND.fail(f"'{name}' is no program; say {option}{name}")
     check_sweep_output(parsed, output)
-    target = target_of(setups[-1], os.getcwd())
+    _, name, _, march, cpu, features, abi, folders, defines = setups[-1]
+    assert isinstance(name, str)
+    stated = [each for each in features if not each.startswith("?")]  # so check tries all features
+    target = readable_target(make_request(name, "", march, cpu, stated, abi, folders, defines))
     comparison = compared(parsed) if parsed.files else None
     write_bytes(output, report(target, comparison).encode())
     if comparison is not None:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from targetsmith.target.model import DISABLED, Instruction
 from targetsmith.target.target import Target
+from targetsmith.workbench.reading import assembly_of
 
 
 class Region(NamedTuple):
@@ -81,7 +82,8 @@ def opcode_spaces(target: Target) -> list[Space]:
     encoded = [i for i in target.instructions if has_opcode(i) and i.unavailable != DISABLED]
     counts = Counter([each.width for each in encoded if not each.unavailable])
     widths = [width for width, _ in counts.most_common()]
-    high_first = target.assembly.word_order.high_word_first
+    assembly = assembly_of(target)
+    high_first = assembly.word_order.high_word_first if assembly else target.big_endian
     spaces: list[Space] = []
     for width in widths:
         claims = [

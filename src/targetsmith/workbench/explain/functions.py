@@ -263,6 +263,6 @@ def _why_unselectable(target: Target, instruction: Instruction) -> str:
     if builtins := builtins_of(target, instruction):
         return f"It has no pattern, and comes only from a call of {' or '.join(builtins)}."
     if full := full_forms(target, instruction):
-        names = ", ".join([each.name for each in full])
+        names = ", ".join(full)
         return f"It has no pattern: the assembler puts it in place of {names}, where it fits."
     return "It has no pattern with these features. Give it a Pattern, or a Pat whose result it is."

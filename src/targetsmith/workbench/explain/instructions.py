@@ -46,7 +46,7 @@ def instruction_topic(target: Target, instruction: Instruction) -> Topic:
     return topic(
         "instruction" if is_encoded else "pseudo instruction",
         instruction.name,
-        notation.syntax_of(target, instruction) or "it has no assembly syntax",
+        notation.syntax_of(target, instruction) or "without assembly syntax",
         Diagram("", runs_of(instruction)),
         facts(
             ("Absent", instruction.unavailable and f"it {instruction.unavailable}"),
@@ -55,7 +55,7 @@ def instruction_topic(target: Target, instruction: Instruction) -> Topic:
             ("Also reads", notation.register_names(target, instruction.implicit_uses)),
             ("Also writes", notation.register_names(target, instruction.implicit_defs)),
             ("Builtin", ", ".join(if_readable(lambda: builtins_of(target, instruction)))),
-            ("Shortens", ", ".join([each.name for each in full_forms(target, instruction)])),
+            ("Shortens", ", ".join(if_readable(lambda: full_forms(target, instruction)))),
             ("Defined at", where(instruction.place)),
         ),
         Table(
@@ -125,10 +125,10 @@ def builtins_of(target: Target, instruction: Instruction) -> list[str]:
     return [b.name for b in target.selection.builtins if b.instruction == instruction.number]
 
 
-def full_forms(target: Target, instruction: Instruction) -> list[Instruction]:
+def full_forms(target: Target, instruction: Instruction) -> list[str]:
     """The instructions that the assembler may compress to this one."""
     return [
-        target.instructions[number]
+        target.instructions[number].name
         for number, rewrites in target.assembly.sizing.shorter.items()
         if any(each.step.instruction == instruction.number for each in rewrites)
     ]
@@ -168,12 +168,11 @@ def _values(target: Target, operand: Operand) -> str:
 
 
 def _aliases(target: Target, instruction: Instruction) -> list[Row]:
-    own = notation.forms_of(target, instruction)[:1]
+    own = notation.own_form(target, instruction)
     forms = [
         form
-        for group in target.assembly.mnemonics.values()
-        for form in group
-        if form.instruction == instruction.number and form not in own and not form.unavailable
+        for form in notation.accepted_forms(target)
+        if form.instruction == instruction.number and form != own and not form.unavailable
     ]
     rows = [_alias(target, instruction, form) for form in forms]
     return [row for row in dict.fromkeys(rows) if row[0] != row[1]]

@@ -14,20 +14,25 @@ from targetsmith.target.model import Instruction, Register
 from targetsmith.target.model_cache import cached_target
 from targetsmith.target.reader import loader
 from targetsmith.target.registers import RegisterBank
-from targetsmith.target.registry import load_target
 from targetsmith.target.target import Target
 from targetsmith.workbench.explain import conventions
 from targetsmith.workbench.explain.derivations import operation_topics
 from targetsmith.workbench.explain.instructions import if_readable, instruction_topic
-from targetsmith.workbench.explain.notation import byte_order, form_text, mnemonic_of
+from targetsmith.workbench.explain.notation import (
+    accepted_forms,
+    byte_order,
+    form_text,
+    mnemonic_of,
+)
 from targetsmith.workbench.explain.registers import class_topic, register_topic
 from targetsmith.workbench.explain.topics import Table, Topic, counted, facts, topic
 from targetsmith.workbench.opcode_space import has_opcode
+from targetsmith.workbench.reading import Described, assembly_of, readable_target
 
 
-def explain(name: str = "", target: Target | None = None) -> str:
+def explain(name: str = "", target: Described = "") -> str:
     """What `targetsmith explain` prints for a name. Without one, it is an overview of the CPU."""
-    target = target or load_target()
+    target = readable_target(target)
     try:
         topics = _topics(target, name) if name else [overview(target)]
     except Incomplete as error:
@@ -67,8 +72,7 @@ def instructions_named(target: Target, name: str) -> list[Instruction]:
         wanted = name.lower()
         numbers = {
             form.instruction
-            for group in target.assembly.mnemonics.values()
-            for form in group
+            for form in accepted_forms(target)
             if _first_word(target, form) == wanted
         }
         own = [
@@ -110,7 +114,8 @@ def _topics(target: Target, name: str) -> list[Topic]:
 
 
 def _is_spelt(target: Target, register: Register, name: str) -> bool:
-    name = name.removeprefix(target.assembly.syntax.register_prefix)
+    assembly = assembly_of(target)
+    name = name.removeprefix(assembly.syntax.register_prefix if assembly else "")
     return name in [each.lower() for each in (register.name, *register.spellings)]
 
 
@@ -129,7 +134,7 @@ def _of_records(target: Target, name: str) -> list[Topic]:
     if name in saved:
         return [conventions.saved_topic(RegisterBank(records), name)]
     known = [each.name for each in (*target.instructions, *target.registers, *target.classes)]
-    for abi in records.derived_in_order("ABI"):
+    for abi in records.derived_in_order("ABI") if "ABI" in records.classes else []:
         own = abi.get_str("Name")
         used = [r.name for field in ("Arguments", "Results") if (r := abi.optional_record(field))]
         if name in (own, abi.name, *used):

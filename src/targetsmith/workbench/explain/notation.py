@@ -21,6 +21,7 @@ from targetsmith.target.selection import Match, Pattern
 from targetsmith.target.target import Target
 from targetsmith.target.types import VOID, bit_width, type_name
 from targetsmith.workbench.findings import abridged
+from targetsmith.workbench.reading import assembly_of
 
 
 def byte_order(target: Target) -> str:
@@ -90,14 +91,19 @@ def step_text(target: Target, step: Step, names: Sequence[str]) -> str:
     """As assembly, for a step with an argument for every operand."""
     instruction = target.instructions[step.instruction]
     operands = [_argument(target, each, names, ()) for each in step.arguments]
-    forms = forms_of(target, instruction)
-    return form_text(forms[0], operands) if forms else _dag(instruction.name, operands)
+    form = own_form(target, instruction)
+    return form_text(form, operands) if form else _dag(instruction.name, operands)
 
 
-def forms_of(target: Target, instruction: Instruction) -> tuple[Form, ...]:
-    """Its own form, and then the aliases that are printed. None if it has no syntax."""
-    forms = target.assembly.printed_forms.get(instruction.number, ())
-    return forms[-1:] + forms[:-1]
+def own_form(target: Target, instruction: Instruction) -> Form | None:
+    assembly = assembly_of(target)
+    return assembly.printed_forms.get(instruction.number, (None,))[-1] if assembly else None
+
+
+def accepted_forms(target: Target) -> list[Form]:
+    """Of all instructions, with their aliases."""
+    assembly = assembly_of(target)
+    return [form for group in assembly.mnemonics.values() for form in group] if assembly else []
 
 
 def form_text(form: Form, operands: Sequence[str]) -> str:
@@ -106,8 +112,8 @@ def form_text(form: Form, operands: Sequence[str]) -> str:
 
 
 def syntax_of(target: Target, instruction: Instruction) -> str:
-    forms = forms_of(target, instruction)
-    return form_text(forms[0], [each.name for each in instruction.operands]) if forms else ""
+    form = own_form(target, instruction)
+    return form_text(form, [each.name for each in instruction.operands]) if form else ""
 
 
 def mnemonic_of(target: Target, instruction: Instruction) -> str:

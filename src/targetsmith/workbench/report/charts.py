@@ -53,7 +53,8 @@ def _new_uses(run: Run) -> str:
 
 
 def _change(ratio: float) -> Element:
-    return tag("b.better" if ratio < 1 else "b.worse" if ratio > 1 else "b", f"{ratio - 1:+.1%}")
+    change = round(ratio - 1, 3)
+    return tag("b.better" if change < 0 else "b.worse", f"{change:+.1%}") if change else tag("b")
 
 
 def _chart(comparison: Comparison, measure: str) -> Element:

@@ -10,7 +10,7 @@ from targetsmith.target.target import Target
 from targetsmith.workbench.check import Verdict
 from targetsmith.workbench.explain.conventions import abi_topic
 from targetsmith.workbench.explain.instructions import if_readable, instruction_topic
-from targetsmith.workbench.explain.notation import register_name
+from targetsmith.workbench.explain.notation import register_name, syntax_of
 from targetsmith.workbench.explain.registers import class_topic, register_topic, roles_of
 from targetsmith.workbench.explain.topics import Diagram, Listing, Table, counted, where
 from targetsmith.workbench.findings import Finding
@@ -50,7 +50,7 @@ def _entry(target: Target, instruction: Instruction, longest: int) -> Element:
         line.strip() for part in topic.parts if isinstance(part, Listing) for line in part.lines
     ]
     aliases = [p.rows for p in topic.parts if isinstance(p, Table) and p.title == "Aliases"]
-    mnemonic, _, operands = (topic.summary if instruction.has_syntax else topic.name).partition(" ")
+    mnemonic, _, operands = (syntax_of(target, instruction) or topic.name).partition(" ")
     meaning = instruction.unavailable or "; ".join(does).replace(":;", ":")
     words = [topic.name, mnemonic, operands, meaning, *[r[0] for rows in aliases for r in rows]]
     summary = tag(

@@ -1,24 +1,25 @@
 """Put the sections together. The page loads nothing, and only its own script may run in it."""
 
+import os
 from base64 import b64encode
 from hashlib import sha256
 from importlib.resources import files
 from xml.etree.ElementTree import Element, tostring
 
-from targetsmith.target.registry import load_target
 from targetsmith.target.target import Target
 from targetsmith.workbench.check import Verdict, check
 from targetsmith.workbench.compare.results import Comparison
 from targetsmith.workbench.explain.notation import byte_order
 from targetsmith.workbench.opcode_space import has_opcode
+from targetsmith.workbench.reading import Described, readable_target
 from targetsmith.workbench.report import charts, manual
 from targetsmith.workbench.report.markup import tag
 from targetsmith.workbench.report.opcode_map import drawn_spaces, free_share, opcode_section
 
 
-def report(target: Target | None = None, comparison: Comparison | None = None) -> str:
+def report(target: Described = "", comparison: Comparison | None = None) -> str:
     """The HTML that `targetsmith report` writes. `comparison` is what `compare` has found."""
-    target = target or load_target()
+    target = readable_target(target)
     verdict = check(target)
     sections = {
         "Comparison": charts.comparison_section(comparison) if comparison else [],
@@ -74,7 +75,7 @@ def _header(target: Target, verdict: Verdict) -> Element:
     traits = [f"{target.pointer_bits}-bit pointers", byte_order(target), target.abi_name]
     return tag(
         "header",
-        tag("h1", target.name),
+        tag("h1", target.name, " ", tag("small", os.path.basename(target.request.path))),
         tag("p", *[tag("span.chip", each) for each in [*traits, *sorted(target.features)] if each]),
         tag("div.figures", *[tag("div.card", tag("b", value), text) for value, text in figures]),
     )
