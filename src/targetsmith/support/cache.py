@@ -6,7 +6,8 @@ entry reads as a missing one. A cache that cannot be written only makes things s
 
 import os
 from _blake2 import blake2b  # what hashlib offers, without the time that it takes to load OpenSSL
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Final
 
@@ -54,6 +55,23 @@ def store(kind: str, name: str, data: bytes) -> None:
     with suppress(OSError, InputError):
         os.makedirs(_folder(kind), exist_ok=True)
         write_bytes(os.path.join(_folder(kind), name), _checksum(data) + data)
+
+
+@contextmanager
+def as_file(data: bytes, suffix: str) -> Iterator[str]:
+    """The path of a file that holds the data: the same each time, if the cache is writable."""
+    name = key(data) + suffix
+    try:
+        os.makedirs(_folder("files"), exist_ok=True)
+        write_bytes(path := os.path.join(_folder("files"), name), data)
+    except (OSError, InputError):
+        from tempfile import TemporaryDirectory
+
+        with TemporaryDirectory() as folder:
+            write_bytes(path := os.path.join(folder, name), data)
+            yield path
+    else:
+        yield path
 
 
 def _checksum(data: bytes) -> bytes:

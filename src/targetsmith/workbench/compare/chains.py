@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping
 from typing import Final, NamedTuple, final
 
 from targetsmith.sim.result import Work
+from targetsmith.support.errors import InputError
 from targetsmith.target import operations as op
 from targetsmith.target.target import Target
 from targetsmith.workbench.compare.blocks import Block, BlockFinder, Operation
@@ -57,7 +58,10 @@ class _Value:
 
 
 def find_chains(code: Code, target: Target, work: Mapping[int, Work]) -> Chains:
-    finder, lifter = BlockFinder(target), Lifter(target)
+    try:
+        finder, lifter = BlockFinder(target), Lifter(target)
+    except InputError:  # without patterns or an ABI, a description still runs assembly
+        return {}
     least = sum([each.instructions for each in work.values()]) // COLD
     chains: Chains = {}
     for function in code.functions:

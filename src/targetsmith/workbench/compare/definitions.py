@@ -6,11 +6,12 @@ any description. Where the word has no room for the result, that shares the last
 
 import re
 from collections.abc import Sequence
+from itertools import product
 from typing import Final, NamedTuple, final
 
 from targetsmith.mc.fields import encoded_width
 from targetsmith.target import operations as op
-from targetsmith.target.model import Instruction, RegisterClass
+from targetsmith.target.model import FROM_VARIABLE, Instruction, Operand, RegisterClass
 from targetsmith.target.target import Target
 from targetsmith.target.types import VOID, bit_width, type_name, unsigned
 from targetsmith.workbench.compare.encodings import Encoding, Encodings, Need
@@ -19,6 +20,7 @@ from targetsmith.workbench.compare.trees import IMMEDIATE, Tree
 from targetsmith.workbench.opcode_space import Region, bits_of
 
 MOST_WORDS_IN_A_NAME: Final = 4
+_RESULT: Final = "rd"
 _NARROW_ACCESSES: Final = {
     op.LOAD: "extload", op.SEXTLOAD: "sextload", op.ZEXTLOAD: "zextload", op.STORE: "truncstore",
 }  # fmt: skip
@@ -41,6 +43,12 @@ class _Operand(NamedTuple):
         return f"{self.kind}:${self.name}"
 
 
+class _Branch(NamedTuple):
+    instruction: Instruction
+    destination: Operand
+    """It keeps its place in a new branch, so that the same relocation serves."""
+
+
 @final
 class Definer:
     def __init__(self, target: Target) -> None:
@@ -55,39 +63,39 @@ class Definer:
         tree, name = design.tree, self._name(design.tree, others)
         types = {leaf.detail: leaf.type for leaf in tree.leaves(op.VALUE)}
         inputs = [self._register(f"rs{n + 1}", type) for n, type in sorted(types.items())]
-        outputs = [] if tree.type == VOID else [self._register("rd", tree.type)]
-        immediates = [
+        outputs = [] if tree.type == VOID else [self._register(_RESULT, tree.type)]
+        numbers = [
             _Operand(f"imm{n + 1}", f"{name.lower()}_imm{n + 1}", each.bits)
             for n, each in enumerate(design.immediates)
         ]
-        pattern = _dag(tree, {op.VALUE: inputs, IMMEDIATE: immediates})
+        pattern = _dag(tree, {op.VALUE: inputs, IMMEDIATE: numbers})
         pattern = f"(set {outputs[0]}, {pattern})" if outputs else pattern
-        branch = self._branch() if tree.operation == op.BRCC else None
+        needs, widths, flags = [Need(each.bits) for each in numbers], self._encodings.widths, []
+        if tree.operation == op.BRCC:
+            model, label = self._branch()
+            numbers.append(_Operand("to", label.kind, encoded_width(label.fields)))
+            needs.append(Need(numbers[-1].bits, [label.fields], is_movable=False))
+            widths = [model.width]
+            flags = ["isBranch", "isTerminator", *["hasDelaySlot"] * model.has_delay_slot]
+
         taken = [each.region for each in others if each.region is not None]
         can_tie = bool(outputs) and outputs[0].kind == inputs[-1].kind
-        for width in self._encodings.widths if branch is None else [branch.width]:
-            for tied in ([], inputs[-1:])[: 1 + can_tie]:
-                registers = [each for each in outputs + inputs if each not in tied]
-                needs = [self._encodings.register(width, r.bits, r in outputs) for r in registers]
-                needs += [Need(each.bits) for each in immediates]
-                labels = [] if branch is None else [_label(branch)]
-                needs[:0] = [need for _, need in labels]
-                encoding = self._encodings.find(width, needs, taken)
-                if encoding is not None:
-                    label = [operand for operand, _ in labels]
-                    written = registers + immediates + label
-                    lines = [
-                        f"let OutOperandList = {_list('outs', outputs)};",
-                        f"let InOperandList = {_list('ins', inputs + immediates + label)};",
-                        f'let AsmString = "{name.lower()}\\t{_syntax(written)}";',
-                        f"let Pattern = [{pattern}];",
-                        *[f'let Constraints = "$rd = ${each.name}";' for each in tied],
-                        *_flags(branch),
-                        f"let Size = {width // self._target.code_space.unit_bits};",
-                        *_bits(label + registers + immediates, encoding),
-                    ]
-                    text = _records(name, design, immediates, lines)
-                    return Definition(name, pattern, text, encoding.region)
+        for width, tied in product(widths, ([], inputs[-1:])[: 1 + can_tie]):
+            registers = [each for each in outputs + inputs if each not in tied]
+            encoding = self._encoded(registers, needs, width, taken)
+            if encoding is not None:
+                lines = [
+                    f"let OutOperandList = {_list('outs', outputs)};",
+                    f"let InOperandList = {_list('ins', inputs + numbers)};",
+                    f'let AsmString = "{name.lower()}\\t{_syntax(registers + numbers)}";',
+                    f"let Pattern = [{pattern}];",
+                    *[f'let Constraints = "${_RESULT} = ${each.name}";' for each in tied],
+                    *[f"let {flag} = true;" for flag in flags],
+                    f"let Size = {width // self._target.code_space.unit_bits};",
+                    *_bits(registers + numbers, encoding),
+                ]
+                text = _records(name, design, numbers, lines)
+                return Definition(name, pattern, text, encoding.region)
         return Definition(name, pattern, "", None)
 
     def _name(self, tree: Tree, others: Sequence[Definition]) -> str:
@@ -109,29 +117,24 @@ class Definer:
         highest = max([self._target.registers[member].encoding for member in chosen.members])
         return _Operand(name, chosen.name, max(highest.bit_length(), 1))
 
-    def _branch(self) -> Instruction:
+    def _branch(self) -> _Branch:
         """One to take after. A chain ends in a branch only if there is such a one."""
         return next(
-            self._target.instructions[pattern.steps[0].instruction]
+            _Branch(instruction, instruction.operands[instruction.output_count + index])
             for pattern in self._target.selection.patterns
-            if pattern.roots[0].operation == op.BRCC
-            and len(pattern.steps) == 1
-            and not self._target.instructions[pattern.steps[0].instruction].is_pseudo
+            if pattern.roots[0].operation == op.BRCC and len(pattern.steps) == 1
+            if not (
+                instruction := self._target.instructions[pattern.steps[0].instruction]
+            ).is_pseudo
+            for index, argument in enumerate(pattern.steps[0].arguments)
+            if argument[:2] == (FROM_VARIABLE, pattern.destination_slot)
         )
 
-
-def _label(branch: Instruction) -> tuple[_Operand, Need]:
-    """The destination keeps its place, so that the same relocation serves."""
-    operand = next(each for each in branch.operands if each.immediate and each.type == VOID)
-    bits = encoded_width(operand.fields)
-    return _Operand("to", operand.kind, bits), Need(bits, [operand.fields], is_movable=False)
-
-
-def _flags(branch: Instruction | None) -> list[str]:
-    flags = (
-        ["isBranch", "isTerminator", *["hasDelaySlot"] * branch.has_delay_slot] if branch else []
-    )
-    return [f"let {flag} = true;" for flag in flags]
+    def _encoded(
+        self, registers: list[_Operand], others: list[Need], width: int, taken: list[Region]
+    ) -> Encoding | None:
+        needs = [self._encodings.register(width, r.bits, r.name == _RESULT) for r in registers]
+        return self._encodings.find(width, needs + others, taken)
 
 
 def _list(operator: str, operands: list[_Operand]) -> str:

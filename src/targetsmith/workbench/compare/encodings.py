@@ -14,8 +14,8 @@ from targetsmith.target.model import NONE, Field
 from targetsmith.target.target import Target
 from targetsmith.workbench.opcode_space import Claim, Region, Space, bits_of, opcode_spaces, seen_as
 
-MOST_PARTS: Final = 64
-"""Of the major opcodes in one free region, so many are considered."""
+MOST_OPCODE_BITS: Final = 10
+"""The major opcode is the bits that all instructions of a length fix, or so many of them."""
 
 Layout = tuple[Field, ...]
 
@@ -48,13 +48,14 @@ class Encodings:
         for instruction in self._real:
             major &= instruction.fixed_mask if instruction.width == space.whole.width else -1
 
-        regions = []
-        for region in space.free_regions():
-            parts = [region]
-            for bit in bits_of(major & ~region.mask):
-                halves = [each.narrowed(1 << bit, n << bit) for n in (0, 1) for each in parts]
-                parts = halves[:MOST_PARTS]
-            regions += parts
+        opcodes = [space]
+        for bit in bits_of(major & ~space.whole.mask)[:MOST_OPCODE_BITS]:
+            opcodes = [
+                each.within(each.whole.narrowed(1 << bit, half << bit))
+                for each in opcodes
+                for half in (0, 1)
+            ]
+        regions = [region for each in opcodes for region in each.free_regions()]
         return sorted(regions, key=lambda each: (-each.size, each.bits.bit_count(), each.bits))
 
     def register(self, width: int, bits: int, is_output: bool) -> Need:
@@ -86,16 +87,16 @@ class Encodings:
 
 def _fitted(region: Region, needs: Sequence[Need]) -> Encoding | None:
     whole = (1 << region.width) - 1
-    free, layouts = whole & ~region.mask, []
-    for need in needs:
+    free, layouts = whole & ~region.mask, {}
+    for index, need in sorted(enumerate(needs), key=lambda pair: pair[1].is_movable):
         layout = next((each for each in need.usual if not scatter(each, -1) & ~free), None)
         if layout is None and need.is_movable:
             layout = _anywhere(need.bits, free)
         if layout is None:
             return None
-        layouts.append(layout)
+        layouts[index] = layout
         free &= ~scatter(layout, -1)
-    return Encoding(region.narrowed(free, 0), layouts)
+    return Encoding(region.narrowed(free, 0), [layouts[index] for index in range(len(needs))])
 
 
 def _anywhere(bits: int, free: int) -> Layout | None:

@@ -95,7 +95,7 @@ def _change(ratio: float | None) -> str:
 
 def _figures(comparison: Comparison) -> str:
     baseline, *others = comparison.targets
-    relative = MEASURES[:3]
+    relative = [name for name in MEASURES if name not in ("spills", "reloads")]
     headings = [cell for name in MEASURES for cell in (name.replace("_", " "), "")]
     rows = [["program", "target", "result", *headings]]
     for run in comparison.runs:
@@ -141,7 +141,7 @@ def _candidate(number: int, candidate: Candidate) -> str:
     """As TableGen, so that all of it can be pasted."""
     site = candidate.sites[0]
     notes = [
-        f"{number}. {candidate.name} would run {candidate.executions:,} times, and save about"
+        f"{number}. {candidate.name} would run about {candidate.executions:,} times, and save"
         f" {candidate.share:.1%} of the cycles.",
         f"In {site.function} of {site.program}, at {site.address:#x}, it stands for:",
         *[f"  {line}" for line in site.code],
@@ -155,7 +155,5 @@ def _candidate(number: int, candidate: Candidate) -> str:
     if not candidate.definition:
         notes += ["No encoding is free for its operands. Its pattern is:", candidate.pattern]
     elif candidate.is_selected is None:
-        notes.append("Whether the compiler selects it was not tried.")
-    elif not candidate.is_selected:
-        notes.append("The compiler did not select it there.")
+        notes.append("It was not tried, so the compiler may not select it.")
     return "".join([f"// {_printable(note)}\n" for note in notes]) + candidate.definition

@@ -9,7 +9,6 @@ import gc
 import io
 import os
 import re
-import tempfile
 import threading
 from functools import cached_property
 from typing import TYPE_CHECKING, Final, NamedTuple, final
@@ -23,7 +22,7 @@ from targetsmith.sim.result import Fault
 from targetsmith.sim.simulator import simulate
 from targetsmith.support import cache
 from targetsmith.support.errors import InputError, Place, diagnostic
-from targetsmith.support.files import read_bytes, write_bytes
+from targetsmith.support.files import read_bytes
 from targetsmith.support.source import encode
 from targetsmith.target.model_cache import cached_target
 from targetsmith.target.registry import make_request
@@ -66,22 +65,19 @@ class Job(NamedTuple):
     ignore: tuple[str, ...]
     addition: str = ""
     """TableGen that follows the target's description."""
-    sought: str = ""
-    """If given, the program is not run, and only searched for this instruction."""
 
 
 def perform(job: Job) -> tuple[bytes, bool]:
     """The frozen outcome, and whether it was known already."""
     try:
-        with tempfile.TemporaryDirectory(prefix="targetsmith-") as scratch:
-            work = _Work(job, scratch)
-            with _one_compiler:
-                key = work.key()
-            known = cache.load(_KIND, key)
-            if known is None:
-                cache.store(_KIND, key, frozen := freeze(work.outcome()))
-                return frozen, False
+        work = _Work(job)
+        with _one_compiler:
+            key = work.key()
+        known = cache.load(_KIND, key)
+        if known is not None:
             return known, True
+        cache.store(_KIND, key, frozen := freeze(work.outcome()))
+        return frozen, False
     except InputError as error:
         return freeze(failure(str(error))), False
     finally:
@@ -135,9 +131,8 @@ class _Output(io.BytesIO):
 
 @final
 class _Work:
-    def __init__(self, job: Job, scratch: str) -> None:
+    def __init__(self, job: Job) -> None:
         self._job = job
-        self._scratch = scratch
         self._files = [_from(job.folder, os.fspath(each)) for each in job.program.files]
         if not self._files:
             raise InputError("this folder has no source files", Place(job.program.name))
@@ -162,11 +157,12 @@ class _Work:
     def _target(self) -> Target:
         if not self._job.addition:
             return self._base
-        request, path = self._base.request, os.path.join(self._scratch, "candidate.td")
-        quoted = re.sub(r'["\\]', r"\\\g<0>", os.path.abspath(request.path))
-        write_bytes(path, encode(f'include "{quoted}"\n{self._job.addition}'))
-        folders = (*request.include_dirs, os.path.dirname(os.path.abspath(request.path)))
-        target = cached_target(request._replace(path=path, include_dirs=folders))
+        request = self._base.request
+        included = os.path.abspath(request.path)
+        quoted = re.sub(r'["\\]', r"\\\g<0>", included)
+        folders = (*request.include_dirs, os.path.dirname(included))
+        with cache.as_file(encode(f'include "{quoted}"\n{self._job.addition}'), ".td") as path:
+            target = cached_target(request._replace(path=path, include_dirs=folders))
         for note in target.selection.skipped[len(self._base.selection.skipped) :]:
             raise InputError(note.message, note.place)
         return target
@@ -177,8 +173,8 @@ class _Work:
 
     def key(self) -> str:
         job, program = self._job, self._job.program
-        options = (self._given, list(program.arguments), job.max_steps, job.ignore, job.sought)
-        names = [os.path.basename(path) for path in self._files]
+        options = (self._given, list(program.arguments), job.max_steps, job.ignore)
+        names = [os.fspath(path) for path in program.files]
         tools = [cache.code_key(*_OUR_CODE), clang.identity(), self._base.key, job.addition]
         return cache.key(*tools, repr((options, names)), program.stdin, *self._contents())
 
@@ -204,13 +200,6 @@ class _Work:
             name, linked = self._linked
         target = self._target
         code = Code(linked, target)
-        if job.sought:
-            users = [
-                function.name
-                for function in code.functions
-                if any(each.instruction.name == job.sought for each in code.body(function).values())
-            ]
-            return Outcome(Run("", ""), users=tuple(users))
         stdin, stdout, stderr = io.BytesIO(job.program.stdin), _Output(), _Output()
         result = simulate(
             load_program(linked),

@@ -1,11 +1,14 @@
 """What a job hands back, and its form as bytes, for the cache and for the way between processes."""
 
 import marshal
-from typing import Any, NamedTuple
+from itertools import zip_longest
+from typing import Any, Final, NamedTuple
 
 from targetsmith.workbench.compare.chains import Chains, Occurrence
 from targetsmith.workbench.compare.results import FAILED, FunctionProfile, Line, Run
 from targetsmith.workbench.compare.trees import Tree
+
+SHOWN_CHARACTERS: Final = 80
 
 
 class Outcome(NamedTuple):
@@ -16,12 +19,35 @@ class Outcome(NamedTuple):
     offered: tuple[str, ...] = ()
     """The target's real instructions."""
     chains: Chains = {}  # noqa: RUF012
-    users: tuple[str, ...] = ()
-    """The functions that have the instruction which was sought."""
 
 
 def failure(problem: str) -> Outcome:
     return Outcome(Run("", "", FAILED, problem))
+
+
+def difference(outcome: Outcome, reference: Outcome) -> str:
+    """In words, or empty if the program did the same."""
+    run, other = outcome.run, reference.run
+    there = f"on {other.target}"
+    if outcome.output_digest != reference.output_digest:
+        lines = zip_longest(run.output.splitlines(True), other.output.splitlines(True))
+        for number, (ours, theirs) in enumerate(lines, 1):
+            if ours != theirs:
+                pairs = enumerate(zip_longest(ours or "", theirs or ""))
+                start = next(index for index, (one, another) in pairs if one != another)
+                shown = [_excerpt(line, start) for line in (ours, theirs)]
+                return f"line {number} of its output is {shown[0]}, but {shown[1]} {there}"
+        return f"its output is not the same as {there}"
+    if run.exit_status != other.exit_status:
+        return f"it exits with {run.exit_status}, but with {other.exit_status} {there}"
+    if outcome.error_digest != reference.error_digest:
+        return f"its standard error is not the same as {there}"
+    return ""
+
+
+def _excerpt(line: str | None, place: int) -> str:
+    start = max(0, place - SHOWN_CHARACTERS // 2)
+    return "missing" if line is None else repr(line[start : start + SHOWN_CHARACTERS])
 
 
 def freeze(outcome: Outcome) -> bytes:

@@ -87,15 +87,15 @@ class Candidate(NamedTuple):
     """TableGen to add to the target's description. Empty if no encoding is free."""
     executions: int
     saved_cycles: int
-    """An estimate, over all programs."""
+    """Over all programs, like `executions`; an estimate for those that it was not tried on."""
     share: float
     """The mean over the programs of the part of their cycles that this is."""
     is_selected: bool | None
-    """Whether the compiler used the definition, when that was tried."""
+    """Whether the compiler used the definition, if that could be tried."""
     sites: tuple[Site, ...]
     """The hottest few."""
     gains: tuple[Gain, ...] = ()
-    """Only if they were asked for."""
+    """First that of the program in which it is hottest."""
 
 
 class Comparison(NamedTuple):

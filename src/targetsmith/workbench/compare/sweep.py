@@ -5,31 +5,26 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
-from itertools import zip_longest
 from typing import Final, NamedTuple
 
 from targetsmith.driver.settings import DEFAULT_SETTINGS, Settings
 from targetsmith.support.cores import core_count
 from targetsmith.support.errors import InputError
 from targetsmith.target.target import Target
-from targetsmith.workbench.compare.candidates import Stage, find_candidates
+from targetsmith.workbench.compare.candidates import find_candidates
 from targetsmith.workbench.compare.jobs import Job
-from targetsmith.workbench.compare.outcomes import Outcome
+from targetsmith.workbench.compare.outcomes import Outcome, difference
 from targetsmith.workbench.compare.plan import FilePath, Program, Setup, programs_of, setups_of
 from targetsmith.workbench.compare.results import (
     DIFFERS,
     FAILED,
     OK,
-    Candidate,
     Comparison,
-    Gain,
-    Run,
 )
 from targetsmith.workbench.compare.workers import hire
 
 DEFAULT_CANDIDATES: Final = 5
 DEFAULT_MAX_STEPS: Final = 10**10
-SHOWN_CHARACTERS: Final = 80
 
 
 class Progress(NamedTuple):
@@ -47,8 +42,8 @@ class Progress(NamedTuple):
 
 
 def compare(
-    targets: Iterable[FilePath | Target | Setup] | FilePath | Target,
-    programs: Iterable[FilePath | Program] | FilePath,
+    targets: Iterable[FilePath | Target | Setup] | FilePath | Target | Setup,
+    programs: Iterable[FilePath | Program] | FilePath | Program,
     settings: Settings = DEFAULT_SETTINGS,
     *,
     arguments: Sequence[str] = (),
@@ -63,10 +58,11 @@ def compare(
     progress: Callable[[Progress], object] | None = None,
 ) -> Comparison:
     """What `targetsmith compare` finds. A pair that fails raises nothing, and its run says why."""
-    is_one = isinstance(targets, str | os.PathLike | Target | Setup)
-    setups = setups_of([targets] if is_one else targets, settings)  # type: ignore[list-item,arg-type]
-    is_one = isinstance(programs, str | os.PathLike | Program)
-    rows = programs_of([programs] if is_one else programs, arguments, stdin)  # type: ignore[list-item,arg-type]
+    if isinstance(targets, str | os.PathLike | Target | Setup):
+        targets = [targets]
+    if isinstance(programs, str | os.PathLike | Program):
+        programs = [programs]
+    setups, rows = setups_of(targets, settings), programs_of(programs, arguments, stdin)
     patterns = _checked([ignore] if isinstance(ignore, str) else ignore)
     pairs = [Job(s, p, os.getcwd(), max_steps, patterns) for p in rows for s in setups]
     most = len(pairs) * max(candidates, 1)
@@ -86,15 +82,14 @@ def compare(
 
         outcomes = _judged(stage("running", pairs), len(setups))
         right = [pair for pair in zip(pairs, outcomes, strict=True) if pair[1].run.status == OK]
-        columns = {
-            setup.name: {pair[0].program.name: pair for pair in right if pair[0].setup is setup}
-            for setup in setups
-        }
-        found = find_candidates([*columns.values()], candidates, stage) if candidates else []
-        if measure:
-            found = _measured(found, columns, stage)
+        columns = [
+            {pair[0].program.name: pair for pair in right if pair[0].setup is setup}
+            for setup in (setups if candidates else [])
+        ]
+        found = find_candidates(columns, candidates, measure, stage)
     runs = tuple([each.run for each in outcomes])
-    return Comparison(tuple(columns), tuple([each.name for each in rows]), runs, tuple(found))
+    names = tuple([each.name for each in setups]), tuple([each.name for each in rows])
+    return Comparison(*names, runs, tuple(found))
 
 
 def _checked(patterns: Sequence[str]) -> tuple[str, ...]:
@@ -114,7 +109,7 @@ def _judged(outcomes: list[Outcome], width: int) -> list[Outcome]:
         run, start = outcome.run, index - index % width
         if run.status != FAILED:
             first = next(each for each in outcomes[start : index + 1] if each.run.status != FAILED)
-            problem = _difference(outcome, first)
+            problem = difference(outcome, first)
             run = run._replace(status=DIFFERS if problem else OK, problem=problem)
             run = run._replace(new_instructions=_new_instructions(outcome, baseline))
         judged.append(outcome._replace(run=run))
@@ -128,46 +123,3 @@ def _new_instructions(outcome: Outcome, baseline: set[str]) -> dict[str, int]:
         return {}
     counts = outcome.run.counts
     return {name: counts.get(name, 0) for name in sorted(new, key=lambda n: -counts.get(n, 0))}
-
-
-def _difference(outcome: Outcome, reference: Outcome) -> str:
-    run, other = outcome.run, reference.run
-    there = f"on {other.target}"
-    if outcome.output_digest != reference.output_digest:
-        lines = zip_longest(run.output.splitlines(True), other.output.splitlines(True))
-        for number, (ours, theirs) in enumerate(lines, 1):
-            if ours != theirs:
-                pairs = enumerate(zip_longest(ours or "", theirs or ""))
-                start = next(index for index, (one, another) in pairs if one != another)
-                shown = [_excerpt(line, start) for line in (ours, theirs)]
-                return f"line {number} of its output is {shown[0]}, but {shown[1]} {there}"
-        return f"its output is not the same as {there}"
-    if run.exit_status != other.exit_status:
-        return f"it exits with {run.exit_status}, but with {other.exit_status} {there}"
-    if outcome.error_digest != reference.error_digest:
-        return f"its standard error is not the same as {there}"
-    return ""
-
-
-def _excerpt(line: str | None, place: int) -> str:
-    start = max(0, place - SHOWN_CHARACTERS // 2)
-    return "missing" if line is None else repr(line[start : start + SHOWN_CHARACTERS])
-
-
-def _measured(
-    candidates: list[Candidate], columns: dict[str, dict[str, tuple[Job, Outcome]]], stage: Stage
-) -> list[Candidate]:
-    plan = [(c, *pair) for c in candidates if c.is_selected for pair in columns[c.target].values()]
-    outcomes = stage("measuring", [job._replace(addition=c.definition) for c, job, _ in plan])
-    gains: dict[Candidate, list[Gain]] = {each: [] for each in candidates}
-    for (candidate, _, before), after in zip(plan, outcomes, strict=True):
-        problem = after.run.problem or _difference(after, before)
-        gains[candidate].append(_gain(candidate.name, before.run, after.run, problem))
-    return [each._replace(gains=tuple(gains[each])) for each in candidates]
-
-
-def _gain(name: str, before: Run, after: Run, problem: str) -> Gain:
-    if problem:
-        return Gain(before.program, 0, 0, 0, 0, problem)
-    uses, saved = after.counts.get(name, 0), before.cycles - after.cycles
-    return Gain(before.program, uses, after.instructions, after.cycles, saved)
