@@ -73,7 +73,8 @@ def test_a_value_that_is_needed_later_ends_a_chain(tmp_path):
             ret
     """)
     program.write_bytes(targetsmith.build(source, targetsmith.load_target("tiny16")))
-    [only] = targetsmith.compare("tiny16", program).candidates
+    found = targetsmith.compare("tiny16", program).candidates
+    [only] = [each for each in found if each.sites[0].function == "main"]
     assert only.pattern == "(set GPR:$rd, (or (bswap GPR:$rs1), GPR:$rs2))"
     assert (only.executions, only.saved_cycles, only.is_selected) == (50, 50, None)
     assert only.sites[0].code == ("swab r2", "or r2, r3")

@@ -29,14 +29,15 @@ FILES = {
     "wrong.td": BASE + 'def MUL : Binary<24, "mul", mul>, Semantics<[(set $a, (add $a, $b))]>;\n',
     "broken.td": BASE + "def X : Nothing;\n",
     "include/factor.h": "#define FACTOR 3\n",
-    "product.c": """#include <stdio.h>
+    "product.c": """#include <unistd.h>
 #include "factor.h"
 volatile int factor = FACTOR;
 __attribute__((noinline)) int product(int a, int b) { return a * b; }
 int main(void) {
   int sum = 0;
   for (int i = 0; i < 5; i++) sum += product(i, factor);
-  puts("sum"), putchar('A' + sum), putchar('\\n');
+  char text[] = {'s', 'u', 'm', '\\n', 'A' + sum, '\\n'};
+  write(1, text, sizeof text);
 }
 """,
     "status.c": "volatile int a = 3, b = 4;\nint main(void) { return a * b; }\n",
