@@ -10,8 +10,9 @@ from collections.abc import Callable
 from targetsmith.codegen.backend import backend_for
 from targetsmith.codegen.errors import Incomplete
 from targetsmith.codegen.frame.sequences import Sequences
-from targetsmith.codegen.legalize.helpers import HIGHEST_RANK, rank
+from targetsmith.codegen.legalize.helpers import rank
 from targetsmith.codegen.legalize.legalizer import impossible
+from targetsmith.codegen.legalize.rewrites.runtime_calls import call_integer_helper
 from targetsmith.codegen.select.rules import IMPOSSIBLE, Rules
 from targetsmith.support.errors import InputError, Note
 from targetsmith.target import operations as op
@@ -30,9 +31,8 @@ def check_operations(subject: Subject, target: Target, table: list[Operation]) -
     causes: dict[str, tuple[Exception, list[str]]] = {}
     for operation in table:
         plan = operation.plan
-        ceiling = rank(operation.helpers[0]) if len(operation.helpers) == 1 else HIGHEST_RANK
-        if ceiling < HIGHEST_RANK:
-            plan = planner_for(target, ceiling).plan(plan.example)
+        if plan.best is not None and plan.best.rewrite is call_integer_helper:
+            plan = planner_for(target, rank(operation.helpers[0])).plan(plan.example)
         if operation.kind == UNDERIVABLE or plan.cost >= IMPOSSIBLE:
             cause = impossible(rules, plan)
             causes.setdefault(str(cause), (cause, []))[1].append(operation.name)
