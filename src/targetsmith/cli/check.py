@@ -3,6 +3,7 @@
 import json
 import sys
 from collections import Counter
+from itertools import groupby
 from typing import Final
 
 from targetsmith.cli.common import TARGET_OPTIONS
@@ -11,6 +12,7 @@ from targetsmith.workbench.check import Verdict, check
 from targetsmith.workbench.operations import KINDS
 from targetsmith.workbench.prove.results import OUTCOMES
 
+MOST_AT_ONE_PLACE: Final = 5
 COMMAND: Final = Command(
     "check",
     "[OPTION...] [FILE.td]",
@@ -50,12 +52,22 @@ def main(arguments: list[str]) -> int:
     if parsed.has("--json"):
         print(json.dumps(verdict.as_json(), indent=2))
     else:
-        for finding in verdict.findings:
-            print(finding, file=sys.stderr)
+        _print_findings(verdict)
         if parsed.has("--operations"):
             _print_operations(verdict)
         _print_summary(verdict)
     return 1 if verdict.errors or (verdict.findings and parsed.has("-Werror")) else 0
+
+
+def _print_findings(verdict: Verdict) -> None:
+    """One line of a loop or a multiclass can make the same mistake in many records."""
+    for (rule, place), group in groupby(verdict.findings, lambda each: (each.rule, each.place)):
+        findings = list(group)
+        for finding in findings[:MOST_AT_ONE_PLACE]:
+            print(finding, file=sys.stderr)
+        if len(findings) > MOST_AT_ONE_PLACE:
+            more = len(findings) - MOST_AT_ONE_PLACE
+            print(f"{place}: note: and {more} more of [{rule}]; --json lists all", file=sys.stderr)
 
 
 def _print_operations(verdict: Verdict) -> None:

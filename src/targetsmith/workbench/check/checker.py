@@ -10,8 +10,9 @@ from importlib.util import find_spec
 from typing import Final, NamedTuple
 
 from targetsmith.codegen.backend import backend_for
-from targetsmith.codegen.errors import Incomplete
+from targetsmith.codegen.errors import Incomplete, Unsupported
 from targetsmith.support.errors import InputError, Note, Place
+from targetsmith.support.garbage import no_collection
 from targetsmith.tablegen import Records
 from targetsmith.target.description import Description, Forgiven
 from targetsmith.target.model import NONE
@@ -38,6 +39,7 @@ from targetsmith.workbench.operations import Operation, operation_table
 from targetsmith.workbench.prove.results import Proof
 
 _ABOUT_SELECTION: Final = ("pattern-skipped", "pattern-never-wins")
+_Prover = Callable[[list[tuple[Description, Target]]], list[Proof]]
 
 
 class _Outcome(NamedTuple):
@@ -49,7 +51,7 @@ class _Outcome(NamedTuple):
     operations: list[Operation]
     omitted: list[str]
     target: Target | None
-    """Only if it can be compiled for."""
+    """Only if its patterns, semantics and syntax could all be read."""
 
 
 def check(
@@ -72,6 +74,11 @@ def check(
         request = target.request
     else:
         request = make_request(target, "", march, cpu, features, abi, include_dirs, defines)
+    with no_collection():
+        return _verdict(request, prover)
+
+
+def _verdict(request: Request, prover: _Prover | None) -> Verdict:
     try:
         records = loader.read_records(request)
     except InputError as error:
@@ -93,7 +100,7 @@ def check(
     descriptions = [each.description for each in outcomes if each.description]
     waivers = list({w.place: w for each in descriptions for w in each.active("Waiver")}.values())
     standing, waived = apply_waivers(
-        findings, waivers, needs_reading="ABI" in records.classes, has_proofs=prove
+        findings, waivers, needs_reading="ABI" in records.classes, has_proofs=prover is not None
     )
     order = {path: index for index, path in enumerate(records.files)}
     standing.sort(key=lambda each: (order.get(each.place.path, -1), each.place[1:3]))
@@ -107,7 +114,7 @@ def check(
     )
 
 
-def _prover() -> Callable[[list[tuple[Description, Target]]], list[Proof]]:
+def _prover() -> _Prover:
     if find_spec("z3") is None:
         note = Note("install it with: pip install 'targetsmith[prove]'")
         raise InputError("proofs need the package z3-solver", None, [note])
@@ -213,6 +220,8 @@ class _Run:
         for name, failure in failed.items():
             if name in needed and (is_whole or name == "abi"):
                 subject.add("reading", InputError(*failure))
+        if is_whole and not failed.keys() & {"selection", "semantics", "assembly"}:
+            self.target = target
         self.check_machine_code(target, "assembly" not in failed)
         if "selection" not in failed:
             self.check_selection(
@@ -252,7 +261,6 @@ class _Run:
         )
         try:
             rules = backend_for(target).rules
-            self.target = target
             check_patterns(subject, rules)
             if not any(each.rule == "immediate-range" for each in subject.findings):
                 check_constants(subject, rules)
@@ -262,8 +270,10 @@ class _Run:
             self.operations = operation_table(target)
             completeness.check_operations(subject, target, self.operations)
             completeness.check_classes(subject, rules)
-        except Incomplete as error:
-            subject.add("cannot-compile", error.located(target))
+        except Incomplete as lack:
+            subject.add("cannot-compile", lack.located(target))
+        except Unsupported as refusal:
+            subject.add("cannot-compile", InputError(str(refusal)))
         except InputError as error:
             subject.add("cannot-compile", error)
         else:

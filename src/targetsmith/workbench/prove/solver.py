@@ -12,6 +12,7 @@ from typing import Final, NamedTuple
 import z3
 
 from targetsmith.support import cache
+from targetsmith.support.errors import InputError
 from targetsmith.workbench.prove.bits import Term, Undecidable, unknown_function
 from targetsmith.workbench.prove.results import PROVED, REFUTED, UNDECIDED
 
@@ -65,6 +66,8 @@ def decide(state: Callable[[dict[int, int]], Claim], most_steps: int = MOST_STEP
         decision = decision or _by_cases(state, claim) or _attempt(claim, most_steps)
     except Undecidable as error:
         return UNDECIDED, (str(error),)
+    except InputError as lack:  # of a section that the claim needs
+        return UNDECIDED, (lack.message,)
     if decision == (PROVED, ()):
         cache.store(_KIND, name, b"")
     return decision or (UNDECIDED, ("the solver gave up",))
