@@ -163,11 +163,9 @@ class Run:
 
     def _relocation(self, instruction: Instruction, index: int, symbol: Symbol, pc: Term) -> Term:
         assembly = self.target.assembly
-        number = (
-            assembly.operand_relocations.get((instruction.number, index, *symbol.transforms[:1]))
-            if symbol.transforms
-            else None
-        )
+        if not symbol.transforms:
+            return symbol.address
+        number = assembly.operand_relocations.get((instruction.number, index, symbol.transforms[0]))
         if number is None:
             return symbol.address
         relocation = assembly.relocations[number]
