@@ -111,6 +111,7 @@ def test_refusals_name_the_flag(shell, flags, message):
 def test_flags_of_firmware_makefiles_and_response_files(shell):
     flags = """-mcmodel=medany -msmall-data-limit=8 -mstrict-align -msave-restore -mtune=size -flto
         -fno-tree-loop-distribute-patterns -fno-common -Wlogical-op -Werror -pipe -gdwarf-4 -Og
+        -Wl,-melf32lriscv,--nmagic,-z,max-page-size=4096,--no-warn-rwx-segments,--cref
         --specs=nano.specs -Wp,-MMD,a.dep -Wp,-DONE=1 '-DTEXT="a b"' @more"""
     Path("flags").write_bytes(b"\xef\xbb\xbf" + flags.replace("\n", "\r\n").encode())
     source = "int two(void); int main() { return ONE + sizeof TEXT + two(); }"

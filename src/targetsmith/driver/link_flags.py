@@ -21,7 +21,8 @@ _SWITCHES: Final = {
 _WITHOUT_EFFECT: Final = re.compile(
     r"[()]|(start|end)-group|B?static|Bdynamic|dn|dy|no-pie|(no-)?(as-needed|undefined|fatal-warnings)"
     r"|(no-)?warn-[a-z-]+|nostdlib|E|export-dynamic|build-id=none|O\d|sort-common|v"
-    r"|no-dynamic-linker|(no-)?check-sections|cref|[nN]|[no]magic|[Xx]|discard-(all|locals)|m"
+    r"|no-dynamic-linker|(no-)?check-sections|cref|[nN]|[no]magic|[Xx]|discard-(all|locals)"
+    r"|m(elf\w+)?|z(max|common)-page-size=\w+|z(no)?separate-code"
     r"|z(noexecstack|relro|norelro|now|lazy|defs|text)"
 )
 """What asks for the way in which we link anyway, or concerns only paging, dynamic linking, warnings
