@@ -91,6 +91,15 @@ def test_measuring_tries_every_program(tmp_path):
     assert found.candidates[0].share == pytest.approx(hot.saved_cycles / found.runs[1].cycles / 2)
 
 
+def test_a_missing_multiplier_is_suggested(tmp_path):
+    program = tmp_path / "square.c"
+    program.write_text("""volatile unsigned x = 12345;
+        int main(void) { for (int i = 0; i < 20; i++) x = x * x + 1; return x & 63; }""")
+    [first] = targetsmith.compare("tiny16", program, candidates=1).candidates
+    assert first.pattern == "(set GPR:$rd, (mul GPR:$rs1, GPR:$rs2))"
+    assert first.is_selected and first.share > 0.5 and first.sites[0].function == "__mulhi3"
+
+
 def test_the_tutorial(tmp_path):
     outputs = "".join(
         text for _, text in follow(ROOT / "docs/tutorial-find-instruction.md", tmp_path)

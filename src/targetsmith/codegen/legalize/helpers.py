@@ -21,12 +21,14 @@ INTEGER_STEMS: Final = {
     op.SHL: "ashl", op.SRL: "lshr", op.SRA: "ashr", op.MUL: "mul",
     op.UDIV: "udiv", op.UREM: "umod", op.SDIV: "div", op.SREM: "mod",
 }  # fmt: skip
-_RANKS: Final = {
-    f"__{stem}{MODES[bits]}3": bits * len(INTEGER_STEMS) + kind
+INTEGER_HELPERS: Final = {
+    f"__{stem}{MODES[bits]}3": (code, bits)
     for bits in MODES
     if bits > 0
-    for kind, stem in enumerate(INTEGER_STEMS.values())
+    for code, stem in INTEGER_STEMS.items()
 }
+"""By name and in the order of their ranks, each one's operation and type."""
+_RANKS: Final = {name: number for number, name in enumerate(INTEGER_HELPERS)}
 HIGHEST_RANK: Final = 1 << 20
 
 

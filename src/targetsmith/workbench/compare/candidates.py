@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Final, final
 
+from targetsmith.workbench.compare.chains import MOST_INSTRUCTIONS
 from targetsmith.workbench.compare.definitions import Definer, Definition
 from targetsmith.workbench.compare.jobs import Job, target_of
 from targetsmith.workbench.compare.outcomes import Outcome, difference
@@ -154,6 +155,7 @@ class _Search:
             if each.lines[0].address <= addresses[0] <= each.lines[-1].address and each.code_size
         )
         code = tuple([line.text for line in function.lines if line.address in addresses])
+        code = code if len(code) <= MOST_INSTRUCTIONS else ("the whole function",)
         return Site(use.program, function.name, addresses[0], use.occurrence.executions, code)
 
 

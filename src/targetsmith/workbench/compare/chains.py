@@ -4,16 +4,20 @@ Each block that ran becomes a graph of values, in which copies are transparent. 
 instruction as a root, a chain grows by taking in any operand that nothing outside it uses, so all
 of its instructions would go. A chain is arithmetic alone, or arithmetic that leads to the address
 of an access or to the condition of a branch. The new instruction is taken to be as slow as the
-slowest of them.
+slowest of them. A helper of the runtime, such as for a product, also counts as a chain: that of the
+one operation which it stands for.
 """
 
 from collections.abc import Iterator, Mapping
 from typing import Final, NamedTuple, final
 
+from targetsmith.codegen.legalize.helpers import INTEGER_HELPERS
 from targetsmith.sim.result import Work
 from targetsmith.support.errors import InputError
 from targetsmith.target import operations as op
+from targetsmith.target.model import NONE
 from targetsmith.target.target import Target
+from targetsmith.target.types import VOID
 from targetsmith.workbench.compare.blocks import Block, BlockFinder, Operation
 from targetsmith.workbench.compare.code import Code
 from targetsmith.workbench.compare.trees import ACCESSES, Lifter, Tree, canonical
@@ -65,7 +69,13 @@ def find_chains(code: Code, target: Target, work: Mapping[int, Work]) -> Chains:
     least = sum([each.instructions for each in work.values()]) // COLD
     chains: Chains = {}
     for function in code.functions:
-        if any(address in work for address in range(function.start, function.end)):
+        busy = tuple([at for at in range(function.start, function.end) if at in work])
+        if busy:
+            operation, type = INTEGER_HELPERS.get(function.name, (NONE, VOID))
+            if any(type in each.types and each.allocatable for each in target.classes):
+                tree = Tree(operation, type, 0, (Tree(op.VALUE, type, 0), Tree(op.VALUE, type, 1)))
+                calls, cycles = work[busy[0]].instructions, sum([work[at].cycles for at in busy])
+                chains.setdefault(tree, []).append(Occurrence(busy, calls, 1, cycles))
             for block in finder.blocks(code.body(function)):
                 runs = [work.get(each.address, (0, 0))[0] for each in block.code]
                 if sum(runs) > least:

@@ -229,6 +229,10 @@ class _Work:
             counts=result.counts,
             functions=functions,
         )
-        offered = [i.name for i in target.instructions if not (i.unavailable or i.is_pseudo)]
+        offered = [
+            (i.name, i.fixed_bits)
+            for i in target.instructions
+            if not (i.unavailable or i.is_pseudo)
+        ]
         chains = {} if job.addition else find_chains(code, target, result.profile)
         return Outcome(run, cache.key(output), cache.key(errors), tuple(offered), chains)

@@ -16,8 +16,8 @@ class Outcome(NamedTuple):
     """Not yet named, nor held against the others."""
     output_digest: str = ""
     error_digest: str = ""
-    offered: tuple[str, ...] = ()
-    """The target's real instructions."""
+    offered: tuple[tuple[str, int], ...] = ()
+    """The target's real instructions, with their fixed bits."""
     chains: Chains = {}  # noqa: RUF012
 
 

@@ -103,7 +103,7 @@ def _checked(patterns: Sequence[str]) -> tuple[str, ...]:
 
 def _judged(outcomes: list[Outcome], width: int) -> list[Outcome]:
     """Each is held against the first of its row that did not fail."""
-    baseline = {name for each in outcomes[::width] for name in each.offered}
+    baseline = dict(pair for each in outcomes[::width] for pair in each.offered)
     judged = []
     for index, outcome in enumerate(outcomes):
         run, start = outcome.run, index - index % width
@@ -116,10 +116,11 @@ def _judged(outcomes: list[Outcome], width: int) -> list[Outcome]:
     return judged
 
 
-def _new_instructions(outcome: Outcome, baseline: set[str]) -> dict[str, int]:
-    """Targets are related if most of the smaller one's instructions are in the other."""
-    new = [name for name in outcome.offered if name not in baseline]
-    if 2 * (len(outcome.offered) - len(new)) <= min(len(baseline), len(outcome.offered)):
+def _new_instructions(outcome: Outcome, baseline: dict[str, int]) -> dict[str, int]:
+    """Targets are related if most of the smaller one's instructions are encoded alike in both."""
+    shared = baseline.items() & outcome.offered
+    if 2 * len(shared) <= min(len(baseline), len(outcome.offered)):
         return {}
+    new = [name for name, _ in outcome.offered if name not in baseline]
     counts = outcome.run.counts
     return {name: counts.get(name, 0) for name in sorted(new, key=lambda n: -counts.get(n, 0))}
