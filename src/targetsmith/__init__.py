@@ -1,6 +1,6 @@
 """Targetsmith: describe a CPU in TableGen, and C runs on it.
 
-docs/commands.md describes these calls. Each is imported on first use, so that a command pays only
+docs/python.md describes these calls. Each is imported on first use, so that a command pays only
 for what it needs.
 """
 
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from targetsmith.driver.modules import compile_ir
     from targetsmith.driver.settings import Image, Settings
     from targetsmith.driver.templates import new_description
+    from targetsmith.sim.result import Result
+    from targetsmith.sim.simulator import Simulator
     from targetsmith.support.errors import InputError
     from targetsmith.target.plugins import TargetEntry, registered_targets
     from targetsmith.target.registry import load_target
@@ -30,8 +32,10 @@ __all__ = [
     "Image",
     "InputError",
     "Program",
+    "Result",
     "Settings",
     "Setup",
+    "Simulator",
     "Target",
     "TargetEntry",
     "build",
@@ -55,8 +59,10 @@ _MODULES = {
     "Image": "driver.settings",
     "InputError": "support.errors",
     "Program": "workbench.compare",
+    "Result": "sim.result",
     "Settings": "driver.settings",
     "Setup": "workbench.compare",
+    "Simulator": "sim.simulator",
     "Target": "target.target",
     "TargetEntry": "target.plugins",
     "build": "driver.commands",

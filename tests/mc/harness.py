@@ -8,7 +8,7 @@ from pathlib import Path
 import oracles
 from elftools.elf.elffile import ELFFile
 
-from targetsmith.mc.assembler import assemble
+from targetsmith.mc.assembler.driver import assemble
 from targetsmith.mc.decoder import Decoder
 from targetsmith.mc.encoder import Encoder
 from targetsmith.mc.fields import takes

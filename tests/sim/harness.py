@@ -7,7 +7,7 @@ from pathlib import Path
 
 from oracles import ZIG, call
 
-from targetsmith.mc.assembler import assemble
+from targetsmith.mc.assembler.driver import assemble
 from targetsmith.mc.elf_reader import read_elf
 from targetsmith.mc.linker import link
 from targetsmith.mc.object_streamer import ObjectStreamer

@@ -9,7 +9,7 @@ from tablegen.random_programs import program
 
 from targetsmith.cli.main import main
 from targetsmith.tablegen import FieldBit, Sets, load
-from targetsmith.tablegen.patterns import matches
+from targetsmith.tablegen.regex_search import matches
 
 LANGUAGE = str(Path(__file__).with_name("language.td"))
 

@@ -5,7 +5,7 @@ from typing import Final
 
 from targetsmith.cli.common import TARGET_OPTIONS, check_output, chosen_target
 from targetsmith.cli.options import Command, Option, Parsed
-from targetsmith.mc.assembler import AssemblerOptions, defined_symbols
+from targetsmith.mc.assembler.options import AssemblerOptions, defined_symbols
 from targetsmith.mc.commands import assemble_to_object, assemble_to_text, disassemble
 from targetsmith.mc.printer import PrintStyle
 from targetsmith.support.errors import InputError

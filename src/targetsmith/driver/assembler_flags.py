@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import Final
 
 from targetsmith.driver.settings import Settings
-from targetsmith.mc.assembler import AssemblerOptions, assemble, defined_symbols
+from targetsmith.mc.assembler.driver import assemble
+from targetsmith.mc.assembler.options import AssemblerOptions, defined_symbols
 from targetsmith.mc.streamer import Streamer
 from targetsmith.support.errors import InputError
 from targetsmith.support.source import Source

@@ -118,7 +118,7 @@ class Runtime:
         streamer = ObjectStreamer(self._target, f"<the runtime's {name}>")
         for patterns, text in self._target.linking.runtime_assembly:
             if any(fnmatchcase(name, pattern) for pattern in patterns):
-                from targetsmith.mc.assembler import assemble
+                from targetsmith.mc.assembler.driver import assemble
 
                 assemble(Source(f"<RuntimeAssembly for {name}>", text), self._target, streamer)
                 return _offering(streamer.finish_object(), name, name)

@@ -1,6 +1,6 @@
 """Machine code: print, parse, encode, decode, stream, write ELF and link.
 
-docs/assembly.md describes the calls below, and the layers beneath them. They are imported on first
+docs/python.md lists the names below, and docs/assembly.md the layers. They are imported on first
 use, as the compiler needs only the streamers.
 """
 
@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from targetsmith.mc.assembler import AssemblerOptions
+    from targetsmith.mc.assembler.options import AssemblerOptions
     from targetsmith.mc.commands import assemble_to_object, assemble_to_text, disassemble
     from targetsmith.mc.hooks import FunctionView, OperandView, SavedRegisterView
     from targetsmith.mc.listing.files import objdump

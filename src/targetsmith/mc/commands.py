@@ -3,7 +3,8 @@
 import re
 from typing import Final
 
-from targetsmith.mc.assembler import DEFAULT_OPTIONS, AssemblerOptions, assemble
+from targetsmith.mc.assembler.driver import assemble
+from targetsmith.mc.assembler.options import DEFAULT_OPTIONS, AssemblerOptions
 from targetsmith.mc.assembler.statements import Text, split_statements
 from targetsmith.mc.assembly_streamer import AssemblyStreamer
 from targetsmith.mc.decoder import Decoder

@@ -13,10 +13,10 @@ from targetsmith.support.errors import InputError
 from targetsmith.support.source import encode
 from targetsmith.tablegen.expressions import call_text, find_record, join
 from targetsmith.tablegen.limits import MAX_RANGE, MAX_SIZE
-from targetsmith.tablegen.patterns import matches
 from targetsmith.tablegen.printing import record_text
 from targetsmith.tablegen.record import Record
 from targetsmith.tablegen.records import record_order
+from targetsmith.tablegen.regex_search import matches
 from targetsmith.tablegen.types import INT, STRING, ListType, RecordType, Type
 from targetsmith.tablegen.values import (
     LOOKUP,

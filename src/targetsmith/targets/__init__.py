@@ -5,8 +5,6 @@ import os
 from targetsmith.support.cache import PACKAGE_FOLDER
 from targetsmith.target.plugins import TargetEntry
 
-__all__ = ["DEFAULT", "MIPS", "MIPSEL", "RISCV32", "RISCV64", "TINY16"]
-
 
 def _bundled(name: str, description: str) -> TargetEntry:
     path = os.path.join(PACKAGE_FOLDER, "include", "targetsmith", f"{name}.td")

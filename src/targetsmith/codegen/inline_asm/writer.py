@@ -20,7 +20,7 @@ from targetsmith.support.warnings import warn
 from targetsmith.target.target import Target
 
 if TYPE_CHECKING:
-    from targetsmith.mc.assembler import InlineAssembler
+    from targetsmith.mc.assembler.inline import InlineAssembler
 
 PATH: Final = "<inline asm>"
 
@@ -38,7 +38,7 @@ class AssemblyWriter:
 
     def _ready(self) -> "InlineAssembler":
         if self._assembler is None:
-            from targetsmith.mc.assembler import InlineAssembler
+            from targetsmith.mc.assembler.inline import InlineAssembler
             from targetsmith.mc.object_streamer import ObjectStreamer
 
             if not isinstance(self._streamer, ObjectStreamer):

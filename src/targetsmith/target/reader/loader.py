@@ -6,10 +6,10 @@ from typing import NamedTuple
 from targetsmith import tablegen
 from targetsmith.support.errors import InputError, Note, Place
 from targetsmith.support.source import Source
-from targetsmith.target.assembly_reader import read_assembly
 from targetsmith.target.description import Description, Forgiven
 from targetsmith.target.reader import machine
 from targetsmith.target.reader.architecture import read_architecture
+from targetsmith.target.reader.assembly.section import read_assembly
 from targetsmith.target.reader.board import read_board
 from targetsmith.target.reader.constraints import read_constraints
 from targetsmith.target.reader.conventions import choose_abi, read_abi
@@ -19,11 +19,11 @@ from targetsmith.target.reader.instructions import read_instructions
 from targetsmith.target.reader.linking import read_linking
 from targetsmith.target.reader.patterns.importer import read_selection
 from targetsmith.target.reader.registers import read_registers
+from targetsmith.target.reader.semantics.section import read_semantics
 from targetsmith.target.reader.spaces import place_registers, read_spaces
 from targetsmith.target.reader.variants import configure
 from targetsmith.target.registers import RegisterBank
 from targetsmith.target.request import Request
-from targetsmith.target.semantics_reader import read_semantics
 from targetsmith.target.target import Core, Failure
 
 

@@ -1,1 +1,1 @@
-"""The parts of `assembly_reader`: forms, directives, encodings and relocations."""
+"""Read forms, directives, encodings and relocations. `section` puts them together."""

@@ -1,1 +1,1 @@
-"""The language of semantics, and the cells that hold registers. `semantics_reader` drives it."""
+"""The language of semantics, and the cells that hold registers. `section` drives it."""
