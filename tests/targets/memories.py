@@ -74,12 +74,32 @@ DESCRIPTIONS = {
         def : ResultGap<[LI, LHI, LEA, MOV, CALL, CALLr, SLT, SLTU], 3>;
         def : Gap<[BZ, BNZ, JMP, JMPr, CALL, RET], 1> { let Second = [LD, ST]; }
         def : Gap<[XOR], 1>;""",
+    "gaps_before_pseudos": lambda: """include "targetsmith/riscv32.td"
+        def : ResultGap<[LW, LBU, ADDI], 2>;""",
     "gaps_on_flags": lambda: """include "targetsmith/tiny16.td"
         def : ResultGap<[CMP, CMPi, CMPq, ADD, ADC, ADDq, LDq, LDS], 2>;""",
     "accumulator_with_gaps": lambda: ACC8.read_text() + """
         def NOP : Implied<0x03, (outs), (ins), "nop">;
         def : Nop<(NOP)>;
         def : ResultGap<[LDX, LDXi, LDAx], 1>;""",
+    # The stack pointer is a real register, and a call pushes.
+    "real_stack": lambda: edited(
+        ACC8,
+        ("defvar Stack = P31;", 'def Stack : Register<"sp">;'),
+        ("let ReturnAddress = Link;", ""),
+        ("let isAllocatable = false in", "if true then"),
+    ) + """
+        def Top : RegisterClass<"Acc8", [i16], 8, (add Stack)>;
+        def step : SignedImmediate<i16, 8>;
+        let Constraints = "$s = $old" in
+        def ADS : Short<0x70, (outs Top:$s), (ins Top:$old, step:$k), "ads $k",
+                        [(set $s, (add $old, $k))]>;
+        def LDS : Short<0x71, (outs Top:$s), (ins page:$k), "lds $k", [(set $s, (load $k))]>;
+        def STS : Short<0x72, (outs), (ins Top:$s, page:$k), "sts $k", [(store $s, $k)]>;
+        def LDAs : Short<0x73, (outs Acc:$a), (ins Top:$s, page:$k), "lda $k, sp",
+                         [(set $a, (load (add $s, $k)))]>;
+        def STAs : Short<0x74, (outs), (ins Acc:$a, Top:$s, page:$k), "sta $k, sp",
+                         [(store $a, (add $s, $k))]>;""",
     "pages": lambda: (ACCUMULATORS / "pages.td").read_text(),
     "words": lambda: (ACCUMULATORS / "words.td").read_text(),
     "wide_index": lambda: (ACCUMULATORS / "wide_index.td").read_text().replace(

@@ -120,6 +120,26 @@ def test_a_stack_overflow_is_reported(cpu, engine, tmp_path):
     assert fault.startswith("stack overflow: the stack has")
 
 
+def test_firmware_lies_above_the_registers_and_has_a_guarded_stack(tmp_path):
+    board = """def rom : MemoryRegion<0x8000, 0x1000> { let Writable = false; }
+               def ram : MemoryRegion<0, 0x1000>;"""
+    target = load(ACC8.read_text() + board, tmp_path)
+    text = """volatile char table[300] = {1, [299] = 2};
+    int f(volatile int n) { return n ? f(n - 1) + n : table[0] + table[299]; }
+    int main(void) { return f(%d); }"""
+    assert run(text % 3, target, tmp_path, "a.c") == (9, "")
+    assert run(text % 999, target, tmp_path, "a.c")[0].startswith("stack overflow")
+
+
+def test_a_handler_needs_its_working_registers_restored(tmp_path):
+    text = "volatile char n; __attribute__((interrupt(1))) void f(void) { n++; }"
+    returns = """def RTI : Implied<3, (outs), (ins), "rti"> { let Defs = [%s]; }
+                 def : InterruptReturn<"1", (RTI)>;"""
+    assert compiled(text, load(ACC8.read_text() + returns % "A, X, C", tmp_path), tmp_path)
+    with pytest.raises(targetsmith.InputError, match="a handler of interrupts cannot save X"):
+        compiled(text, load(ACC8.read_text() + returns % "A, C", tmp_path), tmp_path)
+
+
 def test_the_heap_may_reach_a_stack_whose_pointer_is_in_memory(tmp_path):
     text = """#include <stdlib.h>
     int main(void) { char *p; int n = 0; while ((p = malloc(200))) *(volatile char *)p = 1, n++;
@@ -262,6 +282,7 @@ def test_a_gap_that_is_not_left_stops_the_program(body, fault, engine, tmp_path)
         (ACC8, r"!add\(n, 2\)>", "!add(n, 0xf0)>", "'P8' lies in the MemorySpace"),
         (ACC8, r"!add\(n, 2\)>", "!and(n, 15)>", "lies at the address 0 too"),
         (ACC8, r"!add\(n, 2\)>", "!sub(99, n)>", "'P0' must lie in the CPU's byte order"),
+        (ACC8, r'Sequence<"R", 16>.All', "[A]", "no value can be passed in A"),
         (ACC8, r'(\(sequence "R%u", 0, 63\))', r"(add \1, A)", "must all be in memory, or none"),
     ],
 )  # fmt: skip

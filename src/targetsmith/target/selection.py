@@ -100,6 +100,10 @@ class Action(NamedTuple):
     condition: Snippet | None = None
 
 
+def named_registers(actions: tuple[Action, ...]) -> list[int]:
+    return [n for each in actions for n in (*each.registers, *named_registers(each.actions))]
+
+
 class Convention(NamedTuple):
     name: str
     actions: tuple[Action, ...]

@@ -1,10 +1,11 @@
 """How values get between the registers in memory and the *working* registers.
 
-A working register is the only member of a class that is not allocated, as an accumulator or an
-index is. Its moves are the patterns that load or store it at a fixed address, give it a constant,
+A working register is one that is neither in memory nor allocated, as an accumulator or an index
+is. Its moves are the patterns that load or store it at a fixed address, give it a constant,
 or copy it. A register that has none is reached through another, or by its halves.
 """
 
+from itertools import product
 from typing import Final, NamedTuple, final
 
 from targetsmith.codegen.registers import RegisterFile
@@ -58,16 +59,18 @@ class Moves:
         self._registers = registers
         self.classes: dict[int, RegisterClass] = {}
         """By type, the largest class of registers in memory."""
-        self.working: dict[int, int] = {}
-        """By the number of its class."""
+        self.working: dict[int, list[int]] = {}
+        """By the number of their class."""
         for each in sorted(target.classes, key=lambda each: -len(each.members)):
             first = each.members[0] if each.members else NONE
             if first != NONE and target.registers[first].address != NONE:
                 for type in each.types if each.allocatable else ():
                     self.classes.setdefault(type, each)
-            elif len(each.members) == 1:
-                if not (registers.allocatable | registers.reserved) >> first & 1:
-                    self.working[each.number] = first
+            elif not registers.class_members[each.number] & registers.allocatable:
+                free = [member for member in each.members if not registers.reserved >> member & 1]
+                if free:
+                    self.working[each.number] = free
+        self.all_working = sorted({each for group in self.working.values() for each in group})
         self._moves: dict[tuple[int, int], Action] = {}
         """By target and source."""
         for pattern in patterns:
@@ -107,7 +110,7 @@ class Moves:
 
     def load_number(self, register: int, number: Argument) -> Routine:
         direct = self._move(register, _NUMBER, number)
-        for other in () if direct else self.working.values():
+        for other in () if direct else self.all_working:
             first, second = self._move(other, _NUMBER, number), self._move(register, other, number)
             if first and second:
                 return first + second
@@ -120,7 +123,7 @@ class Moves:
         direct = link(register, _MEMORY)
         if direct:
             return direct
-        for other in self.working.values():
+        for other in self.all_working:
             inner, outer = link(register, other), link(other, _MEMORY)
             if inner and outer:
                 return outer + inner if is_load else inner + outer
@@ -153,27 +156,28 @@ class Moves:
             return
         if root.operation == op.STORE and self.reaches_registers(pattern, root):
             places = given[slots[1]], given[slots[0]]
-            ends = _MEMORY, self._end(operands[places[1]])
+            ends = [_MEMORY], self._ends(operands[places[1]])
         elif root.operation == op.LOAD and self.reaches_registers(pattern, root):
-            places, ends = (0, given[slots[0]]), (self._end(operands[0]), _MEMORY)
+            places, ends = (0, given[slots[0]]), (self._ends(operands[0]), [_MEMORY])
         elif root.operation == op.VALUE:
             places = 0, given[root.slot]
-            ends = self._end(operands[0]), self._end(operands[places[1]])
+            ends = self._ends(operands[0]), self._ends(operands[places[1]])
         elif root.operation == op.CONSTANT and self.accepts(pattern, root, extremes(root.type)):
-            places, ends = (0, given[root.slot]), (self._end(operands[0]), _NUMBER)
+            places, ends = (0, given[root.slot]), (self._ends(operands[0]), [_NUMBER])
         else:
             return
-        known = self._moves.get(ends)
-        if NONE not in ends and (known is None or self._is_better(step.instruction, known)):
-            self._moves[ends] = Action(step.instruction, arguments, places[0], places[1])
+        for pair in product(ends[0], ends[1]):
+            known = self._moves.get(pair)
+            if known is None or self._is_better(step.instruction, known):
+                self._moves[pair] = Action(step.instruction, arguments, places[0], places[1])
 
-    def _end(self, operand: Operand) -> int:
+    def _ends(self, operand: Operand) -> list[int]:
         group = self.classes.get(operand.type)
         if group is not None and operand.register_class != NONE:
             members = self._registers.class_members
             if members[group.number] & ~members[operand.register_class] == 0:
-                return _MEMORY
-        return self.working.get(operand.register_class, NONE)
+                return [_MEMORY]
+        return self.working.get(operand.register_class, [])
 
     def _is_better(self, number: int, known: Action) -> bool:
         new, old = self._target.instructions[number], self._target.instructions[known.instruction]

@@ -15,11 +15,12 @@ from targetsmith.codegen.accumulator.moves import (
     extremes,
 )
 from targetsmith.codegen.accumulator.pseudos import Pseudo, Pseudos, leaves
+from targetsmith.codegen.errors import Incomplete
 from targetsmith.codegen.registers import RegisterFile
 from targetsmith.target import operations as op
 from targetsmith.target import snippets
 from targetsmith.target.model import FROM_NUMBER, FROM_STEP, FROM_VARIABLE, NONE, Argument
-from targetsmith.target.selection import Match, Pattern
+from targetsmith.target.selection import Match, Pattern, named_registers
 from targetsmith.target.target import Target
 
 _CHAINS: Final = {op.ADD: (op.ADDC, op.ADDE), op.SUB: (op.SUBC, op.SUBE)}
@@ -51,6 +52,7 @@ class Deriver:
         """In the order of those given, after those on pairs."""
         if not self._moves.classes:
             return given
+        self._check_conventions()
         derived: list[Pattern] = []
         for pattern in given:
             variants = self._variants(pattern) if len(pattern.roots) == 1 else []
@@ -59,6 +61,19 @@ class Deriver:
                 derived.append(pattern)
             derived += [each for each in found if each is not None]
         return self._on_pairs(derived) + derived
+
+    def _check_conventions(self) -> None:
+        abi, host = self._target.abi, self._target.host_calls
+        named = named_registers(abi.arguments.actions + abi.results.actions)
+        if host is not None:
+            named += [host.number_register, host.result_register, *host.argument_registers]
+        working = self._registers.overlapping(self._moves.all_working)
+        for register in named:
+            if working >> register & 1:
+                raise Incomplete(
+                    f"no value can be passed in {self._registers.names[register]}",
+                    "every copy goes through such a register: name those in memory instead",
+                )
 
     def _uses_working_registers(self, pattern: Pattern) -> bool:
         return any(
@@ -152,11 +167,11 @@ class Deriver:
             return None
         for index, step in enumerate(pattern.steps):
             part = parts[index]
-            arguments = pseudo.outputs(part, index in stored)
+            arguments: list[Argument] = []
             for operand, given in zip(part.operands[part.output_count :], step.arguments):  # noqa: B905
                 slot = given.value if given.source == FROM_VARIABLE else NONE
                 if given.source == FROM_STEP:
-                    arguments.append(pseudo.output_of(parts[given.value]))
+                    arguments.append(pseudo.output_of(given.value, operand))
                 elif slot != NONE and slot == variant.result:
                     arguments.append(pseudo.in_place(given, _mentions(root, slot)))
                 elif slot in variant.in_memory:

@@ -44,6 +44,8 @@ class Pseudo:
         self._loads: dict[int, tuple[Argument, Routine]] = {}
         """By working register, what it must hold at first, and how it gets that."""
         self._body: list[Action] = []
+        self._outputs: list[tuple[Argument, int]] = []
+        """For each step, where its output is, and the length of the body after it."""
         self._is_possible = True
 
     def routine(self) -> Routine:
@@ -61,15 +63,12 @@ class Pseudo:
         self.output_count = len(self.operands)
         return self.output_count == 1
 
-    def outputs(self, part: Instruction, has_result: bool) -> list[Argument]:
-        return [
-            _RESULT if has_result and not index and not self._is_working(operand)
-            else self._working(operand)
-            for index, operand in enumerate(part.operands[: part.output_count])
-        ]  # fmt: skip
-
-    def output_of(self, part: Instruction) -> Argument:
-        return self._working(part.operands[0])
+    def output_of(self, step: int, operand: Operand) -> Argument:
+        output, start = self._outputs[step]
+        is_taken = output.value in self._moves.working.get(operand.register_class, [])
+        is_taken = is_taken and output.source == FROM_REGISTER
+        self._is_possible = self._is_possible and is_taken and self._lasts(output.value, start)
+        return output
 
     def in_place(self, given: Argument, is_read: bool) -> Argument:
         """The address of the result, whose register may also bring an input."""
@@ -89,7 +88,9 @@ class Pseudo:
             return given
         if not self._is_working(operand):
             return self._declare(operand._replace(fields=()), given)
-        register = self._moves.working[operand.register_class]
+        members = self._moves.working[operand.register_class]
+        loaded = [each for each in members if each in self._loads and self._loads[each][0] == given]
+        register = loaded[0] if loaded else self._unused(members)
         if register not in self._loads:
             if number is None:
                 routine = self._moves.load(register, self.memory_input(given, operand.type))
@@ -97,8 +98,8 @@ class Pseudo:
                 routine = self._moves.load_number(register, self.number(operand.type, number))
             self._loads[register] = (given, routine)
         wanted, routine = self._loads[register]
-        is_lost = any(in_register(register) in self._written(each) for each in self._body)
-        self._is_possible = self._is_possible and wanted == given and bool(routine) and not is_lost
+        is_there = wanted == given and bool(routine) and self._lasts(register, 0)
+        self._is_possible = self._is_possible and is_there
         return in_register(register)
 
     def number(self, type: int, given: Argument) -> Argument:
@@ -106,8 +107,10 @@ class Pseudo:
         field = Immediate(-1 << type - 1, (1 << type) - 1, 1, False, 0, 0, False, False, 0, ())
         return self._declare(Operand("", "", type, NONE, field, NONE, False, ()), given)
 
-    def add(self, part: Instruction, arguments: list[Argument], stored: int, root: Match) -> None:
+    def add(self, part: Instruction, inputs: list[Argument], stored: int, root: Match) -> None:
         """`stored` says which part of the result its output is, if any."""
+        arguments = [self._output(part, n, inputs, stored) for n in range(part.output_count)]
+        arguments += inputs
         action = Action(part.number, tuple(arguments))
         is_copy = root.operation == op.VALUE or root.operation == op.CONSTANT
         if is_copy and len(arguments) == 2 and not part.has_side_effects and not part.implicit_uses:
@@ -115,6 +118,7 @@ class Pseudo:
             if part.output_count == 1 and not given.transforms:
                 action = action._replace(target=0, source=1)
         self._body.append(action)
+        self._outputs.append((arguments[0] if part.output_count else _RESULT, len(self._body)))
         if stored != NONE and arguments[0].source == FROM_REGISTER:
             routine = self._moves.store(arguments[0].value, Argument(stored, 0))
             bits = self.operands[0].type // (1 if stored == FROM_VARIABLE else 2)
@@ -159,9 +163,28 @@ class Pseudo:
     def _is_working(self, operand: Operand) -> bool:
         return operand.register_class in self._moves.working
 
-    def _working(self, operand: Operand) -> Argument:
-        self._is_possible = self._is_possible and self._is_working(operand)
-        return in_register(self._moves.working.get(operand.register_class, NONE))
+    def _output(
+        self, part: Instruction, index: int, inputs: list[Argument], stored: int
+    ) -> Argument:
+        operand = part.operands[index]
+        if not self._is_working(operand):
+            self._is_possible = self._is_possible and stored != NONE and not index
+            return _RESULT
+        for other, argument in zip(part.operands[part.output_count :], inputs, strict=True):
+            if other.tied_to == index:
+                return argument
+        members = self._moves.working[operand.register_class]
+        is_alone = stored != NONE and part.output_count == 1 and not operand.early_clobber
+        return in_register(members[0] if is_alone else self._unused(members))
+
+    def _unused(self, members: list[int]) -> int:
+        """If there is one."""
+        unused = [each for each in members if each not in self._loads and self._lasts(each, 0)]
+        return (unused or members)[0]
+
+    def _lasts(self, register: int, start: int) -> bool:
+        """Whether the body leaves it alone from there on."""
+        return not any(in_register(register) in self._written(each) for each in self._body[start:])
 
     def _in_memory(self, type: int) -> Operand:
         group = self._moves.classes[type]

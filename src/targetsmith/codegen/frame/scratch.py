@@ -8,7 +8,7 @@ from targetsmith.codegen.frame.sequences import Sequences, has_temporaries
 from targetsmith.codegen.function import Function
 from targetsmith.codegen.select.rules import Rules
 from targetsmith.target import operations as op
-from targetsmith.target.selection import Action
+from targetsmith.target.selection import named_registers
 
 
 def scratch_registers(rules: Rules) -> int:
@@ -25,11 +25,7 @@ def scratch_registers(rules: Rules) -> int:
         return 0  # the first function that needs a store will say so
     if not has_temporaries(sequences.code):
         return 0
-    passing = registers.overlapping(_named(abi.arguments.actions + abi.results.actions))
+    passing = registers.overlapping(named_registers(abi.arguments.actions + abi.results.actions))
     usable = function.allowed[-1] & ~passing & ~registers.needs_saving
     candidates = [each for each in registers.orders[pointer] if usable >> each & 1]
     return registers.overlapping(candidates[-1:])
-
-
-def _named(actions: tuple[Action, ...]) -> list[int]:
-    return [each for action in actions for each in (*action.registers, *_named(action.actions))]

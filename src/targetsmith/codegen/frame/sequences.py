@@ -210,7 +210,8 @@ class Sequences:
             tree.has_effect = True
         else:
             tree = Node(code, type, [self._sum(base, offset)], bits)
-        if bits == type and not rules.candidates_for(tree) and self._registers.has_halves(type):
+        has_halves = bits == type and self._registers.has_halves(type)
+        if has_halves and self._emitter.matcher.choose(tree) is None:
             self._access_halves(code, register, type // 2, base, offset)
         else:
             self.select(tree, NONE if code == op.STORE else register)

@@ -68,6 +68,7 @@ class Shrinker:
         self._target = target
         self._table = table
         self._relaxation = target.assembly.relaxation
+        shortens = shortens and not target.pipeline.gaps  # they are counted in instructions
         self._shortenings = target.linking.shortenings if shortens else {}
         self._decoder = Decoder(target)
         self._encoder = Encoder(target)

@@ -139,6 +139,25 @@ def place_registers(description: Description) -> None:
         ]
     )
     _check_apart(description, space.unit_bits)
+    _keep_for_work(description)
+
+
+def _keep_for_work(description: Description) -> None:
+    """A class is not allocated if it has one member, or fewer than one in memory for its types."""
+    registers = description.registers
+    usable = [each for each in description.classes if each.allocatable and each.members]
+    in_memory = [each for each in usable if registers[each.members[0]].address != NONE]
+    allocated: set[int] = set()
+    for group in usable:
+        rivals = [each for each in in_memory if set(each.types) & set(group.types)]
+        if group in in_memory or len(group.members) >= max([2, *[len(n.members) for n in rivals]]):
+            allocated.update(group.members)
+    description.classes = tuple(
+        [
+            each._replace(allocatable=each.allocatable and not allocated.isdisjoint(each.members))
+            for each in description.classes
+        ]
+    )
 
 
 def _places_of_parts(description: Description, whole: Register) -> dict[int, int]:

@@ -175,7 +175,8 @@ class _Rewriter:
             elif not tree.is_named("implicit"):
                 effects.append(tree)
         if not effects and not values:
-            raise Unsupported(f"'{record.name}' sets no operand", record.place)
+            advice = "make a fixed register an output, whose class has only that member"
+            raise Unsupported(f"'{record.name}' sets no operand: {advice}", record.place)
         if set(values) != set(self.outputs[: len(values)]):
             raise Unsupported(f"'{record.name}' does not set its first outputs", record.place)
         roots = effects + [values[name] for name in self.outputs[: len(values)]]
