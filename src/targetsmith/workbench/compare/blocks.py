@@ -75,7 +75,8 @@ class BlockFinder:
         return list(blocks.values())
 
     def _operation(self, address: int, instruction: Instruction, operands: list[int]) -> Operation:
-        reads, writes = list(instruction.implicit_uses), []
+        reads = list(instruction.implicit_uses)
+        writes: list[int] = []
         for index, operand in enumerate(instruction.operands):
             if operand.register_class != NONE:
                 (writes if index < instruction.output_count else reads).append(operands[index])

@@ -55,7 +55,8 @@ class Definer:
         self._target = target
         self._encodings = Encodings(target)
         self._names = {each.name.lower() for each in target.instructions}
-        self._names |= {each.name.lower() for each in (*target.registers, *target.classes)}
+        self._names |= {each.name.lower() for each in target.registers}
+        self._names |= {each.name.lower() for each in target.classes}
         self._names |= {mnemonic.lower() for mnemonic in target.assembly.mnemonics}
 
     def define(self, design: Design, others: Sequence[Definition] = ()) -> Definition:

@@ -54,7 +54,7 @@ def freeze(outcome: Outcome) -> bytes:
     return marshal.dumps(_plain(outcome))
 
 
-def _plain(value: object) -> object:
+def _plain(value: object) -> Any:
     if isinstance(value, dict):
         return {_plain(key): _plain(each) for key, each in value.items()}
     return tuple([_plain(each) for each in value]) if isinstance(value, tuple | list) else value
