@@ -23,7 +23,7 @@ from targetsmith.workbench.prove.machine import (
 )
 from targetsmith.workbench.prove.numbers import decoded, integer, passes, takes
 from targetsmith.workbench.prove.sequences import Run, Symbol
-from targetsmith.workbench.prove.solver import Claim, Difference
+from targetsmith.workbench.prove.solver import Claim, Difference, Fixed
 
 _NUMBER_BITS = 66
 
@@ -58,7 +58,7 @@ class _Operands:
         return given
 
 
-def compression_claim(target: Target, full: Instruction, rewrite: Rewrite) -> Claim:
+def compression_claim(target: Target, full: Instruction, rewrite: Rewrite, _: Fixed) -> Claim:
     operands = _Operands(target)
     given = operands.of(full, rewrite.classes)
     for index, value in rewrite.fixed:
@@ -76,7 +76,7 @@ def compression_claim(target: Target, full: Instruction, rewrite: Rewrite) -> Cl
     )
 
 
-def spelling_claim(target: Target, first: Form, second: Form) -> Claim:
+def spelling_claim(target: Target, first: Form, second: Form, _: Fixed) -> Claim:
     """Two forms that one text can match."""
     operands = _Operands(target)
     instructions = [target.instructions[form.instruction] for form in (first, second)]
@@ -121,7 +121,9 @@ def _completed(target: Target, form: Form, written: dict[int, Given]) -> list[Gi
     return [given(index) for index in range(len(target.instructions[form.instruction].operands))]
 
 
-def long_branch_claim(target: Target, branch: Instruction, steps: Sequence[Step]) -> Claim:
+def long_branch_claim(
+    target: Target, branch: Instruction, steps: Sequence[Step], _: Fixed
+) -> Claim:
     operands, short, long = _Operands(target), Run(Machine(target)), Run(Machine(target))
     label = Symbol("", z3.BitVec("the destination", short.machine.code_bits))
     given = [

@@ -30,7 +30,7 @@ from targetsmith.workbench.prove.machine import Machine, Number, Physical, Virtu
 from targetsmith.workbench.prove.meanings import Evaluation
 from targetsmith.workbench.prove.numbers import alike, fits, integer, passes
 from targetsmith.workbench.prove.sequences import Passed, Run, Symbol
-from targetsmith.workbench.prove.solver import Claim, Difference
+from targetsmith.workbench.prove.solver import Claim, Difference, Fixed
 
 Sharing = tuple[int, int, int]
 """A step, and an output and an input of it that get one register."""
@@ -95,16 +95,22 @@ def sharings(target: Target, pattern: Pattern) -> Iterator[Sharing]:
 
 
 def pattern_claim(
-    target: Target, chain: list[Pattern], sharing: Sharing | None, fixed: dict[int, int]
+    target: Target, chain: list[Pattern], sharing: Sharing | None, fixed: Fixed
 ) -> Claim:
     statement = _Statement(target, sharing, fixed)
     for position, pattern in enumerate(chain):
         statement.add(_all_named(pattern), position)
-    return statement.claim()
+    claim = statement.claim()
+    if sharing is None:
+        return claim
+    operands = target.instructions[chain[0].steps[sharing[0]].instruction].operands
+    shared = " and ".join([f"${operands[index].name}" for index in sharing[1:]])
+    note = f" (where {shared} get one register, for want of @earlyclobber)"
+    return claim._replace(differences=[d._replace(what=d.what + note) for d in claim.differences])
 
 
 class _Statement:
-    def __init__(self, target: Target, sharing: Sharing | None, fixed: dict[int, int]) -> None:
+    def __init__(self, target: Target, sharing: Sharing | None, fixed: Fixed) -> None:
         self.target = target
         self.sharing = sharing
         self.fixed = fixed

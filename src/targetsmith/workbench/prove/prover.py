@@ -1,13 +1,15 @@
 """List the claims of a description, and decide each.
 
 A record may make several: a pattern has a form for each type and address mode. It is proved if all
-are. One that gives an instruction its meaning is *defining*, and proves nothing.
+are. One that gives an instruction its meaning is *defining*, and proves nothing. What has been
+proved is kept in the cache.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
+from targetsmith.support import cache
 from targetsmith.support.errors import Place
 from targetsmith.tablegen import Record
 from targetsmith.target import operations as op
@@ -17,10 +19,12 @@ from targetsmith.target.selection import Match, Pattern
 from targetsmith.target.target import Target
 from targetsmith.workbench.check.syntax import lookalikes
 from targetsmith.workbench.prove import equivalences, patterns
+from targetsmith.workbench.prove.keys import Keys
 from targetsmith.workbench.prove.results import DEFINING, PROVED, REFUTED, UNDECIDED, Proof
-from targetsmith.workbench.prove.solver import Claim, decide
+from targetsmith.workbench.prove.solver import Claim, Decision, decide
 
-_WORST_FIRST = (REFUTED, UNDECIDED, PROVED, DEFINING)
+_KIND: Final = "proofs"
+_WORST_FIRST: Final = (REFUTED, UNDECIDED, PROVED, DEFINING)
 
 
 class _Task(NamedTuple):
@@ -29,8 +33,9 @@ class _Task(NamedTuple):
     records: tuple[str, ...]
     identity: object
     """With the place, what tells it from other tasks, with any choice of features."""
-    state: Callable[[dict[int, int]], Claim] | None
-    """None if it is defining."""
+    state: Callable[..., Claim] | None = None
+    """It takes the target, the arguments, and the constants to fix. None if it is defining."""
+    arguments: tuple[object, ...] = ()
 
 
 def prove_targets(models: Sequence[tuple[Description, Target]]) -> list[Proof]:
@@ -38,21 +43,29 @@ def prove_targets(models: Sequence[tuple[Description, Target]]) -> list[Proof]:
     proofs: dict[tuple[Place, str], Proof] = {}
     done: set[object] = set()
     for description, target in models:
-        for task in (
-            *_of_patterns(target),
-            *_of_compressions(description, target),
-            *_of_spellings(description, target),
-        ):
-            if (task.place, task.identity) in done:
-                continue
-            done.add((task.place, task.identity))
-            outcome, details = (DEFINING, ()) if task.state is None else decide(task.state)
-            proof = Proof(task.claim, outcome, task.place, task.records, details)
-            old = proofs.setdefault((task.place, task.claim), proof)
-            proofs[task.place, task.claim] = min(
-                old, proof, key=lambda each: _WORST_FIRST.index(each.outcome)
-            )
+        keys = Keys(target)
+        tasks = [*_of_patterns(target), *_of_sizing(description, target)]
+        for task in [*tasks, *_of_spellings(description, target)]:
+            if (task.place, task.identity) not in done:
+                done.add((task.place, task.identity))
+                outcome, details = _decision(target, task, keys)
+                proof = Proof(task.claim, outcome, task.place, task.records, details)
+                old = proofs.setdefault((task.place, task.claim), proof)
+                if _WORST_FIRST.index(outcome) < _WORST_FIRST.index(old.outcome):
+                    proofs[task.place, task.claim] = proof
     return list(proofs.values())
+
+
+def _decision(target: Target, task: _Task, keys: Keys) -> Decision:
+    if task.state is None:
+        return DEFINING, ()
+    key = keys.of((task.state.__name__, task.arguments))
+    if cache.load(_KIND, key) is not None:
+        return PROVED, ()
+    decision = decide(partial(task.state, target, *task.arguments))
+    if decision[0] == PROVED:
+        cache.store(_KIND, key, b"")
+    return decision
 
 
 def _of_patterns(target: Target) -> Iterator[_Task]:
@@ -60,26 +73,17 @@ def _of_patterns(target: Target) -> Iterator[_Task]:
         names = tuple([target.instructions[step.instruction].name for step in pattern.steps])
         claim = f"the pattern for {' and '.join(map(repr, names)) or 'no instruction'}"
         identity = (tuple(map(_in_any_order, pattern.roots)), pattern.steps)
+        task = _Task(claim, pattern.place, names, identity)
         if _defines(target, pattern):
-            yield _Task(claim, pattern.place, names, identity, None)
+            yield task
             continue
         chain = patterns.chain_around(target, pattern)
-        for sharing in (None, *patterns.sharings(target, pattern)):
-            state = partial(patterns.pattern_claim, target, chain, sharing)
-            if sharing is not None:
-                operands = target.instructions[pattern.steps[sharing[0]].instruction].operands
-                shared = " and ".join([f"${operands[index].name}" for index in sharing[1:]])
-                state = partial(
-                    _noted, state, f" (where {shared} get one register, for want of @earlyclobber)"
-                )
-            yield _Task(claim, pattern.place, names, (identity, sharing), state)
-
-
-def _noted(state: Callable[[dict[int, int]], Claim], note: str, fixed: dict[int, int]) -> Claim:
-    claim = state(fixed)
-    return claim._replace(
-        differences=[each._replace(what=each.what + note) for each in claim.differences]
-    )
+        for sharing in (None, *(patterns.sharings(target, pattern) if len(chain) == 1 else ())):
+            yield task._replace(
+                identity=(identity, sharing),
+                state=patterns.pattern_claim,
+                arguments=(chain, sharing),
+            )
 
 
 def _defines(target: Target, pattern: Pattern) -> bool:
@@ -100,38 +104,29 @@ def _in_any_order(match: Match) -> object:
     return match._replace(detail=0, children=()), frozenset(forms)
 
 
-def _of_compressions(description: Description, target: Target) -> Iterator[_Task]:
-    defined: set[int] = set()
+def _of_sizing(description: Description, target: Target) -> Iterator[_Task]:
+    borrowers = {
+        number
+        for number in target.semantics.equivalents
+        if not description.instruction_records[number].is_a("SemanticsOf")
+    }
     for record, number, rewrite in compressions(description):
         full, short = target.instructions[number], target.instructions[rewrite.step.instruction]
-        is_borrowed = short.number in target.semantics.equivalents and short.number not in defined
-        defines = (
-            is_borrowed
-            and not record.get_bool("isCompressOnly")
-            and not description.instruction_records[short.number].is_a("SemanticsOf")
-        )
-        defined.update([short.number] * defines)
-        state = _fixing_nothing(partial(equivalences.compression_claim, target, full, rewrite))
         claim = f"the compression of '{full.name}' to '{short.name}'"
-        yield _Task(
-            claim,
-            record.place,
-            (full.name, short.name),
-            (number, rewrite),
-            None if defines else state,
-        )
+        task = _Task(claim, record.place, (full.name, short.name), (number, rewrite))
+        if short.number in borrowers and not record.get_bool("isCompressOnly"):
+            borrowers.remove(short.number)
+            yield task
+        else:
+            yield task._replace(state=equivalences.compression_claim, arguments=(full, rewrite))
     for record in description.active("LongBranch"):
         head = record.get_dag("Match").operator
-        number = description.numbers[head] if isinstance(head, Record) else -1
-        if number in target.assembly.sizing.long_branches:
-            branch, steps = (
-                target.instructions[number],
-                target.assembly.sizing.long_branches[number],
-            )
-            state = _fixing_nothing(partial(equivalences.long_branch_claim, target, branch, steps))
-            yield _Task(
-                f"the long form of '{branch.name}'", record.place, (branch.name,), steps, state
-            )
+        assert isinstance(head, Record)
+        branch = target.instructions[description.numbers[head]]
+        steps = target.assembly.sizing.long_branches.get(branch.number)
+        if steps is not None:
+            claim, state = f"the long form of '{branch.name}'", equivalences.long_branch_claim
+            yield _Task(claim, record.place, (branch.name,), steps, state, (branch, steps))
 
 
 def _of_spellings(description: Description, target: Target) -> Iterator[_Task]:
@@ -140,13 +135,9 @@ def _of_spellings(description: Description, target: Target) -> Iterator[_Task]:
         one, other = target.instructions[first.instruction], target.instructions[second.instruction]
         if first != second and not one.is_pseudo and not other.is_pseudo:
             claim = f"the spelling that '{one.name}' and '{other.name}' share"
-            later = max(one, other, key=lambda each: each.number)
-            state = _fixing_nothing(partial(equivalences.spelling_claim, target, first, second))
-            yield _Task(claim, later.place, (one.name, other.name), repr((first, second)), state)
+            place, forms = max(one, other, key=lambda each: each.number).place, (first, second)
+            names = (one.name, other.name)
+            yield _Task(claim, place, names, repr(forms), equivalences.spelling_claim, forms)
     for record in description.active("InstAlias"):
         text = " ".join(record.get_str("AsmString").split())
-        yield _Task(f'the alias "{text}"', record.place, (), text, None)
-
-
-def _fixing_nothing(state: Callable[[], Claim]) -> Callable[[dict[int, int]], Claim]:
-    return lambda _: state()
+        yield _Task(f'the alias "{text}"', record.place, (), text)

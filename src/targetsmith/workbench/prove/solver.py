@@ -3,7 +3,7 @@
 The solver gets a little work first. What that leaves open is tried with products and quotients as
 unknown functions, which proves those that are only moved about; then once for each value of its
 constants, if they are few; and last with much more work. Work is counted in the solver's own
-steps, so the outcome does not depend on the machine. What was proved is kept in the cache.
+steps, so the outcome does not depend on the machine.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,7 +11,6 @@ from typing import Final, NamedTuple
 
 import z3
 
-from targetsmith.support import cache
 from targetsmith.support.errors import InputError
 from targetsmith.workbench.prove.bits import Term, Undecidable, unknown_function
 from targetsmith.workbench.prove.results import PROVED, REFUTED, UNDECIDED
@@ -20,7 +19,6 @@ QUICK_STEPS: Final = 300_000
 MOST_STEPS: Final = 30_000_000
 MOST_CASES: Final = 130
 
-_KIND: Final = "proofs"
 _HARD: Final = {
     z3.Z3_OP_BMUL, z3.Z3_OP_BSDIV, z3.Z3_OP_BUDIV, z3.Z3_OP_BSREM, z3.Z3_OP_BUREM,
 }  # fmt: skip
@@ -46,30 +44,26 @@ class Claim(NamedTuple):
     """Where this holds, the run is not complete."""
 
 
+Fixed = dict[int, int]
+"""Values for some of a claim's constants."""
 Decision = tuple[str, tuple[str, ...]]
 """An outcome, with its details."""
 
 
-def decide(state: Callable[[dict[int, int]], Claim], most_steps: int = MOST_STEPS) -> Decision:
+def decide(state: Callable[[Fixed], Claim], most_steps: int = MOST_STEPS) -> Decision:
     """`state` gives the claim with some of its constants fixed."""
     try:
         claim = state({})
-        failure = _failure(claim)
-        name = cache.key(_written_out(failure))
-        if cache.load(_KIND, name) is not None:
-            return PROVED, ()
         if _solve(z3.And(claim.assumptions), QUICK_STEPS)[0] == z3.unsat:
             return UNDECIDED, ("no values meet its conditions",)
         decision = _attempt(claim, QUICK_STEPS)
-        if decision is None and _solve(_abstracted(failure), QUICK_STEPS)[0] == z3.unsat:
+        if decision is None and _solve(_abstracted(_failure(claim)), QUICK_STEPS)[0] == z3.unsat:
             decision = PROVED, ()
         decision = decision or _by_cases(state, claim) or _attempt(claim, most_steps)
     except Undecidable as error:
         return UNDECIDED, (str(error),)
     except InputError as lack:  # of a section that the claim needs
         return UNDECIDED, (lack.message,)
-    if decision == (PROVED, ()):
-        cache.store(_KIND, name, b"")
     return decision or (UNDECIDED, ("the solver gave up",))
 
 
@@ -79,13 +73,6 @@ def _failure(claim: Claim) -> Term:
     )
     differs = z3.ForAll(claim.open, differs) if claim.open else differs
     return z3.And(*claim.assumptions, z3.Or(differs, claim.unfinished))
-
-
-def _written_out(formula: Term) -> str:
-    """With the declarations of its unknowns."""
-    solver = z3.SimpleSolver()
-    solver.add(formula)
-    return str(solver.sexpr())
 
 
 def _solve(formula: Term, steps: int) -> tuple[Term, Term]:
@@ -105,8 +92,8 @@ def _attempt(claim: Claim, steps: int) -> Decision | None:
     return REFUTED, _evidence(claim, model)
 
 
-def _by_cases(state: Callable[[dict[int, int]], Claim], claim: Claim) -> Decision | None:
-    cases: list[dict[int, int]] = []
+def _by_cases(state: Callable[[Fixed], Claim], claim: Claim) -> Decision | None:
+    cases: list[Fixed] = []
     solver = z3.SimpleSolver()
     solver.add(claim.assumptions)
     while claim.constants and len(cases) <= MOST_CASES:
