@@ -59,7 +59,7 @@ def test_an_instruction():
     assert "| 0000000 | rs2 | rs1 | 000 | rd | 0001011 |" in text
     assert "0x0000000b under 0xfe00707f" in text
     assert "sum in GPR as rd" in text
-    assert "rd = sum + (rs1 * rs2)" in text
+    assert "rd = rd + (rs1 * rs2)" in text
     assert "mac.td:7 (add.i32 GPR:$sum, (mul GPR:$rs1, GPR:$rs2)) (MAC $sum, $rs1, $rs2)" in text
     assert text.count("(MAC ") == 1
 
@@ -151,6 +151,7 @@ def test_each_instruction_names_its_pattern():
         ("xori", "return a ^ 5000;", "f.c:2: return a ^ 5000; simm12:$imm12 (-2048 to 2047) does"),
         ("mac", "return c - a * b;", "but the mul.i32 goes to sub.i32"),
         ("mac", "return c + (a & b);", "(mul.i32 GPR:$rs1, GPR:$rs2) where the code has and.i32"),
+        ("xor", "return a ^ 5;", "covers more: (xor.i32 GPR:$rs1, simm12:$imm12)"),
         ("div", "return a;", "no operation that starts one of its patterns"),
         ("fadd.s", "return a;", "It needs the feature 'f'."),
         ("wfi", "return a;", "It has no pattern"),

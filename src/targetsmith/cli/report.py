@@ -34,10 +34,10 @@ def main(arguments: list[str]) -> int:
             option = "-o " if name.endswith(".html") else "--target="
             COMMAND.fail(f"'{name}' is no program; say {option}{name}")
     check_sweep_output(parsed, output)
-    _, name, _, march, cpu, features, abi, folders, defines = setups[-1]
-    assert isinstance(name, str)
+    _, path, _, march, cpu, features, abi, folders, defines = setups[-1]
+    assert isinstance(path, str)
     stated = [each for each in features if not each.startswith("?")]  # so check tries all features
-    target = readable_target(make_request(name, "", march, cpu, stated, abi, folders, defines))
+    target = readable_target(make_request(path, "", march, cpu, stated, abi, folders, defines))
     comparison = compared(parsed) if parsed.files else None
     write_bytes(output, report(target, comparison).encode())
     if comparison is not None:

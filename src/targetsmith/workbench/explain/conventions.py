@@ -117,10 +117,9 @@ def _rules(target: Target, actions: Sequence[Action]) -> list[str]:
             lines.append(f"{text}, using up {shadows}" if shadows else text)
             continue
         inner = _rules(target, action.actions)
+        test = None if action.condition is None else _condition(action.condition)
         if action.kind == kinds.IF_TYPE:
             test = types and f"its type is {types}"
-        else:
-            test = None if action.condition is None else _condition(action.condition)
         if test is None:
             lines += inner
         elif test and inner:

@@ -22,6 +22,8 @@ from targetsmith.driver.modules import generate, read_for
 from targetsmith.driver.settings import DEFAULT_SETTINGS, Settings
 from targetsmith.ir.debug import Location
 from targetsmith.mc.assembly_streamer import AssemblyStreamer
+from targetsmith.mc.encoder import instantiate
+from targetsmith.mc.printer import Printer
 from targetsmith.support.errors import InputError, Note, Place
 from targetsmith.support.source import Source, decode
 from targetsmith.target.model import Instruction
@@ -54,6 +56,9 @@ class _Origin(NamedTuple):
     purpose: str
     line: Location | None
     parts: list[Instruction]
+
+
+_FILLER: Final = _Origin(None, "for a delay slot or a gap", None, [])
 
 
 def explain_function(
@@ -102,11 +107,13 @@ class _Observer:
         self.rules: dict[int, list[Rule]] = {}
         """By instruction, like `misses`."""
         self.misses: dict[int, list[Miss]] = {each.number: [] for each in asked}
+        self.labels: set[str] = set()
         self._last_pass = ""
 
     def __call__(self, next_pass: str, function: Function, backend: Backend) -> None:
         function.has_lines = True
         if function.is_selected:
+            self.labels = {block.label for block in function.blocks}
             for block in function.blocks:
                 block.code = [self._noted(each, next_pass, backend.rules) for each in block.code]
         elif next_pass == "select" or (next_pass in ("fuse", "legalize") and not self.rules):
@@ -176,7 +183,7 @@ class _SourceLines:
 def _function_topic(
     target: Target, name: str, assembly: str, observer: _Observer, lines: _SourceLines
 ) -> Topic:
-    code = _statements(target, assembly, observer.origins)
+    code = _statements(target, assembly, observer)
     width = max([len(text) for text, _ in code], default=0)
     places = max([len(where(o.pattern.place)) for o in observer.origins if o.pattern], default=0)
     listing, quoted, last = [], "", None
@@ -199,21 +206,23 @@ def _function_topic(
 
 
 def _statements(
-    target: Target, assembly: str, origins: list[_Origin]
+    target: Target, assembly: str, observer: _Observer
 ) -> list[tuple[str, _Origin | None]]:
-    """The instructions, and the labels that they name, which have no origin."""
+    """The instructions, and with no origin the labels of blocks and those that are named."""
     comment = target.assembly.syntax.comment
+    nop = target.nop and Printer(target).text(instantiate(target, target.nop, [])).split()
     found: list[tuple[str, _Origin | None]] = []
     origin = None
     for line in assembly.split("\n"):
         text = " ".join(line.split())
         if text.startswith(f"{comment} {_MARK}") and text.split()[-1].isdecimal():
-            origin = origins[int(text.split()[-1])]
+            origin = observer.origins[int(text.split()[-1])]
         elif text.endswith(":"):
             found.append((text, None))
         elif origin is not None and text and not text.startswith((".", comment)):
-            found.append((text, origin))
+            found.append((text, _FILLER if origin.parts and text.split() == nop else origin))
     named = {w for text, origin in found if origin for w in re.findall(r"[\w.$]+", text)[1:]}
+    named |= observer.labels
     return [(text, origin) for text, origin in found if origin or text[:-1] in named]
 
 

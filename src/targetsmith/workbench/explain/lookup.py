@@ -133,7 +133,8 @@ def _of_records(target: Target, name: str) -> list[Topic]:
     saved = [each.name for each in records.derived("CalleeSavedRegs")]
     if name in saved:
         return [conventions.saved_topic(RegisterBank(records), name)]
-    known = [each.name for each in (*target.instructions, *target.registers, *target.classes)]
+    known = [each.name for each in target.instructions] + [each.name for each in target.classes]
+    known += [spelling for each in target.registers for spelling in (each.name, *each.spellings)]
     for abi in records.derived_in_order("ABI") if "ABI" in records.classes else []:
         own = abi.get_str("Name")
         used = [r.name for field in ("Arguments", "Results") if (r := abi.optional_record(field))]

@@ -6,7 +6,7 @@ from typing import Final
 
 from targetsmith.target import operations as op
 from targetsmith.target import semantics as sem
-from targetsmith.target.model import Instruction
+from targetsmith.target.model import NONE, Instruction
 from targetsmith.target.semantics import Effect, Value
 from targetsmith.target.target import Target
 from targetsmith.target.types import bit_width, signed, type_name
@@ -97,7 +97,8 @@ class _Writer:
         if code == op.REGISTER:
             return register_name(self._target, detail)
         if code == sem.OPERAND:
-            return self._operands[detail].name
+            tied = self._operands[detail].tied_to
+            return self._operands[detail if tied == NONE else tied].name
         if code == sem.LOCAL:
             return f"local{detail}"
         if code == sem.COUNTER:

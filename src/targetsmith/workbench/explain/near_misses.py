@@ -166,6 +166,8 @@ def _why_passed_over(rules: Rules, matcher: Matcher, rule: Rule, node: Node, fit
     if not matcher.matches(rule.root, node):
         return _why_kept_apart(fit, shared)
     winner = matcher.choose(node)
+    if winner is rule and node.op == op.BRCC:
+        return "it was selected, but the layout of blocks turned the branch round or removed it"
     if winner is None or winner is rule:
         return "it matches, but the pattern of a user covers this too, or a later pass drops it"
     name = f"{instruction_names(rules, winner)} ({where(winner.pattern.place)})"
@@ -176,10 +178,19 @@ def _why_passed_over(rules: Rules, matcher: Matcher, rule: Rule, node: Node, fit
             f"it matches, but the {operation_name(shared[0][1])} within it is needed elsewhere or "
             f"lies in another block, so its {cycles} would only replace {name}"
         )
-    if winner.cost == rule.cost and len(winner.root.walk()) == len(rule.root.walk()):
+    if _extent(winner) > _extent(rule):
+        text = tree_text(rules.target, winner.pattern, winner.root.match)
+        return f"it matches, but {name} covers more: {text}"
+    if winner.cost == rule.cost and _extent(winner) == _extent(rule):
         return f"it matches, but {name} is as good, and is shorter or comes first"
+    ours = "it" if len(rule.pattern.steps) < 2 else f"the sequence {instruction_names(rules, rule)}"
     theirs = counted(winner.cost // CYCLE, "cycle")
-    return f"it matches and takes {cycles}, but {name} takes {theirs} and leaves cheaper code"
+    return f"{ours} matches and takes {cycles}, but {name} takes {theirs} and leaves cheaper code"
+
+
+def _extent(rule: Rule) -> int:
+    """The operations, constants and symbols that it covers."""
+    return len([shape for shape in rule.root.walk() if shape.op != op.VALUE])
 
 
 def _why_kept_apart(fit: _Fit, shared: list[tuple[Shape, Node]]) -> str:

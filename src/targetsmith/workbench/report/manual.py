@@ -34,7 +34,7 @@ def instruction_section(target: Target) -> list[Element]:
         )
         if count
     ]
-    hint = "Search by name, operand or meaning, or decode a word such as 0x1234"
+    hint = "Search, or decode a word such as 0x1234"
     search = tag("input", type="search", id="search", placeholder=hint, aria_label="Search")
     return [
         tag("div.toolbar", search, *choices, tag("span.muted", id="shown", role="status")),
@@ -97,10 +97,11 @@ def register_section(target: Target) -> list[Element]:
 
 def _tile(target: Target, register: Register) -> Element:
     roles = if_readable(lambda: roles_of(target, register)) or ["unknown"]
+    name = register_name(target, register.number)
     return tag(
         f"div.register.{roles[-1]}",
-        tag("b", register_name(target, register.number)),
-        tag("small", f" {register.name}"),
+        tag("b", name),
+        tag("small", f" {register.name}") if register.name.lower() != name.lower() else None,
         tag("span", ", ".join(roles[:-1] or roles)),
         title=str(register_topic(target, register)),
     )
