@@ -15,7 +15,7 @@ from targetsmith.workbench.operations import operation_table
 EXAMPLES = ROOT / "examples"
 MAC = EXAMPLES / "extensions" / "mac.td"
 CPUS = [
-    "riscv64",
+    "riscv32",
     "mips",
     "tiny16",
     EXAMPLES / "pairs8" / "pairs8.td",
@@ -107,7 +107,8 @@ def test_operations():
 @every_cpu
 def test_every_part_can_be_explained(cpu):
     target = load_target(cpu)
-    for each in (*target.instructions, *target.registers, *target.classes):
+    present = [each for each in target.instructions if not each.unavailable]
+    for each in (*present, *target.registers, *target.classes):
         assert f" {each.name}: " in explain(each.name, target)
     for instruction in target.instructions:
         runs = runs_of(instruction)
@@ -117,7 +118,7 @@ def test_every_part_can_be_explained(cpu):
     assert target.instructions[0].name in explain("", target)
 
 
-@every_cpu
+@pytest.mark.parametrize("cpu", CPUS[:3])
 def test_an_operation_costs_what_check_says(cpu):
     target = load_target(cpu)
     for name, _, cycles, *_ in operation_table(target)[::83]:

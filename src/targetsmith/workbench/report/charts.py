@@ -36,10 +36,11 @@ def comparison_section(comparison: Comparison) -> list[Element]:
         if run.status != FAILED
     ]
     heading = ["program", "target", "new instructions", *[m.replace("_", " ") for m in MEASURES]]
+    charts = [_chart(comparison, measure) for measure in CHARTED if len(comparison.runs) > 1]
     return [
         tag("p", *legend),
         *problems,
-        tag("div.columns.charts", *[_chart(comparison, measure) for measure in CHARTED]),
+        tag("div.columns.charts", *charts),
         tag("div.card", table(heading, rows, len(MEASURES))),
     ]
 
@@ -58,16 +59,18 @@ def _change(ratio: float) -> Element:
 
 
 def _chart(comparison: Comparison, measure: str) -> Element:
-    """Each program has its own scale."""
+    """Where there are several targets, each program has its own scale."""
     rows: list[Child] = []
     for program in comparison.programs:
         runs = [comparison.run(program, target) for target in comparison.targets]
         values = [0 if run.status == FAILED else getattr(run, measure) for run in runs]
+        peers = runs if len(runs) > 1 else comparison.runs
+        most = max([getattr(run, measure) for run in peers if run.status != FAILED], default=0)
         rows.append(tag("h4", program))
         for index, (run, value) in enumerate(zip(runs, values, strict=True)):
             is_compared = index and values[0] and run.status == runs[0].status == OK
             rows += [
-                bar(value / (max(values) or 1), index),
+                bar(value / (most or 1), index),
                 tag("span.figure", f"{value:,}" if run.status == OK else run.status),
                 _change(value / values[0]) if is_compared else tag("span"),
             ]
