@@ -8,7 +8,7 @@ COMPILED := build/compiled
 SOURCES := setup.py pyproject.toml $(shell find src/targetsmith -type f ! -name '*.pyc')
 PIP := -m pip --quiet --disable-pip-version-check install
 
-.PHONY: demo test test-compiled prove lint bench compiled clean
+.PHONY: demo test test-compiled prove lint record bench compiled clean
 
 demo: compiled
 	@PATH="$(abspath $(COMPILED))/bin:$$PATH" sh examples/demo.sh
@@ -27,6 +27,9 @@ lint: $(PURE)/installed
 	$(PURE)/bin/ruff check
 	$(PURE)/bin/ruff format --check
 	$(PURE)/bin/mypy
+
+record: $(PURE)/installed
+	PYTHONPATH=tests $(PURE)/bin/python -m interface.record $(ARGS)
 
 bench: compiled
 	$(COMPILED)/bin/python benchmarks/table.py $(PROGRAMS)

@@ -221,9 +221,6 @@ class ObjectStreamer(PlacingStreamer):
     def verbatim(self, text: str) -> bool:
         return False
 
-    def current_section(self) -> SectionHeader:
-        return self.header
-
     def mark(self) -> str:
         return self.here("mark")
 

@@ -44,7 +44,6 @@ SIMPLE: Final = "simple"
 
 # How a pointer is encoded in unwind tables: one format, and any of the modifiers
 ABSOLUTE_POINTER: Final = 0x00
-ULEB128: Final = 0x01
 UNSIGNED_4: Final = 0x03
 SIGNED_4: Final = 0x0B
 PC_RELATIVE: Final = 0x10

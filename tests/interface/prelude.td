@@ -1,0 +1,4 @@
+// What every description starts with.
+
+include "llvm/Target/Target.td"
+include "targetsmith/Target.td"
