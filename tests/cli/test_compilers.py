@@ -2,12 +2,12 @@
 
 import io
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
+from in_process import run_line
 from oracles import call
-
-from targetsmith.cli.main import main
 
 MULTIPLY = "define i32 @f(i32 %a, i32 %b) #0 {\n  %c = mul i32 %a, %b\n  ret i32 %c\n}\n"
 
@@ -16,17 +16,7 @@ MULTIPLY = "define i32 @f(i32 %a, i32 %b) #0 {\n  %c = mul i32 %a, %b\n  ret i32
 def command(tmp_path, monkeypatch, capfd):
     """Runs a command line in a folder of its own, after writing the files that are given."""
     monkeypatch.chdir(tmp_path)
-
-    def run(line, **files):
-        for name, text in files.items():
-            Path(name.replace("_", ".")).write_text(text)
-        try:
-            status = main(line.split())
-        except SystemExit as request:
-            status = request.code
-        return status, *capfd.readouterr()
-
-    return run
+    return partial(run_line, capfd)
 
 
 def module(triple="riscv32", features=None, more=""):

@@ -40,7 +40,6 @@ def test_locations():
     ]
     assert (slot.location, compare.location.line) == (None, 9)
     assert assembly.location is branch.location
-    assert assembly.operands[-1].source_locations == [190, 196]
 
 
 def test_records_stand_before_their_instruction():

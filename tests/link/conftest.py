@@ -2,9 +2,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from in_process import run_line
 from oracles import tool
-
-from targetsmith.cli.main import main
 
 
 class Shell:
@@ -14,13 +13,7 @@ class Shell:
         self.capture = capture
 
     def __call__(self, line, **files):
-        for name, text in files.items():
-            Path(name.replace("_", ".")).write_text(text)
-        try:
-            status = main(line.split())
-        except SystemExit as request:
-            status = request.code
-        return status, *self.capture.readouterr()
+        return run_line(self.capture, line, **files)
 
     def cc(self, line, **files):
         status, output, errors = self(f"cc {line}", **files)

@@ -207,10 +207,6 @@ class BodyReader:
                 is_weights = metadata.node(reference).items[:1] == ['!"branch_weights"']
                 if is_weights and len(weights) == len(instruction.blocks):
                     instruction.weights = weights
-            elif kind == "!srcloc" and instruction.operands:
-                callee = instruction.operands[-1]
-                if isinstance(callee, InlineAsm):
-                    callee.source_locations = metadata.integers(reference)
 
     def _value(self, type: Type) -> Value:
         lexer = self._lexer

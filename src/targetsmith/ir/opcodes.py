@@ -160,11 +160,6 @@ INALLOCA: Final = 1 << 6
 PREALLOCATED: Final = 1 << 7
 ELEMENTTYPE: Final = 1 << 8
 NEST: Final = 1 << 9
-RETURNED: Final = 1 << 10
-NOALIAS: Final = 1 << 11
-NONNULL: Final = 1 << 12
-NOUNDEF: Final = 1 << 13
-IMMARG: Final = 1 << 14
 
 ATTRIBUTE_FLAGS: Final = _bits(
     "signext zeroext inreg byval sret byref inalloca preallocated elementtype nest returned "

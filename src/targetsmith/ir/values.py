@@ -95,8 +95,6 @@ class InlineAsm(Value):
         self.constraints = constraints
         self.keywords = keywords
         """Among `sideeffect`, `alignstack`, `inteldialect` and `unwind`."""
-        self.source_locations: list[int] = []
-        """From `!srcloc`: the front end's own number for the place of each line of the template."""
 
 
 @final

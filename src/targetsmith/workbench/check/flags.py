@@ -15,7 +15,6 @@ from targetsmith.target.target import Target
 from targetsmith.workbench.check.effects import MEMORY, OUTSIDE, PC, Footprint, footprint
 from targetsmith.workbench.check.subject import Subject
 
-_TRANSFERS: Final = (op.CALL, op.BR, op.BRCC, op.BRIND, op.RETURN, op.TAIL_CALL)
 _ROOTS_OF_FLAGS: Final = {
     "isCall": (op.CALL, op.TAIL_CALL),
     "isReturn": (op.RETURN, op.TAIL_CALL),

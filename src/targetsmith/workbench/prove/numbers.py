@@ -26,10 +26,6 @@ def alike(first: Term, second: Term, spare: int = 0) -> tuple[Term, Term]:
     return resized(first, bits, True), resized(second, bits, True)
 
 
-def difference(first: Term, second: Term) -> Term:
-    return _binary(snippets.SUBTRACT, first, second)
-
-
 def within(value: Term, minimum: int, maximum: int) -> Term:
     wide = resized(value, max(value.size(), integer(minimum).size(), integer(maximum).size()), True)
     return z3.And(wide >= minimum, wide <= maximum)
