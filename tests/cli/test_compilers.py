@@ -77,7 +77,7 @@ print(*sys.modules)"""
         ("cc a.c -I", 2, "needs a value"),
         ("cc -c a.c bad.c", 2, "cannot name one file"),
         ("cc -lz a.c", 1, "cannot find the library -lz"),
-        ("cc -Wl,-T,x a.c", 1, "-T x is not supported by our linker"),
+        ("cc -Wl,-T,x a.c", 1, "x: error: cannot find this script"),
         ("cc -c -emit-llvm a.c", 1, "only as text"),
         ("cc -x ada a.c", 1, "the language 'ada' is not supported"),
         ("cc a.txt", 1, "a.txt: error: this kind of file"),
