@@ -1,7 +1,6 @@
 """`targetsmith check`: each rule finds its mistake, at its line, and finds none where none is."""
 
 import json
-import re
 
 import pytest
 from oracles import ROOT, llvm_21
@@ -201,19 +200,10 @@ def test_a_mistake_is_found_where_it_is(tmp_path, change, rule, words, line):
     assert (found[0].place.path, line in found[0].place.excerpt) == (str(path), True)
 
 
-def descriptions():
-    names = [entry.name for entry in targetsmith.registered_targets()[0]]
-    paths = sorted((ROOT / "examples").rglob("*.td"))
-    whole = re.compile(r'^include "(llvm/Target/Target|targetsmith/(?!Target)\w+)\.td"', re.M)
-    return names + [str(each.relative_to(ROOT)) for each in paths if whole.search(each.read_text())]
-
-
-@pytest.mark.parametrize("name", descriptions())
-def test_bundled_targets_and_examples_are_clean(name):
-    is_extension = name.endswith(".td") and "riscv32.td" in (ROOT / name).read_text()
-    verdict = targetsmith.check(
-        ROOT / name if name.endswith(".td") else name, features=["+m"] * is_extension
-    )
+@pytest.mark.parametrize("name", ["riscv32", "mips", "examples/accumulator/acc8.td"])
+def test_bundled_descriptions_are_clean(name):
+    """With EVERY_PROOF=1, test_proofs.py asks the same of all."""
+    verdict = targetsmith.check(ROOT / name if name.endswith(".td") else name)
     assert (verdict.findings, verdict.omitted) == ((), ())
     assert verdict.operations
 

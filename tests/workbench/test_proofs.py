@@ -8,7 +8,6 @@ import pytest
 import z3
 from oracles import ROOT
 from workbench.mistakes import write
-from workbench.test_check import descriptions
 
 import targetsmith
 from targetsmith.cli.main import main
@@ -114,9 +113,17 @@ def test_cpp_means_to_the_solver_what_it_means_to_the_compiler():
             assert term.as_signed_long() == evaluate(transform.function, value), transform.name
 
 
+def descriptions():
+    names = [entry.name for entry in targetsmith.registered_targets()[0]]
+    paths = sorted((ROOT / "examples").rglob("*.td"))
+    whole = re.compile(r'^include "(llvm/Target/Target|targetsmith/(?!Target)\w+)\.td"', re.M)
+    return names + [str(each.relative_to(ROOT)) for each in paths if whole.search(each.read_text())]
+
+
 @pytest.mark.parametrize("name", descriptions() if os.environ.get("EVERY_PROOF") else ["tiny16"])
-def test_bundled_descriptions_are_proved(name):
+def test_bundled_descriptions_are_clean_and_proved(name):
     verdict = targetsmith.check(ROOT / name if name.endswith(".td") else name, prove=True)
     found = [each.outcome for each in verdict.proofs if each.outcome != "defining"]
-    assert [str(each) for each in verdict.errors] == []
+    assert [str(each) for each in verdict.findings if each.rule != "undecided"] == []
+    assert verdict.omitted == ()
     assert found.count("undecided") <= 0.02 * len(found) > 0

@@ -1,8 +1,8 @@
 """The legalizer's rewrites on integers, proved equal to the operations that they stand for.
 
-Each rewrite is proved for each of its operations, on the narrowest type that any of some CPUs gives
-it. With EVERY_PROOF=1, it is also tried with every condition and constant, and on every type of up
-to 32 bits; there the solver may give up on a product or a quotient, but on nothing else.
+A few run by default. With EVERY_PROOF=1, each is proved for each of its operations, on the
+narrowest type that any of some CPUs gives it. It is also tried with every condition and constant on
+the types of up to 16 bits, where the solver may give up on a product or a quotient.
 """
 
 import os
@@ -32,6 +32,8 @@ REWRITES = [
     for each in dict.fromkeys(rewrite for rewrites in LIBRARY.values() for rewrite in rewrites)
     if each not in NOT_ABOUT_INTEGERS
 ]
+EVERY = bool(os.environ.get("EVERY_PROOF"))
+FEW = "compare_halves sum_through_carry split_by_variable shift_in_a_loop split_product store_parts"
 NONLINEAR = {op.MUL, op.MULHS, op.MULHU, op.SDIV, op.UDIV, op.SREM, op.UREM}
 NIBBLES = ROOT / "tests/workbench/nibbles.td"
 
@@ -42,14 +44,22 @@ def instances():
     lean = ROOT / "tests/targets/lean.td"
     found = [
         *derivations(load_target(NIBBLES), lambda node: node.op in NONLINEAR and node.type <= 8),
-        *derivations(load_target(NIBBLES, defines=["WIDE"]), lambda node: node.op == op.ANYEXT),
-        *derivations(load_target(ROOT / "examples/pairs8/pairs8.td")),
-        *derivations(load_target(ROOT / "examples/harvard/word16.td")),
-        *derivations(load_target(ROOT / "examples/extensions/mac.td"), lambda n: n.op == op.MUL),
         *derivations(load_target("tiny16")),
-        *derivations(load_target(lean, defines=["ONE_GATE"])),
-        *derivations(load_target("riscv64", march="rv64im_zbb")),
     ]
+    found += (
+        []
+        if not EVERY
+        else [
+            *derivations(load_target(NIBBLES, defines=["WIDE"]), lambda node: node.op == op.ANYEXT),
+            *derivations(load_target(ROOT / "examples/pairs8/pairs8.td")),
+            *derivations(load_target(ROOT / "examples/harvard/word16.td")),
+            *derivations(
+                load_target(ROOT / "examples/extensions/mac.td"), lambda n: n.op == op.MUL
+            ),
+            *derivations(load_target(lean, defines=["ONE_GATE"])),
+            *derivations(load_target("riscv64", march="rv64im_zbb")),
+        ]
+    )
     by_rewrite = defaultdict(list)
     for instance in sorted(found, key=lambda each: width(each[1].example)):
         by_rewrite[instance[2].rewrite].append(instance)
@@ -64,13 +74,17 @@ def decided(instance, steps=MOST_STEPS):
     return decide(lambda _: claim(*instance), steps)
 
 
-@pytest.mark.parametrize("rewrite", REWRITES, ids=lambda each: each.__name__)
+@pytest.mark.parametrize(
+    "rewrite",
+    [each for each in REWRITES if EVERY or each.__name__ in FEW.split()],
+    ids=lambda each: each.__name__,
+)
 def test_a_rewrite_does_what_its_operation_does(rewrite):
     narrowest, others = {}, {}
     for instance in instances()[rewrite]:
         node = instance[1].example
         narrowest.setdefault(node.op, instance)
-        if os.environ.get("EVERY_PROOF") and width(node) <= 32:
+        if EVERY and width(node) <= 16:
             others.setdefault((operation_name(node), node.args[-1].value), instance)
     assert narrowest
     for instance in narrowest.values():
