@@ -230,7 +230,7 @@ def OVER : Binary<0x50, "over", udiv>, Requires<[Hasb]>;
 def test_features_that_are_off_by_default_are_checked_together(tmp_path):
     [finding] = targetsmith.check(write(tmp_path, FEATURES)).findings
     assert finding.records == ("OVER", "TIMES")
-    assert finding.notes[-1].message == "this shows with -mattr=+a,+b"
+    assert finding.notes[-2].message == "this shows with -mattr=+a,+b"
     assert not targetsmith.check(write(tmp_path, FEATURES), features=["+b"]).findings
 
 

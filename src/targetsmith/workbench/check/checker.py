@@ -140,7 +140,8 @@ def _merged(outcomes: list[_Outcome]) -> list[Finding]:
             key = (finding.rule, finding.place, finding.message)
             if outcome is not outcomes[0]:
                 note = Note(f"this shows with -mattr={','.join(outcome.features)}")
-                finding = finding._replace(notes=(*finding.notes, note))
+                advice = Note("features that never go together need a ConflictingFeatures record")
+                finding = finding._replace(notes=(*finding.notes, note, advice))
             findings.setdefault(key, finding)
     return list(findings.values())
 
