@@ -59,7 +59,7 @@ def test_a_name_must_be_a_plain_word(tmp_path, name):
 
 
 def test_a_folder_that_cannot_be_made_is_reported(spark):
-    with pytest.raises(InputError, match="cannot make this folder"):
+    with pytest.raises(InputError, match="cannot make the folder"):
         targetsmith.new_description(spark / "inner")
 
 

@@ -9,6 +9,7 @@ from typing import Final
 from targetsmith.cli.common import TARGET_OPTIONS
 from targetsmith.cli.options import Command, Option, Parsed
 from targetsmith.workbench.check import Verdict, check
+from targetsmith.workbench.findings import totals
 from targetsmith.workbench.operations import KINDS
 from targetsmith.workbench.prove.results import OUTCOMES
 
@@ -87,8 +88,5 @@ def _print_summary(verdict: Verdict) -> None:
             print(f"{title}: {', '.join([f'{counts[word]} {word}' for word in words])}")
     for text in verdict.omitted:
         print(f"not checked: {text}")
-    errors = len(verdict.errors)
-    totals = [(errors, "error"), (len(verdict.findings) - errors, "warning")]
-    parts = [f"{count} {word}{'s' * (count != 1)}" for count, word in totals]
-    parts += [f"{len(verdict.waived)} waived"] if verdict.waived else []
-    print(f"{verdict.name}: {', '.join(parts)}")
+    waived = f", {len(verdict.waived)} waived" if verdict.waived else ""
+    print(f"{verdict.name}: {totals(verdict.findings)}{waived}")

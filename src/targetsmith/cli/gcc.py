@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Final
 
 from targetsmith.cli.common import TARGET_OPTIONS, chosen_target
 from targetsmith.cli.options import Command, Option, Parsed
-from targetsmith.support.errors import InputError, Place, diagnostic
-from targetsmith.support.files import write_bytes
+from targetsmith.support.errors import diagnostic
+from targetsmith.support.files import make_folder, write_bytes
 from targetsmith.support.source import encode
 
 if TYPE_CHECKING:
@@ -86,10 +86,7 @@ def _export(parsed: Parsed) -> int:
         write_bytes("-", encode(export_header(target)))
         return 0
     export = export_files(target)
-    try:
-        os.makedirs(folder, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make the folder: {error.strerror}", Place(folder)) from None
+    make_folder(folder)
     for name, text in export.files.items():
         write_bytes(os.path.join(folder, name), encode(text))
     for message, place in export.warnings:
@@ -123,14 +120,12 @@ def _explain(parsed: Parsed) -> int:
 
 
 def _check(parsed: Parsed) -> int:
+    from targetsmith.workbench.findings import totals
     from targetsmith.workbench.gcc import check
 
     port = _port(parsed)
     findings = [each for each in check(port) if each.severity == "error" or not parsed.has("-w")]
     for finding in findings:
         print(finding, file=sys.stderr)
-    errors = sum([each.severity == "error" for each in findings])
-    counts = [(errors, "error"), (len(findings) - errors, "warning")]
-    summary = ", ".join([f"{count} {word}{'s' * (count != 1)}" for count, word in counts])
-    print(f"{port.count} registers, {len(port.classes)} classes: {summary}")
-    return 1 if errors or (findings and parsed.has("-Werror")) else 0
+    print(f"{port.count} registers, {len(port.classes)} classes: {totals(findings)}")
+    return int(any(each.severity == "error" or parsed.has("-Werror") for each in findings))

@@ -1,7 +1,6 @@
 """The options with which `cc` writes images of the memories, and the names of those files."""
 
 import os
-import re
 from typing import Final
 
 from targetsmith.cli.common import check_output
@@ -35,12 +34,12 @@ def chosen_image(parsed: Parsed) -> Image | None:
         return None
     return Image(
         format=name,
-        word_width=_number(parsed, "--word-width"),
+        word_width=parsed.number("--word-width"),
         byte_lanes=parsed.has("--byte-lanes"),
-        origin=_number(parsed, "--origin"),
-        depth=_number(parsed, "--depth"),
+        origin=parsed.number("--origin"),
+        depth=parsed.number("--depth"),
         pad=parsed.has("--pad"),
-        fill=_number(parsed, "--fill") or 0,
+        fill=parsed.number("--fill") or 0,
         memory=parsed.last("--memory"),
     )
 
@@ -55,13 +54,3 @@ def write_images(parsed: Parsed, output: str, images: dict[str, bytes]) -> None:
         check_output(stem + tag + suffix, parsed.files)
     for tag, data in images.items():
         write_bytes(stem + tag + suffix, data)
-
-
-def _number(parsed: Parsed, name: str) -> int | None:
-    if not parsed.has(name):
-        return None
-    text = parsed.last(name)
-    found = re.fullmatch(r"(?a)0[xX]([0-9a-fA-F]{1,16})|(\d{1,20})([KM]?)", text)
-    if found is None:
-        parsed.command.fail(f"{name} takes a number, not '{text}'")
-    return int(found[1], 16) if found[1] else int(found[2]) << {"K": 10, "M": 20, "": 0}[found[3]]

@@ -140,6 +140,24 @@ class Parsed:
             self.command.fail(f"{name} takes {', '.join(choices)}, but not '{value}'")
         return value
 
+    def count(self, name: str, default: int, least: int = 0) -> int:
+        text = self.last(name)
+        if not self.has(name):
+            return default
+        if not (text.isascii() and text.isdigit() and len(text) < 20 and int(text) >= least):
+            self.command.fail(f"{name} takes a count from {least} up, not '{text}'")
+        return int(text)
+
+    def number(self, name: str) -> int | None:
+        return self.number_in(name, self.last(name)) if self.has(name) else None
+
+    def number_in(self, name: str, text: str) -> int:
+        """An address or a size, which is all or a part of an option's value."""
+        found = re.fullmatch(r"(0[xX][0-9a-fA-F]{1,16}|0{1,16}|[1-9][0-9]{0,19})([KM]?)", text)
+        if found is None:
+            self.command.fail(f"{name} takes a number such as 0x8000 or 32K, not '{text}'")
+        return int(found[1], 0) << {"": 0, "K": 10, "M": 20}[found[2]]
+
 
 def _response_file(path: str) -> list[str]:
     """As gcc reads it: quotes keep spaces, and a backslash takes the next character as it is."""

@@ -1,7 +1,6 @@
 """`targetsmith run`: build a program for a described CPU, and simulate it."""
 
 import os
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,12 +34,10 @@ COMMAND: Final = Command(
 
 def main(arguments: list[str]) -> int:
     parsed = Parsed(COMMAND, arguments)
-    settings, steps = c_settings(parsed), parsed.last("--max-steps", "0")
-    if not (steps.isascii() and steps.isdigit() and len(steps) < 20):
-        COMMAND.fail(f"--max-steps takes a count, not '{steps}'")
+    settings, steps = c_settings(parsed), parsed.count("--max-steps", 0)
     trace_format = parsed.choice("--trace-format", TRACE_FORMATS)
-    console, exit_address = _address(parsed, "--console"), _address(parsed, "--exit-address")
-    ram = [_ram(text) for text in parsed.all("--ram")]
+    console, exit_address = parsed.number("--console"), parsed.number("--exit-address")
+    ram = [_ram(parsed, text) for text in parsed.all("--ram")]
     with _trace_stream(parsed) as trace:
         cpu = simulator(
             c_inputs(parsed),
@@ -55,7 +52,7 @@ def main(arguments: list[str]) -> int:
         )
         if trace and trace is not sys.stdout and os.path.isfile(parsed.last("--trace-file")):
             trace.truncate(0)  # only now, so that a program that does not build leaves it whole
-        result = cpu.finish(int(steps) if parsed.has("--max-steps") else None)
+        result = cpu.finish(steps if parsed.has("--max-steps") else None)
     sys.stdout.flush()
     if result.fault:
         print(
@@ -67,22 +64,11 @@ def main(arguments: list[str]) -> int:
     return result.exit_status
 
 
-def _number(text: str, option: str) -> int:
-    found = re.fullmatch(r"(0[xX][0-9a-fA-F]{1,16}|0|[1-9][0-9]{0,18})([KM]?)", text)
-    if found is None:
-        COMMAND.fail(f"{option} takes numbers such as 0x8000 or 32K, not '{text}'")
-    return int(found[1], 0) << {"": 0, "K": 10, "M": 20}[found[2]]
-
-
-def _address(parsed: Parsed, option: str) -> int | None:
-    return _number(parsed.last(option, ""), option) if parsed.has(option) else None
-
-
-def _ram(text: str) -> tuple[int, int]:
+def _ram(parsed: Parsed, text: str) -> tuple[int, int]:
     start, _, size = text.partition(":")
     if not size:
         COMMAND.fail(f"--ram takes START:SIZE, not '{text}'")
-    return _number(start, "--ram"), _number(size, "--ram")
+    return parsed.number_in("--ram", start), parsed.number_in("--ram", size)
 
 
 @contextmanager

@@ -39,7 +39,7 @@ def compared(parsed: Parsed) -> Comparison:
         if len(values := parsed.all(name)) > 1:
             hint = f"--target='TARGET {name}={values[0]}'"
             parsed.command.fail(f"{name} holds for all targets; give one its own with {hint}")
-    jobs = _count(parsed, "-j" if parsed.has("-j") else "--jobs", 0, least=1)
+    jobs = parsed.count("-j" if parsed.has("-j") else "--jobs", 0, least=1)
     progress = None if parsed.has("--quiet") else _show
     try:
         return compare(
@@ -48,8 +48,8 @@ def compared(parsed: Parsed) -> Comparison:
             arguments=parsed.after_dashes,
             stdin=read_bytes(parsed.last("--input")) if parsed.has("--input") else b"",
             ignore=parsed.all("--ignore"),
-            max_steps=_count(parsed, "--max-steps", DEFAULT_MAX_STEPS),
-            candidates=_count(parsed, "--candidates", DEFAULT_CANDIDATES),
+            max_steps=parsed.count("--max-steps", DEFAULT_MAX_STEPS),
+            candidates=parsed.count("--candidates", DEFAULT_CANDIDATES),
             measure=parsed.has("--measure"),
             jobs=jobs or None,
             scheduler=parsed.last("--scheduler"),
@@ -80,15 +80,6 @@ def print_problems(comparison: Comparison) -> None:
     for problem, pairs in failures.items():
         note = diagnostic("note", f"this failed {'; '.join(pairs)}", None)
         print(f"{problem}\n{note}", file=sys.stderr)
-
-
-def _count(parsed: Parsed, name: str, default: int, least: int = 0) -> int:
-    if not parsed.has(name):
-        return default
-    text = parsed.last(name)
-    if not (text.isascii() and text.isdigit() and len(text) < 20 and int(text) >= least):
-        parsed.command.fail(f"{name} takes a count from {least} up, not '{text}'")
-    return int(text)
 
 
 def _setup(parsed: Parsed, text: str) -> Setup:

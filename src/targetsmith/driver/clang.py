@@ -4,14 +4,13 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from functools import cache
-from importlib.util import find_spec
 from typing import Final
 
 from targetsmith.driver.sysroot import include_folder
 from targetsmith.support.cache import PACKAGE_FOLDER
-from targetsmith.support.errors import InputError, Note
+from targetsmith.support.errors import InputError
 from targetsmith.support.source import decode, encode
+from targetsmith.support.zig import zig_path
 from targetsmith.target.model import FrontEnd
 
 RUNTIME_FOLDER: Final = os.path.join(PACKAGE_FOLDER, "runtime")
@@ -25,15 +24,6 @@ class ToolError(InputError):
 
     def __str__(self) -> str:
         return self.message
-
-
-@cache
-def zig_path() -> str:
-    package = find_spec("ziglang")
-    if package is None or package.origin is None:
-        note = Note("install it with: pip install ziglang")
-        raise InputError("compiling C needs the ziglang package", None, [note])
-    return os.path.join(os.path.dirname(package.origin), "zig")
 
 
 def identity() -> str:

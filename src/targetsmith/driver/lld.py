@@ -8,7 +8,7 @@ import os
 from collections.abc import Sequence
 from tempfile import TemporaryDirectory
 
-from targetsmith.driver.clang import RUNTIME_FOLDER, run_tool, zig_path
+from targetsmith.driver.clang import RUNTIME_FOLDER, run_tool
 from targetsmith.driver.linking import Link, is_final
 from targetsmith.mc.elf_reader import read_elf
 from targetsmith.mc.elf_writer import write_elf
@@ -18,6 +18,7 @@ from targetsmith.mc.objects import ObjectFile
 from targetsmith.mc.streamer import THREAD_LOCAL
 from targetsmith.support.errors import InputError, Note
 from targetsmith.support.files import read_bytes, write_bytes
+from targetsmith.support.zig import zig_path
 from targetsmith.target.target import Target
 
 

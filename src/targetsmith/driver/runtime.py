@@ -26,6 +26,7 @@ from targetsmith.mc.object_streamer import ObjectStreamer
 from targetsmith.mc.objects import UNDEFINED, ObjectFile, freeze_object, thaw_object
 from targetsmith.mc.streamer import LOCAL
 from targetsmith.support import cache
+from targetsmith.support.cores import core_count
 from targetsmith.support.files import read_bytes
 from targetsmith.support.source import Source, decode, encode
 from targetsmith.target.model import FrontEnd
@@ -210,7 +211,7 @@ class Folder:
         from glob import glob
 
         units = sorted(glob(f"{self._name}/*.c", root_dir=clang.RUNTIME_FOLDER))
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
+        with ThreadPoolExecutor(core_count()) as pool:
             self._texts = dict(zip(units, pool.map(self._compile, units), strict=True))
         index = {
             function or variable: unit

@@ -6,7 +6,7 @@ from typing import Final
 
 from targetsmith.support.cache import PACKAGE_FOLDER
 from targetsmith.support.errors import InputError, Note, Place
-from targetsmith.support.files import read_bytes, write_bytes
+from targetsmith.support.files import make_folder, read_bytes, write_bytes
 
 _NAME: Final = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 
@@ -25,10 +25,7 @@ def new_description(name: str | os.PathLike[str]) -> tuple[str, str]:
     for path in templates:
         if os.path.lexists(path):
             raise InputError("this file exists already, so nothing was written", Place(path))
-    try:
-        os.makedirs(folder or ".", exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make this folder: {error.strerror}", Place(folder)) from None
+    make_folder(folder or ".")
     for path, template in templates.items():
         text = read_bytes(os.path.join(PACKAGE_FOLDER, "templates", template))
         write_bytes(path, text.replace(b"@NAME@", name.encode()))

@@ -11,12 +11,13 @@ import os
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from importlib.util import find_spec
 from typing import Final, Generic, TypeVar, final
 
 from targetsmith.sim import c_source
 from targetsmith.sim.machine import Machine
 from targetsmith.support import cache
+from targetsmith.support.errors import InputError
+from targetsmith.support.zig import zig_path
 
 Function = TypeVar("Function")
 Command = tuple[str, ...]
@@ -140,17 +141,13 @@ def _build(source: str, commands: tuple[Command, ...]) -> bytes | None:
     import subprocess
     from tempfile import TemporaryDirectory
 
-    package = find_spec("ziglang")
-    if package is None or package.origin is None:
-        return None
-    zig = os.path.join(os.path.dirname(package.origin), "zig")
     try:
         with TemporaryDirectory(prefix="targetsmith-") as folder:
             with open(os.path.join(folder, "source.c"), "w") as text:
                 text.write(source)
             for command in commands:
                 subprocess.run(
-                    [zig, *command],
+                    [zig_path(), *command],
                     cwd=folder,
                     input=b"",
                     capture_output=True,
@@ -159,5 +156,5 @@ def _build(source: str, commands: tuple[Command, ...]) -> bytes | None:
                 )
             with open(os.path.join(folder, "product"), "rb") as file:
                 return file.read()
-    except (OSError, subprocess.SubprocessError):
+    except (InputError, OSError, subprocess.SubprocessError):
         return None

@@ -34,6 +34,13 @@ def write_bytes(path: str, data: bytes, executable: bool = False) -> None:
         raise InputError(f"cannot write the file: {error.strerror}", Place(path)) from None
 
 
+def make_folder(path: str) -> None:
+    try:
+        os.makedirs(path, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder: {error.strerror}", Place(path)) from None
+
+
 def _is_special(path: str) -> bool:
     """Whether this is a device or a pipe, which must be written to and never replaced."""
     return os.path.exists(path) and not stat.S_ISREG(os.stat(path).st_mode)

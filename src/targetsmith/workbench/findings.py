@@ -49,6 +49,12 @@ def warning(message: str, place: Place) -> Finding:
     return Finding("warning", message, place)
 
 
+def totals(findings: Sequence[Finding]) -> str:
+    errors = sum([each.severity == "error" for each in findings])
+    counts = [(errors, "error"), (len(findings) - errors, "warning")]
+    return ", ".join([f"{count} {word}{'s' * (count != 1)}" for count, word in counts])
+
+
 def abridged(names: Sequence[str]) -> str:
     """A list in which a run of three or more numbered names is its first and its last."""
     runs: list[list[str]] = []

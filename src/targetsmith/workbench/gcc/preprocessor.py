@@ -10,10 +10,10 @@ import subprocess
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
-from targetsmith.driver.clang import zig_path
 from targetsmith.support.errors import InputError, Note, Place
 from targetsmith.support.files import write_bytes
 from targetsmith.support.source import Source, decode, encode
+from targetsmith.support.zig import zig_path
 
 TIME_LIMIT: Final = 10
 """In seconds, for one run of clang. A real header takes a hundredth of it."""
