@@ -112,6 +112,8 @@ ROM = "MEMORY { rom : ORIGIN = 0x100, LENGTH = 8 }\n"
         ),
         ("SECTIONS { .text : { *(.text*) } .data 4 : { *(.data) } }", ".data (0x4 to 0x8) overlap"),
         ("SECTIONS { .text 0xfffffffc : { *(.text*) } }", "ends beyond the last address"),
+        ("SECTIONS { .note (INFO) : { . += 4096M; } }", ".note ends beyond the last address"),
+        ("SECTIONS { .none 4096M : { . = ALIGN(4); } . = 0; }", ".none ends beyond the last"),
         ("SECTIONS { /DISCARD/ : { *(.text.work) } }", "'work' lies in a discarded section"),
         ("SECTIONS { .text : { . += SIZEOF(.text) + 4; } }", "still change after 100 passes"),
     ],

@@ -130,10 +130,13 @@ class Layout:
         for region, extents in self.usage().items():
             _check_region(region, extents)
         self.outputs += [each for each in (self.heap, self.stack) if each.size]
+        for output in self.outputs:
+            if (output.size or output.is_kept) and not _fits_in_file(output, self.target):
+                raise _beyond(output.section.name)
         extents = self._extents()
         for extent in extents:
             if extent.start < 0 or extent.end > self._address_limit(extent.start):
-                raise InputError(f"the section {extent.name} ends beyond the last address")
+                raise _beyond(extent.name)
             self._check_registers(extent)
         extents.sort(key=lambda extent: extent.start)
         for below, above in pairwise(extents):
@@ -329,6 +332,15 @@ def _is_zeroed(part: Part, output: Output) -> bool:
         return False
     is_variable = usual_name(part.section) == ".bss" and not name.startswith(".stack")
     return name.startswith(_ZEROED) or (is_variable and not output.is_reserved)
+
+
+def _fits_in_file(output: Output, target: Target) -> bool:
+    """Even a section that takes no memory has its address and size in a header."""
+    return not (output.section.address | output.size) >> elf_class(target)
+
+
+def _beyond(name: str) -> InputError:
+    return InputError(f"the section {name} ends beyond the last address")
 
 
 def _described(extent: Extent) -> str:
