@@ -243,6 +243,15 @@ def test_features_that_conflict_may_share_an_opcode_and_are_each_checked(tmp_pat
     ]
 
 
+@pytest.mark.parametrize(("opcode", "rules"), [(0x10, []), (0x20, ["ambiguous-encoding"])])
+def test_a_hint_may_take_the_place_of_a_sum_into_zero_but_not_of_a_load(tmp_path, opcode, rules):
+    text = f"""def : ConstantRegister<R6, 0>;
+        def HINT : Format<{opcode}, (outs), (ins), "hint", []>, Semantics<[]> {{
+          let Inst{{23-20}} = 6;
+        }}"""
+    assert [each.rule for each in targetsmith.check(write(tmp_path, text)).findings] == rules
+
+
 def test_a_waived_finding_does_not_fail(tmp_path):
     text = """def PLUS : Binary<0x50, "plus", add>;
         def MORE : Binary<0x51, "more", add>;

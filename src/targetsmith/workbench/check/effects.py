@@ -48,9 +48,9 @@ def footprint(target: Target, instruction: Instruction) -> Footprint | None:
 
 
 def does_nothing(target: Target, instruction: Instruction, fixed: dict[int, int]) -> bool:
-    """Whether, given some operands by index, it writes to none but hard-wired registers."""
+    """Whether, given some operands by index, it only computes into hard-wired registers."""
     found = footprint(target, instruction)
-    if found is None:
+    if found is None or MEMORY in found.reads:
         return False
     registers = [
         detail if code == op.REGISTER else fixed.get(detail) if code == form.OPERAND else None
