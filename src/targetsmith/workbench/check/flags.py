@@ -21,7 +21,6 @@ _ROOTS_OF_FLAGS: Final = {
     "isBranch": (op.BR, op.BRCC, op.BRIND, op.RETURN, op.TAIL_CALL),
     "isIndirectBranch": (op.BRIND, op.RETURN, op.TAIL_CALL),
 }
-_JUMPING: Final = (*_ROOTS_OF_FLAGS, "hasDelaySlot")
 
 
 def check_flags(subject: Subject, target: Target, fixed: set[int]) -> None:
@@ -99,8 +98,10 @@ def _against_meaning(record: Record, found: Footprint) -> dict[str, str]:
             faults[flag] = f"it {verb}s memory"
         elif record.optional_bool(flag) and not does and not is_opaque and found.writes:
             faults[flag] = f"it does not {verb} memory"
+    if record.get_bool("hasDelaySlot") and not jumps:
+        faults["hasDelaySlot"] = "it never jumps"
     if not jumps and not is_opaque:
-        for flag in (*_JUMPING, "isBarrier", "isTerminator"):
+        for flag in (*_ROOTS_OF_FLAGS, "isBarrier", "isTerminator"):
             if record.get_bool(flag):
                 faults[flag] = "it never jumps"
     elif jumps and PC not in found.always_writes and record.get_bool("isBarrier"):
