@@ -57,10 +57,11 @@ APART int in_memory(int *p) {
 }
 
 APART int far_in_the_frame(void) {
-  volatile int large[9000];
+  enum { LAST = sizeof(int) == 2 ? 2999 : 8999 }; /* beyond an offset, and within the stack */
+  volatile int large[LAST + 1];
   int value;
-  large[0] = 3, large[8999] = 4;
-  __asm__(LOAD "%0, %2\n" STORE "%0, %1" : "=&r"(value), "=m"(large[0]) : "m"(large[8999]));
+  large[0] = 3, large[LAST] = 4;
+  __asm__(LOAD "%0, %2\n" STORE "%0, %1" : "=&r"(value), "=m"(large[0]) : "m"(large[LAST]));
   return large[0];
 }
 

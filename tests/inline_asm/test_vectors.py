@@ -1,6 +1,7 @@
 """Values in vector registers: those of the example, and those of the V extension."""
 
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,8 @@ from tutorials import follow
 
 import targetsmith
 from targetsmith import InputError, load_target
+
+TARGETSMITH = [sys.executable, "-m", "targetsmith"]
 
 PROGRAM = (Path(__file__).parent / "vectors.c").read_text()
 INCLUDE = ROOT / "src" / "targetsmith" / "include"
@@ -46,8 +49,8 @@ def test_a_listing_shows_the_load_under_its_line(level, tmp_path):
     line = 'asm volatile("vlw.v %0, %1" : "=&v"(v) : "A"(b[10]));'
     path = saved(tmp_path, f"int b[20];\nvoid _start(void) {{\nint v;\n{line}\n}}\n")
     flags = ["-Wall", "-g", "-march=rv32gcv", "-mabi=ilp32f", "-nostdlib", level]
-    call("targetsmith", "cc", "--target", DRAFT, *flags, path, "-o", tmp_path / "out")
-    listing = call("targetsmith", "objdump", "-drS", "--target", DRAFT, tmp_path / "out")
+    call(*TARGETSMITH, "cc", "--target", DRAFT, *flags, path, "-o", tmp_path / "out")
+    listing = call(*TARGETSMITH, "objdump", "-drS", "--target", DRAFT, tmp_path / "out")
     assert re.search(re.escape(line) + r"(\n +[0-9a-f]+:.*)*\svlw\.v\s", listing)
 
 

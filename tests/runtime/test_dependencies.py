@@ -22,6 +22,7 @@ RANKS = {
 LEFT_OUT_FOR_SPEED = set("atomic complex_functions double posix quad strftime system wchar".split())
 FROM_THE_DRIVER = set(
     "main __host_call __set_thread_pointer __tls_start __heap_start __heap_end "
+    "__startup_table __startup_table_end "
     "__init_array_start __init_array_end __fini_array_start __fini_array_end".split()
 )
 

@@ -182,11 +182,11 @@ def test_stats_and_trace_follow_the_declared_cycles(tmp_path, capfd):
     def : Pipeline { let TakenBranchCycles = 100; let LoadUseCycles = 20; }"""
     source = """
     .globl _start
-    _start: li a1, 7
+    _start: 0: li a1, 7
       sw a1, -4(sp)
       lw a2, -4(sp)
       mac a0, a1, a2
-      beqz a0, _start
+      beqz a0, 0b
       bnez a0, 1f
       unimp
     1: li a7, 93

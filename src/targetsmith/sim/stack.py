@@ -159,8 +159,11 @@ class Stack:
             routine = decoded.routine
             written = machine.cell_set(decoded, routine.written_cells) & wanted
             wanted &= ~written
+            read = machine.cell_set(decoded, routine.read_cells)
+            if written & machine.stack_cells and not read:
+                return False  # it was a constant on the way, as where a move is a sum with zero
             if written & ~machine.cell_set(decoded, routine.loaded_cells):
-                wanted |= machine.cell_set(decoded, routine.read_cells)
+                wanted |= read
             before = machine.decoded_before(decoded)
             if before is None or before.routine.taken is not None:
                 break

@@ -207,7 +207,8 @@ class Relocator:
         if place is None:
             return None
         if symbol.section is not None:
-            space, is_code = space_of(symbol.section.flags, target), symbol.section.flags & EXECUTE
+            space = space_of(symbol.section.flags, target)
+            is_code = symbol.section.flags & EXECUTE != 0
         elif symbol in self._numbers:
             return place * (data.unit_bytes if as_pointer else 1) + addend
         else:  # the linker's own symbols are file addresses
