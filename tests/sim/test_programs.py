@@ -56,9 +56,7 @@ def test_a_long_run_with_delay_slots_and_stalls():
 
 
 def test_the_interpreter_goes_on_if_nothing_can_be_built(target, tmp_path, monkeypatch):
-    (tmp_path / "ziglang").mkdir()
-    (tmp_path / "ziglang" / "__init__.py").touch()
-    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(library, "zig_path", lambda: str(tmp_path / "absent"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     assert run(target, "li a0, 5" + EXIT).exit_status == 5
     assert not list(tmp_path.glob("targetsmith/simulator/*"))

@@ -70,5 +70,5 @@ def check_damaged(folder, seed):
 
 
 def test_damage_gives_located_errors(tmp_path):
-    refused = [check_damaged(tmp_path / str(seed), seed) for seed in range(16)]
-    assert any(refused)
+    refused = [check_damaged(tmp_path / str(seed), seed) for seed in range(20)]
+    assert sum(refused) >= 4
