@@ -11,11 +11,12 @@ from elftools.elf.elffile import ELFFile
 import targetsmith
 
 MACHINES = {
-    "rv32im": ("riscv32", {"march": "rv32im"}),
-    "rv32imac": ("riscv32", {"march": "rv32imac"}),
-    "rv64gc": ("riscv64", {"march": "rv64gc", "abi": "lp64d"}),
-    "mips": ("mips", {}),
+    "rv32im": ("riscv32", {"march": "rv32im"}, "+m"),
+    "rv32imac": ("riscv32", {"march": "rv32imac"}, "+m,+a,+c"),
+    "rv64gc": ("riscv64", {"march": "rv64gc", "abi": "lp64d"}, "+m,+a,+f,+d,+c"),
+    "mips": ("mips", {}, "+mips32r2,+soft-float,+noabicalls"),
 }
+"""The target, how it is loaded, and the features for llc."""
 
 
 class Figures(NamedTuple):
@@ -34,7 +35,7 @@ class Program:
     """A C file, or a folder of them, as IR for one machine."""
 
     def __init__(self, path, machine, level, flags, scratch):
-        name, choices = MACHINES[machine]
+        name, choices, self._features = MACHINES[machine]
         self.name = path.stem
         self.target = targetsmith.load_target(name, **choices)
         self.modules = []
@@ -49,7 +50,8 @@ class Program:
 
     def by_llc(self, llc):
         for module in self.modules:
-            subprocess.run([llc, "-O2", "-filetype=obj", module], check=True)
+            flags = ["-O2", f"-mattr={self._features}", "-filetype=obj"]
+            subprocess.run([llc, *flags, module], check=True)
         return self._measure()
 
     def by_us(self, without=()):

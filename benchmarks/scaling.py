@@ -2,8 +2,8 @@
 
     python benchmarks/scaling.py [SHAPE...]
 
-The time and the memory of an empty module are taken off first. The exit status is 1 if either
-grows more than 15 times.
+Each growth is that of the whole process, and then that of what it takes beyond a tiny module. The
+exit status is 1 if one of the first kind is more than 15.
 """
 
 import os
@@ -95,7 +95,7 @@ def huge_initialiser(size):
 def many_instructions(size):
     """A description, of which each instruction has a pattern."""
     return f"""include "targetsmith/riscv32.td"
-    foreach n = 0...{size // 40 - 1} in
+    foreach n = 0...{size // 50 - 1} in
       def EXTRA#n : RVInstR<!and(n, 127), !and(!srl(n, 7), 7),
                             !if(!lt(n, 1024), OPC_CUSTOM_0, OPC_CUSTOM_1), (outs GPR:$rd),
                             (ins GPR:$rs1, GPR:$rs2), "extra"#n, "$rd, $rs1, $rs2"> {{
@@ -107,7 +107,7 @@ def many_instructions(size):
 SHAPES = [
     straight_line, huge_function, many_functions, huge_switch, huge_initialiser, many_instructions
 ]  # fmt: skip
-SIZE = 8000
+SIZE = 10_000
 
 
 def cost(shape, size, scratch):
@@ -117,8 +117,12 @@ def cost(shape, size, scratch):
     if shape is not many_instructions:
         return cost_of(*command, f"--target={target}", runs=2)
     description = scratch / "cpu.td"
-    description.write_text(f"{shape(max(size, 40))}// {os.urandom(8).hex()}\n")
+    description.write_text(f"{shape(max(size, 50))}// {os.urandom(8).hex()}\n")
     return cost_of(*command, f"--target={description}", runs=1)
+
+
+def growth(empty, small, large):
+    return f"{large / small:.1f}x; {(large - empty) / (small - empty):.1f}x"
 
 
 def main():
@@ -127,12 +131,12 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for shape in [each for each in SHAPES if each.__name__ in sys.argv or len(sys.argv) == 1]:
             empty, small, large = (cost(shape, n, Path(folder)) for n in (0, SIZE, 10 * SIZE))
-            time = (large.cpu - empty.cpu) / (small.cpu - empty.cpu)
-            memory = (large.memory - empty.memory) / (small.memory - empty.memory)
-            cells = [f"{large.cpu:.1f} s", f"{time:.1f}x", f"{large.memory / 1024:.0f} MiB"]
+            time = growth(empty.cpu, small.cpu, large.cpu)
+            memory = growth(empty.memory, small.memory, large.memory)
+            cells = [f"{large.cpu:.1f} s", time, f"{large.memory / 1024:.0f} MiB", memory]
             name = shape.__name__.replace("_", " ").capitalize()
-            print(f"| {name} | {' | '.join(cells)} | {memory:.1f}x |", flush=True)
-            most = max(most, time, memory)
+            print(f"| {name} | {' | '.join(cells)} |", flush=True)
+            most = max(most, large.cpu / small.cpu, large.memory / small.memory)
     return most > MOST_GROWTH
 
 

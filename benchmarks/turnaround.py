@@ -28,9 +28,11 @@ def instruction_count(module):
 
 
 def own_large_module(llvm_link, scratch):
-    """Our C library and our floats, joined into one."""
-    settings = targetsmith.Settings(flags=("-w", "-ffreestanding", "-I", str(RUNTIME)))
-    sources = [*sorted(RUNTIME.glob("lib[cm]/*.c")), RUNTIME / "helpers" / "float.c"]
+    """Our floats, and the part of our C library that needs no host, joined into one."""
+    flags = (RUNTIME / "compile_flags.txt").read_text().split()
+    settings = targetsmith.Settings(flags=("-w", *flags))
+    names = "libm/double helpers/float libc/printf libc/scanf libc/string libc/strtod libc/stdlib"
+    sources = [RUNTIME / f"{name}.c" for name in [*names.split(), "libm/math", "libm/quad"]]
     parts = [scratch / f"part{number}.ll" for number in range(len(sources))]
     for source, part in zip(sources, parts, strict=True):
         part.write_bytes(targetsmith.compile_file(source, None, settings, output="ir"))
