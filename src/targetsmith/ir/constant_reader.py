@@ -7,7 +7,7 @@ from targetsmith.ir import opcodes as op
 from targetsmith.ir import types
 from targetsmith.ir.floats import parse_float
 from targetsmith.ir.intrinsics import intrinsic_name
-from targetsmith.ir.lexer import END, Lexer, name_of, unescape
+from targetsmith.ir.lexer import END, Lexer, is_bare_name, name_of, unescape
 from targetsmith.ir.metadata import MetadataTable, string_of
 from targetsmith.ir.type_reader import TypeReader
 from targetsmith.ir.type_rules import result_type, type_fault
@@ -271,7 +271,8 @@ class ConstantReader:
             raise lexer.error(f"'@{function.name}' is no function with a body")
         self.read(type)
         lexer.expect(",")
-        if not lexer.token.startswith("%") or lexer.index < 4:
+        is_name = lexer.token.startswith('%"') or is_bare_name(lexer.token[1:])
+        if not lexer.token.startswith("%") or not is_name or lexer.index < 4:
             raise lexer.expected("a label, on the same line")
         address = BlockAddress(function, label_of(lexer.advance()))
         lexer.expect(")")

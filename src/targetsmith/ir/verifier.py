@@ -164,7 +164,10 @@ def _assembly_fault(call: Instruction, assembly: InlineAsm) -> str:
 def _intrinsic_fault(call: Instruction, callee: Function) -> str:
     if call.signature.type is not callee.value_type:
         return f"'@{callee.name}' has type '{callee.value_type}', not '{call.signature.type}'"
-    for index in constant_parameters(callee.intrinsic, callee.value_type) or []:
+    constants = constant_parameters(callee.intrinsic, callee.value_type)
+    if constants is None:  # It is not declared, and took its type from a call.
+        return _function_fault(callee)
+    for index in constants:
         if not isinstance(call.operands[index], ConstantInt):
             return f"argument {index + 1} of '@{callee.name}' must be a constant"
     return ""

@@ -114,11 +114,12 @@ class Entry:
         return self._link or b.load(op.LOAD, pointer, pointer, b.frame(INCOMING, -pointer // 8))
 
     def emit_return(self, values: list[Node]) -> None:
+        """A result that is poison needs no values. One that is undefined is still extended."""
         b, area = self._b, self._result_area
         exit = Node(op.RETURN, VOID, [])
         exit.registers = []
         offsets = result_offsets(self.results)
-        for index, result in enumerate(self.results):
+        for index, result in enumerate(self.results[: len(values)]):
             if area is not None:
                 store_value(b, values[index], b.by(op.ADD, area, offsets[index]), result.alignment)
             elif values[index].op != op.UNDEF or result.facts & (SIGN_EXTENDED | ZERO_EXTENDED):

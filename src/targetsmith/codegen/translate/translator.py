@@ -244,7 +244,7 @@ class _Translator:
         elif code == opcodes.BR:
             b.jump(targets[0])
         elif code == opcodes.RET:
-            self._entry.emit_return(scope.flat(operands[0]) if operands else [])
+            self._return(operands[0] if operands else None)
         elif code == opcodes.SWITCH:
             cases = [(scope.node(operands[i]).value, targets[i]) for i in range(1, len(operands))]
             is_total = instruction.blocks[0].instructions[0].opcode == opcodes.UNREACHABLE
@@ -263,6 +263,12 @@ class _Translator:
             self._unwinding.resume(operands[0])
         elif code != opcodes.UNREACHABLE:
             raise Unsupported(f"the instruction {opcodes.OPCODE_NAMES[code]} is not supported")
+
+    def _return(self, value: ir.Value | None) -> None:
+        if value is None or (isinstance(value, ir.Undefined) and value.poison):
+            self._entry.emit_return([])
+        else:
+            self._entry.emit_return(self._scope.flat(value))
 
     def _jump_indirectly(self, instruction: ir.Instruction) -> None:
         """Each label is on a landing block with this one predecessor, where moves can be put."""
