@@ -24,7 +24,7 @@ from typing import NamedTuple
 
 import targetsmith
 from targetsmith import InputError, tablegen
-from targetsmith.mc.fields import scatter
+from targetsmith.mc.encoding.fields import scatter
 from targetsmith.tablegen.loading import BUNDLED_INCLUDES
 from targetsmith.target.reader import loader
 from targetsmith.target.registers import RegisterBank

@@ -2,8 +2,8 @@
 
 import io
 
-from targetsmith.mc.elf_reader import read_elf
-from targetsmith.mc.objects import load_program
+from targetsmith.mc.objects.elf_reader import read_elf
+from targetsmith.mc.objects.files import load_program
 from targetsmith.sim.simulator import simulate
 
 

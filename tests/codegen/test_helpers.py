@@ -6,8 +6,8 @@ import pytest
 
 import targetsmith
 from targetsmith.driver.runtime import C_LIBRARY, HELPERS, Runtime
-from targetsmith.mc.elf_reader import read_elf
-from targetsmith.mc.streamer import LOCAL
+from targetsmith.mc.objects.elf import LOCAL
+from targetsmith.mc.objects.elf_reader import read_elf
 from targetsmith.support.source import Source
 
 CPUS = [(entry.name, "") for entry in targetsmith.registered_targets()[0]]

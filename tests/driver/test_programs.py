@@ -9,7 +9,7 @@ from oracles import tool
 import targetsmith
 from targetsmith import InputError, Settings, load_target
 from targetsmith.driver import runtime
-from targetsmith.mc.elf_reader import read_elf
+from targetsmith.mc.objects.elf_reader import read_elf
 
 HELLO = r"""#include <stdio.h>
 int main(int count, char **words) { printf("%s %d\n", words[count - 1], 6 * 7); return 3; }"""

@@ -9,7 +9,7 @@ import pytest
 from mc.harness import code, llvm_mc, section_of
 
 from targetsmith import InputError, load_target
-from targetsmith.mc.decoder import Decoder
+from targetsmith.mc.encoding.decoder import Decoder
 from targetsmith.mc.printer import Printer
 
 FLAGS = ("riscv64", "-mattr=+v")

@@ -21,15 +21,15 @@ from targetsmith import InputError, load_target
 from targetsmith.driver.image_formats import WRITERS
 from targetsmith.driver.images import images_of
 from targetsmith.driver.settings import Image
-from targetsmith.mc.elf_reader import read_elf
-from targetsmith.mc.elf_writer import write_elf
 from targetsmith.mc.link.archives import Archive
+from targetsmith.mc.link.linker import link
 from targetsmith.mc.link.options import LinkOptions
 from targetsmith.mc.link.reports import link_map, memory_usage
 from targetsmith.mc.link.script.reader import read_definition, read_script
 from targetsmith.mc.link.script.syntax import Script
-from targetsmith.mc.linker import link
-from targetsmith.mc.objects import load_program
+from targetsmith.mc.objects.elf_reader import read_elf
+from targetsmith.mc.objects.elf_writer import write_elf
+from targetsmith.mc.objects.files import load_program
 from targetsmith.support.source import Source
 
 FIRST = """

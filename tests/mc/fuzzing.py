@@ -16,7 +16,7 @@ from mc.test_language import LANGUAGE, OPTIONS
 from targetsmith import InputError, load_target
 from targetsmith.mc import assemble_to_object, assemble_to_text
 from targetsmith.mc.assembler.driver import Assembler
-from targetsmith.mc.object_streamer import ObjectStreamer
+from targetsmith.mc.streamers.object_streamer import ObjectStreamer
 from targetsmith.support.source import Source
 
 TOKEN = re.compile(r'"[^"\n]*"|[\w.$]+|\s+|.')

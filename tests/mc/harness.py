@@ -9,12 +9,12 @@ import oracles
 from elftools.elf.elffile import ELFFile
 
 from targetsmith.mc.assembler.driver import assemble
-from targetsmith.mc.decoder import Decoder
-from targetsmith.mc.encoder import Encoder
-from targetsmith.mc.fields import takes
+from targetsmith.mc.encoding.decoder import Decoder
+from targetsmith.mc.encoding.encoder import Encoder
+from targetsmith.mc.encoding.fields import takes
 from targetsmith.mc.instruction import MCInstruction
-from targetsmith.mc.object_streamer import ObjectStreamer
 from targetsmith.mc.printer import Printer
+from targetsmith.mc.streamers.object_streamer import ObjectStreamer
 from targetsmith.support.errors import InputError
 from targetsmith.support.source import Source
 from targetsmith.target.model import NONE

@@ -7,8 +7,8 @@ import pytest
 from mc.harness import CPUS, build, cpu, llvm_mc
 
 from targetsmith.cli.main import main
-from targetsmith.mc.elf_writer import write_elf
-from targetsmith.mc.linker import link
+from targetsmith.mc.link.linker import link
+from targetsmith.mc.objects.elf_writer import write_elf
 
 PROGRAM = """
     .globl _start

@@ -7,8 +7,8 @@ import pytest
 from mc.harness import check_round_trips, code, cpu, llvm_mc, random_instructions, section_of
 
 from targetsmith.mc import assemble_to_text, disassemble
-from targetsmith.mc.decoder import Decoder
-from targetsmith.mc.encoder import Encoder
+from targetsmith.mc.encoding.decoder import Decoder
+from targetsmith.mc.encoding.encoder import Encoder
 from targetsmith.mc.printer import Printer
 from targetsmith.support.errors import InputError
 from targetsmith.target.plugins import registered_targets

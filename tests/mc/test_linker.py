@@ -7,11 +7,11 @@ import pytest
 from mc.harness import build, cpu, llvm_mc
 
 from targetsmith.mc import assemble_to_object
-from targetsmith.mc.elf_reader import read_elf
-from targetsmith.mc.elf_writer import write_elf
+from targetsmith.mc.link.linker import link
 from targetsmith.mc.link.options import LinkOptions
-from targetsmith.mc.linker import link
-from targetsmith.mc.objects import freeze_object, load_program, thaw_object
+from targetsmith.mc.objects.elf_reader import read_elf
+from targetsmith.mc.objects.elf_writer import write_elf
+from targetsmith.mc.objects.files import freeze_object, load_program, thaw_object
 from targetsmith.support.errors import InputError
 
 RISCV_START = """

@@ -3,11 +3,13 @@
 import pytest
 from mc.harness import CPUS, cpu, llvm_mc, section_of
 
-from targetsmith.mc import assemble_to_object, assemble_to_text, streamer
-from targetsmith.mc.assembly_streamer import AssemblyStreamer
+from targetsmith.mc import assemble_to_object, assemble_to_text
 from targetsmith.mc.instruction import Expression, MCInstruction
-from targetsmith.mc.object_streamer import ObjectStreamer
-from targetsmith.mc.streamer import FrameSummary, SavedRegister, section_named
+from targetsmith.mc.objects import elf
+from targetsmith.mc.objects.sections import section_named
+from targetsmith.mc.streamer import FrameSummary, SavedRegister
+from targetsmith.mc.streamers.assembly_streamer import AssemblyStreamer
+from targetsmith.mc.streamers.object_streamer import ObjectStreamer
 from targetsmith.support.errors import InputError
 from targetsmith.target.registry import load_target
 
@@ -19,7 +21,7 @@ def number(parts, name):
 def emit_function(output, target):
     sp, ra, s0 = [number(target.registers, name) for name in ("R29", "R31", "R16")]
     load = target.instructions[number(target.instructions, "LW")]
-    output.binding("f", streamer.GLOBAL)
+    output.binding("f", elf.GLOBAL)
     output.begin_function(
         "f", FrameSummary(sp, 24, ra, (SavedRegister(ra, -4), SavedRegister(s0, -8)))
     )

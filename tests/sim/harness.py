@@ -8,13 +8,13 @@ from pathlib import Path
 from oracles import ZIG, call
 
 from targetsmith.mc.assembler.driver import assemble
-from targetsmith.mc.elf_reader import read_elf
-from targetsmith.mc.linker import link
-from targetsmith.mc.object_streamer import ObjectStreamer
-from targetsmith.mc.objects import load_program
+from targetsmith.mc.link.linker import link
+from targetsmith.mc.objects.elf_reader import read_elf
+from targetsmith.mc.objects.files import load_program
+from targetsmith.mc.streamers.object_streamer import ObjectStreamer
 from targetsmith.sim.host import Streams
 from targetsmith.sim.interpreter import Interpreter
-from targetsmith.sim.native import start_engine
+from targetsmith.sim.native.engine import start_engine
 from targetsmith.sim.simulator import simulate
 from targetsmith.support.source import Source
 from targetsmith.target.registry import load_target

@@ -8,8 +8,8 @@ from oracles import ZIG, call
 from sim.harness import HERE, assembled, extended_toy, run, run_in_all, toy, whole_riscv
 
 import targetsmith
-from targetsmith.mc.elf_reader import read_elf
-from targetsmith.mc.objects import load_program
+from targetsmith.mc.objects.elf_reader import read_elf
+from targetsmith.mc.objects.files import load_program
 from targetsmith.sim.simulator import Simulator, simulate
 from targetsmith.sim.traps import Traps
 from targetsmith.support.errors import InputError

@@ -8,8 +8,8 @@ import pytest
 from oracles import tool
 from sim.harness import HERE, assembled, compiled_by_clang, extended_toy, run, run_in_all, toy
 
-from targetsmith.sim import library
-from targetsmith.sim.native import STEPS_BEFORE_STITCHING
+from targetsmith.sim.native import library
+from targetsmith.sim.native.engine import STEPS_BEFORE_STITCHING
 from targetsmith.sim.simulator import simulate
 from targetsmith.target.registry import load_target
 

@@ -13,7 +13,7 @@ import pytest
 from oracles import ZIG, call, tool
 from sim.harness import HERE, linked_by_lld, run_in_all, whole_riscv
 
-from targetsmith.mc.encoder import Encoder
+from targetsmith.mc.encoding.encoder import Encoder
 from targetsmith.mc.instruction import MCInstruction
 from targetsmith.target.model import takes
 from targetsmith.target.registry import load_target

@@ -10,13 +10,13 @@ import unicorn
 from sim.harness import ENGINES, running
 from unicorn import mips_const, riscv_const
 
-from targetsmith.mc.encoder import Encoder
+from targetsmith.mc.encoding.encoder import Encoder
 from targetsmith.mc.instruction import MCInstruction
-from targetsmith.mc.objects import Program, Segment
-from targetsmith.sim import micro
-from targetsmith.sim.lowering import lower
+from targetsmith.mc.objects.files import Program, Segment
 from targetsmith.sim.machine import Machine
 from targetsmith.sim.result import Fault
+from targetsmith.sim.routines import micro
+from targetsmith.sim.routines.lowering import lower
 from targetsmith.support.errors import InputError
 from targetsmith.target import operations as op
 from targetsmith.target.registry import load_target

@@ -6,6 +6,8 @@ from target.harness import describe, instruction, refusal
 
 from targetsmith import InputError, load_target, tablegen
 from targetsmith.target import selection
+from targetsmith.target.model_cache import cached_target
+from targetsmith.target.registry import load_for_module
 from targetsmith.target.request import ModuleSettings
 from targetsmith.target.snippets import evaluate
 
@@ -35,9 +37,6 @@ def extended(folder, text="", **options):
         ({"features": ["?xmac", "?mystery", "?rv32i2p1_zfh1p0_zbb1p0"]}, "m xmac zbb zmmul"),
         ({"features": ["+xmac,-m"]}, "xmac zmmul"),
         ({"features": ["+xmac", "-zmmul"]}, ""),
-        ({"module": ModuleSettings(RV32, ("+32bit", "+mystery", "-i"))}, ""),
-        ({"module": ModuleSettings(RV32, ("+zmmul", "-m")), "features": ["xmac"]}, "xmac zmmul"),
-        ({"module": ModuleSettings("xtensa", ("-m",))}, "m zmmul"),
     ],
 )
 def test_features(tmp_path, options, expected):
@@ -57,7 +56,6 @@ def test_features(tmp_path, options, expected):
         ({"march": "rv64im"}, "must start with 'rv32'"),
         ({"cpu": "other"}, "no processor 'other'"),
         ({"abi": "lp64"}, "'lp64' needs the feature '64bit'"),
-        ({"module": ModuleSettings(RV32, abi="ilp32q")}, "'ilp32q' is not described"),
     ],
 )
 def test_what_the_description_lacks_is_refused(options, message):
@@ -66,9 +64,25 @@ def test_what_the_description_lacks_is_refused(options, message):
 
 
 @pytest.mark.parametrize(
-    "options",
-    [{"triple": "riscv64-linux-gnu"}, {"march": "rv64im"}, {"module": ModuleSettings("riscv64")}],
+    ("module", "features", "expected"),
+    [
+        (ModuleSettings(RV32, ("+32bit", "+mystery", "-i")), (), ""),
+        (ModuleSettings(RV32, ("+zmmul", "-m")), ("xmac",), "xmac zmmul"),
+        (ModuleSettings("xtensa", ("-m",)), (), "m zmmul"),
+    ],
 )
+def test_a_modules_features(tmp_path, module, features, expected):
+    request = extended(tmp_path).request._replace(module=module, features=features)
+    assert cached_target(request).features == {"32bit", "i", *expected.split()}
+
+
+def test_a_module_chooses_its_variant_and_its_abi():
+    assert load_for_module(ModuleSettings("riscv64")).abi_name == "lp64"
+    with pytest.raises(InputError, match="'ilp32q' is not described"):
+        load_for_module(ModuleSettings(RV32, abi="ilp32q"))
+
+
+@pytest.mark.parametrize("options", [{"triple": "riscv64-linux-gnu"}, {"march": "rv64im"}])
 def test_a_variant_follows_from_the_triple_or_the_architecture(options):
     target = load_target(**options)
     assert (target.name, target.pointer_bits, target.abi_name) == ("riscv64", 64, "lp64")
@@ -115,7 +129,7 @@ def test_other_features_leave_numbers_and_the_abi_alone():
     assert target.for_function(["+zcd", "+mystery", "-zbb"]) is target
     assert target.for_function(["-c"], "xtensa") is target
     with pytest.raises(InputError, match="here: the description has no feature 'mystery'"):
-        target.with_features(["+mystery"], "here")
+        target.for_option("here", ["+mystery"])
 
 
 def test_absent_registers_are_in_no_class():

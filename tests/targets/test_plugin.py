@@ -15,7 +15,7 @@ from sim import test_unicorn
 
 import targetsmith
 from targetsmith.mc import assemble_to_object
-from targetsmith.mc.encoder import Encoder
+from targetsmith.mc.encoding.encoder import Encoder
 from targetsmith.mc.printer import Printer
 
 EXAMPLE = ROOT / "examples" / "myriscvx"

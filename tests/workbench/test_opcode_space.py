@@ -6,8 +6,8 @@ import pytest
 from oracles import ROOT
 
 from targetsmith import load_target
-from targetsmith.mc.decoder import Decoder
-from targetsmith.mc.fields import ByteOrder
+from targetsmith.mc.encoding.decoder import Decoder
+from targetsmith.mc.encoding.fields import ByteOrder
 from targetsmith.workbench.opcode_space import Region, opcode_spaces
 
 EXAMPLES = ROOT / "examples"

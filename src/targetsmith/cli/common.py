@@ -6,7 +6,8 @@ from typing import Final
 
 from targetsmith.cli.options import Option, Parsed
 from targetsmith.support.errors import InputError, Place
-from targetsmith.target.registry import load_target
+from targetsmith.target.model_cache import cached_target
+from targetsmith.target.registry import make_request
 from targetsmith.target.request import ModuleSettings
 from targetsmith.target.target import Target
 
@@ -30,7 +31,7 @@ def chosen_target(
     module: ModuleSettings | None = None,
 ) -> Target:
     """The keywords are for what the commands spell differently. `name` is used without --target."""
-    return load_target(
+    request = make_request(
         parsed.last("--target") or name,
         triple=triple,
         march=march,
@@ -41,6 +42,7 @@ def chosen_target(
         defines=parsed.all("--target-define"),
         module=module,
     )
+    return cached_target(request)
 
 
 def check_output(output: str, inputs: list[str]) -> None:

@@ -11,7 +11,7 @@ from targetsmith.driver.inputs import LINKED, language_of
 from targetsmith.driver.modules import module_settings
 from targetsmith.driver.settings import Settings
 from targetsmith.ir.bitcode import read_ir
-from targetsmith.mc.elf import is_elf
+from targetsmith.mc.objects.elf import is_elf
 from targetsmith.support.errors import diagnostic
 from targetsmith.support.files import read_bytes
 from targetsmith.target.target import Target
@@ -126,7 +126,7 @@ def c_target(parsed: Parsed) -> Target:
     march, features = parsed.last("-march"), relaxation(parsed)
     if language == LINKED and not march and is_elf(data := read_bytes(first)):
         from targetsmith.driver.elf_target import abi_of, architecture_of, read_objects
-        from targetsmith.mc.identify import target_of
+        from targetsmith.mc.objects.identify import target_of
 
         name = parsed.last("--target") or target_of(data, first).name
         target = chosen_target(parsed, name=name, features=features)

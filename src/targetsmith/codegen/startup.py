@@ -14,7 +14,9 @@ from targetsmith.codegen.legalize.helpers import c_int, call_helper
 from targetsmith.codegen.pipeline import Options, Pipeline
 from targetsmith.codegen.select.derived import HALT, HOST_CALL
 from targetsmith.codegen.translate.stack import as_address
-from targetsmith.mc.streamer import GLOBAL, Streamer, section_named
+from targetsmith.mc.objects.elf import GLOBAL
+from targetsmith.mc.objects.sections import section_named
+from targetsmith.mc.streamer import Streamer
 from targetsmith.support.errors import Note
 from targetsmith.target import operations as op
 from targetsmith.target.model import NONE, HostCalls

@@ -39,7 +39,7 @@ def assemble_with_flags(
         elif flag == "--noexecstack":
             options = options._replace(no_exec_stack=True)
         elif flag.startswith("-march="):
-            target = target.with_features([flag.removeprefix("-march=")], f"-Wa,{flag}")
+            target = target.for_option(f"-Wa,{flag}", [flag.removeprefix("-march=")])
         elif not (value or _DEBUG.fullmatch(flag) or _WITHOUT_EFFECT.fullmatch(flag)):
             raise InputError(f"-Wa,{flag} is not supported: our assembler has no such option")
     assemble(source, target, streamer, options)

@@ -21,9 +21,9 @@ from targetsmith.driver.inputs import (
 )
 from targetsmith.driver.modules import compile_ir, generate, read_for
 from targetsmith.driver.settings import DEFAULT_SETTINGS, Settings
-from targetsmith.mc.elf import is_elf
-from targetsmith.mc.object_streamer import ObjectStreamer
-from targetsmith.mc.objects import ObjectFile, load_program
+from targetsmith.mc.objects.elf import is_elf
+from targetsmith.mc.objects.files import ObjectFile, load_program
+from targetsmith.mc.streamers.object_streamer import ObjectStreamer
 from targetsmith.support.errors import InputError, Place
 from targetsmith.support.files import read_bytes
 from targetsmith.target.registry import load_target
@@ -72,7 +72,7 @@ def build(
     paths: Inputs, target: Target | None = None, settings: Settings = DEFAULT_SETTINGS
 ) -> bytes:
     """The ELF file that `targetsmith cc` links from C, IR, assembly, objects and archives."""
-    from targetsmith.mc.elf_writer import write_elf
+    from targetsmith.mc.objects.elf_writer import write_elf
 
     target = target or load_target()
     linked = _link(_inputs(paths, settings), target, settings)
@@ -110,7 +110,7 @@ def simulator(
 
 def executable(paths: Inputs, target: Target, settings: Settings) -> tuple[str, ObjectFile]:
     """What the inputs are or are linked to, after the name by which it knows itself."""
-    from targetsmith.mc.elf_reader import read_elf
+    from targetsmith.mc.objects.elf_reader import read_elf
 
     inputs = _inputs(paths, settings)
     name, program = inputs[0][0] if inputs else "a.out", None

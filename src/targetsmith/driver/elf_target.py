@@ -3,10 +3,10 @@
 import os
 from collections.abc import Sequence
 
-from targetsmith.mc.elf import is_elf
-from targetsmith.mc.elf_reader import read_elf
 from targetsmith.mc.link.headers import merged_architecture
-from targetsmith.mc.objects import ObjectFile
+from targetsmith.mc.objects.elf import is_elf
+from targetsmith.mc.objects.elf_reader import read_elf
+from targetsmith.mc.objects.files import ObjectFile
 from targetsmith.support.files import read_bytes
 from targetsmith.target.target import Target
 

@@ -11,10 +11,9 @@ from typing import Final, NamedTuple
 from targetsmith.driver.commands import Inputs, build
 from targetsmith.driver.image_formats import WRITERS, Contents
 from targetsmith.driver.settings import DEFAULT_IMAGE, DEFAULT_SETTINGS, Image, Settings
-from targetsmith.mc.elf import is_elf
-from targetsmith.mc.elf_reader import read_elf
-from targetsmith.mc.objects import ObjectFile, regions_of
-from targetsmith.mc.streamer import ALLOCATE
+from targetsmith.mc.objects.elf import ALLOCATE, is_elf
+from targetsmith.mc.objects.elf_reader import read_elf
+from targetsmith.mc.objects.files import ObjectFile, regions_of
 from targetsmith.support.errors import InputError, Note
 from targetsmith.support.files import read_bytes
 from targetsmith.target.model import MemorySpace

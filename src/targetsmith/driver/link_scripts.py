@@ -6,7 +6,7 @@ from typing import Final
 
 from targetsmith.driver.link_flags import LinkInput, LinkRequest
 from targetsmith.mc.link.script.syntax import Expression, Script
-from targetsmith.mc.objects import ObjectFile
+from targetsmith.mc.objects.files import ObjectFile
 from targetsmith.support.errors import InputError, Note, Place
 from targetsmith.support.source import Source
 

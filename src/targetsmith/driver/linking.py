@@ -20,13 +20,13 @@ from targetsmith.driver.runtime import (
     Runtime,
 )
 from targetsmith.driver.settings import Settings
-from targetsmith.mc.elf import is_elf
-from targetsmith.mc.elf_reader import read_elf
 from targetsmith.mc.link.archives import Archive, Library, is_archive
 from targetsmith.mc.link.layout import Layout
+from targetsmith.mc.link.linker import link
 from targetsmith.mc.link.options import LinkOptions
-from targetsmith.mc.linker import link
-from targetsmith.mc.objects import ObjectFile
+from targetsmith.mc.objects.elf import is_elf
+from targetsmith.mc.objects.elf_reader import read_elf
+from targetsmith.mc.objects.files import ObjectFile
 from targetsmith.support.errors import InputError, Note, Place
 from targetsmith.support.files import read_bytes, write_bytes
 from targetsmith.support.source import encode

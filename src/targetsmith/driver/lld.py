@@ -10,12 +10,12 @@ from tempfile import TemporaryDirectory
 
 from targetsmith.driver.clang import RUNTIME_FOLDER, run_tool
 from targetsmith.driver.linking import Link, is_final
-from targetsmith.mc.elf_reader import read_elf
-from targetsmith.mc.elf_writer import write_elf
 from targetsmith.mc.link.layout import STARTUP_TABLE, past_devices
-from targetsmith.mc.linker import load_objects
-from targetsmith.mc.objects import ObjectFile
-from targetsmith.mc.streamer import THREAD_LOCAL
+from targetsmith.mc.link.linker import load_objects
+from targetsmith.mc.objects.elf import THREAD_LOCAL
+from targetsmith.mc.objects.elf_reader import read_elf
+from targetsmith.mc.objects.elf_writer import write_elf
+from targetsmith.mc.objects.files import ObjectFile
 from targetsmith.support.errors import InputError, Note
 from targetsmith.support.files import read_bytes, write_bytes
 from targetsmith.support.zig import zig_path

@@ -12,7 +12,7 @@ from targetsmith.mc.streamer import Streamer
 from targetsmith.support import cache
 from targetsmith.support.errors import InputError, Note, Place, diagnostic
 from targetsmith.support.source import Source, decode
-from targetsmith.target.registry import load_target
+from targetsmith.target.registry import load_for_module
 from targetsmith.target.request import ModuleSettings
 from targetsmith.target.target import Target
 
@@ -37,14 +37,14 @@ def compile_ir(
 ) -> bytes:
     """What `targetsmith llc` writes for a file of IR. Without a target, the module decides."""
     source = module if isinstance(module, Source) else Source.read(os.fspath(module))
-    target = target or load_target(module=module_settings(source))
+    target = target or load_for_module(module_settings(source))
     streamer: Streamer
     if output == "object":
-        from targetsmith.mc.object_streamer import ObjectStreamer
+        from targetsmith.mc.streamers.object_streamer import ObjectStreamer
 
         streamer = ObjectStreamer(target, source.path)
     else:
-        from targetsmith.mc.assembly_streamer import AssemblyStreamer
+        from targetsmith.mc.streamers.assembly_streamer import AssemblyStreamer
 
         streamer = AssemblyStreamer(target)
     generate(read_for(source, target), target, streamer, settings)

@@ -22,9 +22,9 @@ from targetsmith.driver.settings import Settings
 from targetsmith.driver.sysroot import include_folder
 from targetsmith.ir.reader import ModuleReader
 from targetsmith.mc.link.options import ENTRY
-from targetsmith.mc.object_streamer import ObjectStreamer
-from targetsmith.mc.objects import UNDEFINED, ObjectFile, freeze_object, thaw_object
-from targetsmith.mc.streamer import LOCAL
+from targetsmith.mc.objects.elf import LOCAL
+from targetsmith.mc.objects.files import UNDEFINED, ObjectFile, freeze_object, thaw_object
+from targetsmith.mc.streamers.object_streamer import ObjectStreamer
 from targetsmith.support import cache
 from targetsmith.support.cores import core_count
 from targetsmith.support.files import read_bytes

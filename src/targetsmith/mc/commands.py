@@ -6,10 +6,10 @@ from typing import Final
 from targetsmith.mc.assembler.driver import assemble
 from targetsmith.mc.assembler.options import DEFAULT_OPTIONS, AssemblerOptions
 from targetsmith.mc.assembler.statements import Text, split_statements
-from targetsmith.mc.assembly_streamer import AssemblyStreamer
-from targetsmith.mc.decoder import Decoder
-from targetsmith.mc.object_streamer import ObjectStreamer
+from targetsmith.mc.encoding.decoder import Decoder
 from targetsmith.mc.printer import DEFAULT_STYLE, PrintStyle
+from targetsmith.mc.streamers.assembly_streamer import AssemblyStreamer
+from targetsmith.mc.streamers.object_streamer import ObjectStreamer
 from targetsmith.support.errors import InputError
 from targetsmith.support.source import Source, decode
 from targetsmith.target.target import Target

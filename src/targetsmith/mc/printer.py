@@ -8,10 +8,10 @@ import re
 from collections.abc import Callable
 from typing import Final, NamedTuple, final
 
-from targetsmith.mc.fields import immediate_of, passes
+from targetsmith.mc.encoding.fields import immediate_of, passes
+from targetsmith.mc.encoding.sizing import Sizer
 from targetsmith.mc.hooks import OperandView, call_hook
 from targetsmith.mc.instruction import Expression, MCInstruction
-from targetsmith.mc.sizing import Sizer
 from targetsmith.support.errors import InputError
 from targetsmith.target.assembly import Form, Piece
 from targetsmith.target.model import FROM_VARIABLE, NONE, Instruction, Operand

@@ -3,130 +3,21 @@
 `AssemblyStreamer` turns the calls into text and `ObjectStreamer` into an ELF object. A symbol is
 named by its plain text, which is quoted where assembly needs that. One that starts with
 `target.assembly.syntax.private_prefix` stays out of the symbol table where it can. Sizes and
-alignments are in bytes. Output starts in `.text`. The constants have ELF's values.
+alignments are in bytes. Output starts in `.text`.
 """
 
 from abc import ABC, abstractmethod
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
-from targetsmith.mc.coding import Coding
 from targetsmith.mc.dwarf.entries import Entry
-from targetsmith.mc.encoder import instantiate
-from targetsmith.mc.expansion import Expander
+from targetsmith.mc.encoding.coding import Coding
+from targetsmith.mc.encoding.encoder import instantiate
+from targetsmith.mc.encoding.expansion import Expander
 from targetsmith.mc.instruction import Expression, MCInstruction
+from targetsmith.mc.objects.sections import SectionHeader, section_named
 from targetsmith.support.errors import InputError
-from targetsmith.target.model import NONE, MemorySpace
+from targetsmith.target.model import NONE
 from targetsmith.target.target import Target
-
-# Flags of a section
-WRITE: Final = 0x1
-ALLOCATE: Final = 0x2
-EXECUTE: Final = 0x4
-MERGE: Final = 0x10
-STRINGS: Final = 0x20
-THREAD_LOCAL: Final = 0x400
-RETAIN: Final = 0x200000
-EXCLUDE: Final = 0x80000000
-
-# Types of a section
-PROGBITS: Final = 1
-NOTE: Final = 7
-NOBITS: Final = 8
-INIT_ARRAY: Final = 14
-FINI_ARRAY: Final = 15
-PREINIT_ARRAY: Final = 16
-
-# Bindings of a symbol
-LOCAL: Final = 0
-GLOBAL: Final = 1
-WEAK: Final = 2
-
-# Visibilities of a symbol
-DEFAULT: Final = 0
-INTERNAL: Final = 1
-HIDDEN: Final = 2
-PROTECTED: Final = 3
-
-# Types of a symbol. One in a thread-local section becomes THREAD_OBJECT by itself.
-NO_TYPE: Final = 0
-OBJECT: Final = 1
-FUNCTION: Final = 2
-SECTION: Final = 3
-THREAD_OBJECT: Final = 6
-INDIRECT_FUNCTION: Final = 10
-
-STACK_NOTE: Final = ".note.GNU-stack"
-
-# How assembly spells them. The first name of a value is the one that is printed.
-FLAG_LETTERS: Final = {
-    "a": ALLOCATE, "e": EXCLUDE, "x": EXECUTE, "w": WRITE, "M": MERGE, "S": STRINGS,
-    "T": THREAD_LOCAL, "R": RETAIN,
-}  # fmt: skip
-SECTION_TYPES: Final = {
-    "progbits": PROGBITS, "nobits": NOBITS, "note": NOTE, "init_array": INIT_ARRAY,
-    "fini_array": FINI_ARRAY, "preinit_array": PREINIT_ARRAY,
-}  # fmt: skip
-BINDINGS: Final = {".globl": GLOBAL, ".global": GLOBAL, ".weak": WEAK, ".local": LOCAL}
-VISIBILITIES: Final = {".hidden": HIDDEN, ".protected": PROTECTED, ".internal": INTERNAL}
-SYMBOL_TYPES: Final = {
-    "function": FUNCTION, "object": OBJECT, "notype": NO_TYPE, "tls_object": THREAD_OBJECT,
-    "STT_FUNC": FUNCTION, "STT_OBJECT": OBJECT, "STT_NOTYPE": NO_TYPE, "STT_TLS": THREAD_OBJECT,
-    "gnu_indirect_function": INDIRECT_FUNCTION, "STT_GNU_IFUNC": INDIRECT_FUNCTION,
-    "gnu_unique_object": OBJECT, "common": OBJECT,
-}  # fmt: skip
-
-
-class SectionHeader(NamedTuple):
-    name: str
-    flags: int
-    type: int = PROGBITS
-    entry_size: int = 0
-    """Of the items of a MERGE section."""
-    group: str = ""
-    """The signature of a comdat: the linker keeps the sections of only one object that has it."""
-    linked_to: str = ""
-    """A label whose section this one follows, and is kept with."""
-    unique: int = NONE
-    subsection: int = 0
-    """What is emitted goes after all that has a lower number."""
-
-    def key(self) -> tuple[str, str, str, int]:
-        """What tells sections apart."""
-        return self.name, self.group, self.linked_to, self.unique
-
-
-_USUAL_SECTIONS: Final = (
-    SectionHeader(".text", ALLOCATE | EXECUTE),
-    SectionHeader(".init", ALLOCATE | EXECUTE),
-    SectionHeader(".fini", ALLOCATE | EXECUTE),
-    SectionHeader(".rodata", ALLOCATE),
-    SectionHeader(".data", ALLOCATE | WRITE),
-    SectionHeader(".sdata", ALLOCATE | WRITE),
-    SectionHeader(".bss", ALLOCATE | WRITE, NOBITS),
-    SectionHeader(".sbss", ALLOCATE | WRITE, NOBITS),
-    SectionHeader(".tdata", ALLOCATE | WRITE | THREAD_LOCAL),
-    SectionHeader(".tbss", ALLOCATE | WRITE | THREAD_LOCAL, NOBITS),
-    SectionHeader(".init_array", ALLOCATE | WRITE, INIT_ARRAY),
-    SectionHeader(".fini_array", ALLOCATE | WRITE, FINI_ARRAY),
-    SectionHeader(".preinit_array", ALLOCATE | WRITE, PREINIT_ARRAY),
-)
-
-
-def space_of(flags: int, target: Target) -> MemorySpace | None:
-    """That of a section with these flags, if it is loaded at all."""
-    if not flags & ALLOCATE:
-        return None
-    return target.code_space if flags & EXECUTE else target.data_space
-
-
-def section_named(name: str) -> SectionHeader:
-    """A section with the flags and type that its name implies, as `.text.f` does for code."""
-    for usual in _USUAL_SECTIONS:
-        if name == usual.name or name.startswith(usual.name + "."):
-            return SectionHeader(name, usual.flags, usual.type)
-    return SectionHeader(
-        name, 0, NOTE if name.startswith(".note") and name != STACK_NOTE else PROGBITS
-    )
 
 
 class SavedRegister(NamedTuple):

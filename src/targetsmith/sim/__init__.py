@@ -2,10 +2,9 @@
 
 simulator    Simulator, which chooses between the two engines, and simulate(...) -> Result
 result       Result, and format_stats(result)
-lowering     an instruction's meaning as straight-line steps, which both engines are printed from
+routines     an instruction's meaning as straight-line steps, which both engines are printed from
 machine      the state of a run, with its memory and its decoded instructions
-interpreter  the engine that starts at once; python_source prints its routines. All that is rare is
-             done here: host calls, devices, traps, the stack's limit, the trace
-native       the engine for long runs; c_source prints it, library builds it, blocks lays out the
-             program for it in its state, and stitcher makes machine code of stencils
+interpreter  the engine that starts at once. All that is rare is done here: host calls, devices,
+             traps, the stack's limit, the trace
+native       the engine for long runs
 """

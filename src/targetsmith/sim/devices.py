@@ -4,11 +4,11 @@ from collections import Counter
 from typing import Final, final
 
 from targetsmith.sim.host import Streams, read_byte, transfer
-from targetsmith.sim.lowering import Polled
 from targetsmith.sim.machine import Machine
 from targetsmith.sim.memory import Device
 from targetsmith.sim.procedures import Procedures
 from targetsmith.sim.result import Exit, Fault
+from targetsmith.sim.routines.lowering import Polled
 from targetsmith.target.semantics import EXTRACT, Value, VisibleRegister
 
 TO_HOST: Final = "tohost"

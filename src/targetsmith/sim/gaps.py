@@ -6,10 +6,10 @@ can be too early, nothing more is done. Otherwise the interpreter runs it, and c
 
 from typing import final
 
-from targetsmith.mc.encoder import instantiate
+from targetsmith.mc.encoding.encoder import instantiate
 from targetsmith.sim.machine import Decoded, Machine
-from targetsmith.sim.micro import ALWAYS
 from targetsmith.sim.result import Fault
+from targetsmith.sim.routines.micro import ALWAYS
 from targetsmith.target.model import NONE, Gap
 
 

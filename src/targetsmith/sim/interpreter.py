@@ -9,13 +9,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, final
 
-from targetsmith.sim import ieee
 from targetsmith.sim.gaps import Gaps
 from targetsmith.sim.host import Streams, host_call, is_meant_for_host
 from targetsmith.sim.machine import NO_SLOT, Decoded, Machine
 from targetsmith.sim.procedures import Procedures
-from targetsmith.sim.python_source import python_function
 from targetsmith.sim.result import Exit, Fault
+from targetsmith.sim.routines import ieee
+from targetsmith.sim.routines.python_source import python_function
 from targetsmith.sim.stack import Stack
 from targetsmith.sim.traps import Traps
 from targetsmith.target import semantics as form

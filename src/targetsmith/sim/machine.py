@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Final, cast, final
 
-from targetsmith.mc.decoder import Decoder
+from targetsmith.mc.encoding.decoder import Decoder
 from targetsmith.mc.instruction import MCInstruction
-from targetsmith.mc.objects import Program
-from targetsmith.sim import lowering
-from targetsmith.sim.lowering import Polled, Routine, lower
+from targetsmith.mc.objects.files import Program
 from targetsmith.sim.memory import Memory, Range
-from targetsmith.sim.micro import Atom
 from targetsmith.sim.result import Fault, Result, Work
+from targetsmith.sim.routines import lowering
+from targetsmith.sim.routines.lowering import Polled, Routine, lower
+from targetsmith.sim.routines.micro import Atom
 from targetsmith.support.errors import InputError, Note
 from targetsmith.target.model import FROM_VARIABLE, NONE, Instruction
 from targetsmith.target.semantics import (

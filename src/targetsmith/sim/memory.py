@@ -9,7 +9,7 @@ import mmap
 from collections.abc import Callable, Sequence
 from typing import Final, Literal, NamedTuple, final
 
-from targetsmith.mc.objects import Program, Segment
+from targetsmith.mc.objects.files import Program, Segment
 from targetsmith.sim.result import Fault
 from targetsmith.support.errors import InputError
 from targetsmith.target.model import NONE, MemorySpace

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any, final
 
-from targetsmith.sim import lowering
 from targetsmith.sim.machine import Machine
-from targetsmith.sim.python_source import python_function
+from targetsmith.sim.routines import lowering
+from targetsmith.sim.routines.python_source import python_function
 from targetsmith.target import semantics as form
 from targetsmith.target.semantics import Effect, Value
 from targetsmith.target.types import unsigned

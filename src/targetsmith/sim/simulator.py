@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, BinaryIO, Final, Literal, TextIO, TypedDict, Unpack, final
 
-from targetsmith.mc.objects import Program
+from targetsmith.mc.objects.files import Program
 from targetsmith.sim.devices import TO_HOST, attach_devices
 from targetsmith.sim.host import Streams
 from targetsmith.sim.interpreter import Breakpoint, Interpreter
@@ -22,7 +22,7 @@ from targetsmith.target.semantics import FETCH_FAULT
 from targetsmith.target.target import Target
 
 if TYPE_CHECKING:
-    from targetsmith.sim.native import NativeEngine
+    from targetsmith.sim.native.engine import NativeEngine
 
 Engine = Literal["auto", "interpreter", "threaded", "stitched"]
 TRACE_FORMATS: Final = ("text", "spike")
@@ -222,7 +222,7 @@ class Simulator:
         machine, interpreter = self._machine, self._interpreter
         while self._attempts and self._attempts[-1] < limit:
             interpreter.run(self._attempts.pop())
-            from targetsmith.sim.native import start_engine
+            from targetsmith.sim.native.engine import start_engine
 
             self._native = start_engine(interpreter, self._choice, not self._attempts)
             if self._native is not None:

@@ -9,10 +9,10 @@ instruction in every engine, and waiting for it costs nothing, even while a prog
 
 from typing import final
 
-from targetsmith.sim.lowering import armed_cells
 from targetsmith.sim.machine import NEVER, NO_SLOT, Machine
 from targetsmith.sim.procedures import Procedures
 from targetsmith.sim.result import Fault
+from targetsmith.sim.routines.lowering import armed_cells
 from targetsmith.target.semantics import Entry, Watched
 
 

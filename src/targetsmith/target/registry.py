@@ -26,17 +26,21 @@ def load_target(
     abi: str = "",
     include_dirs: Sequence[str | os.PathLike[str]] = (),
     defines: Sequence[str] = (),
-    module: ModuleSettings | None = None,
 ) -> Target:
     """The model of a CPU. While its files stay the same, so does the object.
 
     `name_or_path` is a registered name, a triple or a `.td` file. Without it the triple decides,
-    then the module's triple, and last the default target. `features` are as in -mattr: "+a,-b".
-    `include_dirs` and `defines` go to TableGen.
+    or else it is the default target. `features` are as in -mattr: "+a,-b". `include_dirs` and
+    `defines` go to TableGen.
     """
     return cached_target(
-        make_request(name_or_path, triple, march, cpu, features, abi, include_dirs, defines, module)
+        make_request(name_or_path, triple, march, cpu, features, abi, include_dirs, defines)
     )
+
+
+def load_for_module(module: ModuleSettings) -> Target:
+    """The CPU that a module of IR asks for."""
+    return cached_target(make_request("", "", "", "", (), "", (), (), module))
 
 
 def make_request(

@@ -112,12 +112,15 @@ class Target:
     def __repr__(self) -> str:
         return f"<Target {self.name}>"
 
-    def with_features(self, changes: Sequence[str], option: str = "-mattr") -> Target:
+    def with_features(self, changes: Sequence[str]) -> Target:
         """The same CPU and ABI with other features, and the same numbers for all of its parts.
 
-        A change is `+name`, `-name` or a whole architecture as -march takes it. An error about one
-        starts with `option`.
+        A change is `+name`, `-name` or a whole architecture as -march takes it.
         """
+        return self.for_option("-mattr", changes)
+
+    def for_option(self, option: str, changes: Sequence[str]) -> Target:
+        """Likewise for a flag or a directive, which an error names."""
         return self._relative(features.changed(self._table, self._on, changes, option))
 
     def for_function(self, listed: Sequence[str], triple: str = "") -> Target:

@@ -26,7 +26,7 @@ from targetsmith.codegen.machine.instruction import (
 from targetsmith.codegen.machine.physical import LiveUnits, units_of
 from targetsmith.codegen.machine.remarks import NO_REMARKS
 from targetsmith.codegen.select.rules import Rules
-from targetsmith.mc.fields import fit
+from targetsmith.mc.encoding.fields import fit
 from targetsmith.target.model import FROM_NUMBER, FROM_REGISTER, NONE, Instruction
 from targetsmith.target.types import signed
 

@@ -7,7 +7,7 @@ from targetsmith.codegen.symbols import Symbols
 from targetsmith.ir import opcodes, types
 from targetsmith.ir import values as ir
 from targetsmith.ir.layout import DataLayout
-from targetsmith.mc.encoder import as_pointer
+from targetsmith.mc.encoding.encoder import as_pointer
 from targetsmith.mc.instruction import Expression
 from targetsmith.mc.streamer import Streamer
 from targetsmith.target.assembly import ADDRESS

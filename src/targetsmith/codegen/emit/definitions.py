@@ -10,14 +10,15 @@ from targetsmith.codegen.symbols import Symbols
 from targetsmith.ir import types
 from targetsmith.ir import values as ir
 from targetsmith.ir.layout import align_up
-from targetsmith.mc import streamer as mc
 from targetsmith.mc.instruction import Expression
-from targetsmith.mc.objects import MAX_ALIGNMENT
-from targetsmith.mc.streamer import SectionHeader, Streamer, section_named
+from targetsmith.mc.objects import elf
+from targetsmith.mc.objects.files import MAX_ALIGNMENT
+from targetsmith.mc.objects.sections import SectionHeader, section_named
+from targetsmith.mc.streamer import Streamer
 
 DEFAULT_PRIORITY: Final = 65535
 _STRUCTOR_SECTIONS: Final = {"llvm.global_ctors": ".init_array", "llvm.global_dtors": ".fini_array"}
-_VISIBILITIES: Final = {"hidden": mc.HIDDEN, "protected": mc.PROTECTED}
+_VISIBILITIES: Final = {"hidden": elf.HIDDEN, "protected": elf.PROTECTED}
 
 
 def _is_special(variable: ir.GlobalVariable) -> bool:
@@ -59,9 +60,9 @@ class GlobalWriter:
     def _declare(self, value: ir.Global) -> None:
         name, linkage = self._symbols.name(value), value.linkage
         if linkage.startswith(("weak", "linkonce", "extern_weak")):
-            self._streamer.binding(name, mc.WEAK)
+            self._streamer.binding(name, elf.WEAK)
         elif linkage in ("external", "appending") and value.is_definition:
-            self._streamer.binding(name, mc.GLOBAL)
+            self._streamer.binding(name, elf.GLOBAL)
         if value.visibility in _VISIBILITIES:
             self._streamer.visibility(name, _VISIBILITIES[value.visibility])
 
@@ -114,7 +115,7 @@ class GlobalWriter:
             streamer.common(name, max(size, 1), _checked(alignment))
             return
         self.enter(variable, alignment)
-        streamer.symbol_type(name, mc.OBJECT)
+        streamer.symbol_type(name, elf.OBJECT)
         streamer.label(name)
         if is_zero(initializer):
             streamer.zeros(size)
@@ -147,7 +148,7 @@ class GlobalWriter:
         name, target = self._symbols.name(alias), self._constants.evaluate(alias.aliasee)
         is_code = alias.value_type.kind == types.FUNCTION or isinstance(alias.aliasee, ir.Function)
         self._declare(alias)
-        self._streamer.symbol_type(name, mc.FUNCTION if is_code else mc.OBJECT)
+        self._streamer.symbol_type(name, elf.FUNCTION if is_code else elf.OBJECT)
         unit = 1 if is_code else self._streamer.target.data_space.unit_bytes
         if target.addend % unit:
             raise Unsupported("an alias for a place within a word is not supported")

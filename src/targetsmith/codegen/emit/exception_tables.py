@@ -11,7 +11,8 @@ from targetsmith.mc.dwarf import entries
 from targetsmith.mc.dwarf.entries import FrameRule
 from targetsmith.mc.dwarf.record import Record
 from targetsmith.mc.instruction import Expression
-from targetsmith.mc.streamer import Streamer, section_named
+from targetsmith.mc.objects.sections import section_named
+from targetsmith.mc.streamer import Streamer
 from targetsmith.target.target import Target
 
 _DISTANCE: Final = entries.PC_RELATIVE | entries.SIGNED_4

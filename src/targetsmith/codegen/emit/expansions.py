@@ -7,7 +7,7 @@ compression may yet change the distance, and assemblers read a bare number in di
 from collections.abc import Iterator
 from itertools import accumulate
 
-from targetsmith.mc.encoder import instantiate
+from targetsmith.mc.encoding.encoder import instantiate
 from targetsmith.mc.instruction import Expression, MCInstruction
 from targetsmith.mc.streamer import Streamer
 from targetsmith.target.model import FROM_NUMBER

@@ -20,7 +20,7 @@ from targetsmith.codegen.machine.instruction import (
     Immediate,
     Instr,
 )
-from targetsmith.mc.encoder import instantiate
+from targetsmith.mc.encoding.encoder import instantiate
 from targetsmith.mc.instruction import Expression, MCInstruction
 from targetsmith.mc.streamer import FrameSummary, SavedRegister, Streamer
 from targetsmith.support.errors import InputError, Note

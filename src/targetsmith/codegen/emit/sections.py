@@ -12,8 +12,8 @@ from targetsmith.codegen.pipeline import Options
 from targetsmith.codegen.symbols import Symbols
 from targetsmith.ir import types
 from targetsmith.ir import values as ir
-from targetsmith.mc import streamer as mc
-from targetsmith.mc.streamer import SectionHeader, section_named
+from targetsmith.mc.objects import elf
+from targetsmith.mc.objects.sections import SectionHeader, section_named
 
 _MERGEABLE_SIZES: Final = (4, 8, 16, 32)
 _CHARACTER_BITS: Final = (8, 16, 32)
@@ -47,8 +47,8 @@ class Sections:
         for value in module.symbols.values():
             name = self._given_name(value) if is_emitted(value) else ""
             if name:
-                flags = section_named(self._kind(value)).flags | mc.ALLOCATE
-                flags |= mc.RETAIN if value in self._retained else 0
+                flags = section_named(self._kind(value)).flags | elf.ALLOCATE
+                flags |= elf.RETAIN if value in self._retained else 0
                 self._named_flags[name] = self._named_flags.get(name, 0) | flags
 
     def of(self, value: ir.Global) -> SectionHeader:
@@ -61,13 +61,13 @@ class Sections:
         if isinstance(value, ir.GlobalVariable):
             header = self._refined(header, value)
         if value in self._retained:
-            header = header._replace(flags=header.flags | mc.RETAIN)
+            header = header._replace(flags=header.flags | elf.RETAIN)
         return self._own(header, value)
 
     def beside(self, function: ir.Function, name: str) -> SectionHeader:
         """For a function's tables, which a linker must drop where it drops the function."""
         header = section_named(name)
-        return self._own(header._replace(flags=header.flags | mc.ALLOCATE), function)
+        return self._own(header._replace(flags=header.flags | elf.ALLOCATE), function)
 
     def is_shared(self, variable: ir.GlobalVariable) -> bool:
         """Whether it keeps its distance from its neighbours, whatever a linker does."""
@@ -77,7 +77,7 @@ class Sections:
         if variable.thread_local or variable.comdat or self._given_name(variable):
             return False
         is_apart = self._options.data_sections or variable in self._retained
-        return not is_apart and not self.of(variable).flags & mc.MERGE
+        return not is_apart and not self.of(variable).flags & elf.MERGE
 
     def group(self, value: ir.Global) -> str:
         selection = self._module.comdats.get(value.comdat, "nodeduplicate")
@@ -90,7 +90,7 @@ class Sections:
         if isinstance(value, ir.Function):
             is_apart = options.function_sections
         else:
-            is_apart = options.data_sections and not header.flags & mc.MERGE
+            is_apart = options.data_sections and not header.flags & elf.MERGE
         if not (is_apart or value.comdat or value in self._retained):
             return header
         name = f"{header.name}.{self._symbols.name(value)}"
@@ -128,9 +128,9 @@ class Sections:
         if _is_string(initializer):
             width = variable.value_type.element.bits // 8
             name = f".rodata.str{width}.{variable.alignment or layout.alignment(initializer.type)}"
-            return SectionHeader(name, mc.ALLOCATE | mc.MERGE | mc.STRINGS, mc.PROGBITS, width)
+            return SectionHeader(name, elf.ALLOCATE | elf.MERGE | elf.STRINGS, elf.PROGBITS, width)
         if size in _MERGEABLE_SIZES and relocation_time(initializer) == NO_TIME:
-            return SectionHeader(f".rodata.cst{size}", mc.ALLOCATE | mc.MERGE, mc.PROGBITS, size)
+            return SectionHeader(f".rodata.cst{size}", elf.ALLOCATE | elf.MERGE, elf.PROGBITS, size)
         return header
 
 

@@ -10,7 +10,7 @@ from typing import Final, final
 from targetsmith.codegen.inline_asm.letters import Letters
 from targetsmith.codegen.inline_asm.statement import IMMEDIATE, REGISTER, Operand, Statement
 from targetsmith.codegen.machine.instruction import Instr
-from targetsmith.mc.encoder import as_pointer
+from targetsmith.mc.encoding.encoder import as_pointer
 from targetsmith.mc.instruction import Expression
 from targetsmith.mc.printer import Printer
 from targetsmith.target.constraints import Modifier

@@ -12,8 +12,9 @@ from targetsmith.codegen.inline_asm.template import Template
 from targetsmith.codegen.machine.instruction import Instr
 from targetsmith.codegen.select.rules import Rules
 from targetsmith.ir.values import Module
+from targetsmith.mc.objects.sections import section_named
 from targetsmith.mc.printer import Printer
-from targetsmith.mc.streamer import Streamer, section_named
+from targetsmith.mc.streamer import Streamer
 from targetsmith.support.errors import InputError, Place
 from targetsmith.support.source import Source
 from targetsmith.support.warnings import warn
@@ -39,7 +40,7 @@ class AssemblyWriter:
     def _ready(self) -> "InlineAssembler":
         if self._assembler is None:
             from targetsmith.mc.assembler.inline import InlineAssembler
-            from targetsmith.mc.object_streamer import ObjectStreamer
+            from targetsmith.mc.streamers.object_streamer import ObjectStreamer
 
             if not isinstance(self._streamer, ObjectStreamer):
                 self._output = ObjectStreamer(self._target)

@@ -36,7 +36,7 @@ from targetsmith.codegen.select.matcher import Matcher
 from targetsmith.codegen.select.opcodes import Emission
 from targetsmith.codegen.select.rules import IMPOSSIBLE, Rule, Rules
 from targetsmith.codegen.select.shapes import immediate_value
-from targetsmith.mc.encoder import as_pointer
+from targetsmith.mc.encoding.encoder import as_pointer
 from targetsmith.mc.instruction import Expression
 from targetsmith.target import operations as op
 from targetsmith.target.model import FROM_NUMBER, FROM_REGISTER, FROM_STEP, NONE

@@ -12,9 +12,9 @@ from targetsmith.mc.assembler.expressions import ExpressionReader
 from targetsmith.mc.assembler.flow import find_file
 from targetsmith.mc.assembler.statements import Mark, Statement
 from targetsmith.mc.assembler.symbols import Symbols
+from targetsmith.mc.encoding.patching import Patcher, check_datum
 from targetsmith.mc.instruction import Expression
-from targetsmith.mc.objects import MAX_ALIGNMENT, MAX_DATA_BYTES
-from targetsmith.mc.patching import Patcher, check_datum
+from targetsmith.mc.objects.files import MAX_ALIGNMENT, MAX_DATA_BYTES
 from targetsmith.mc.streamer import Streamer
 from targetsmith.support.errors import InputError
 from targetsmith.support.files import read_bytes

@@ -10,7 +10,8 @@ from targetsmith.mc.assembler.statements import Statement
 from targetsmith.mc.dwarf import entries, units
 from targetsmith.mc.dwarf.entries import FrameRule, SourceFile, SourceLine
 from targetsmith.mc.instruction import Expression
-from targetsmith.mc.streamer import SectionHeader, Streamer
+from targetsmith.mc.objects.sections import SectionHeader
+from targetsmith.mc.streamer import Streamer
 from targetsmith.support.errors import InputError, Place
 from targetsmith.support.source import Source
 from targetsmith.target.model import NONE

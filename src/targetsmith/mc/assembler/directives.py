@@ -4,20 +4,29 @@ import re
 from collections.abc import Callable
 from typing import Final, final
 
-from targetsmith.mc import streamer
 from targetsmith.mc.assembler.expressions import ExpressionReader
 from targetsmith.mc.assembler.statements import Statement
 from targetsmith.mc.assembler.symbols import Symbols
 from targetsmith.mc.instruction import Expression
-from targetsmith.mc.objects import MAX_ALIGNMENT
-from targetsmith.mc.streamer import SectionHeader, Streamer, section_named
+from targetsmith.mc.objects import elf
+from targetsmith.mc.objects.files import MAX_ALIGNMENT
+from targetsmith.mc.objects.sections import (
+    BINDINGS,
+    FLAG_LETTERS,
+    SECTION_TYPES,
+    SYMBOL_TYPES,
+    VISIBILITIES,
+    SectionHeader,
+    section_named,
+)
+from targetsmith.mc.streamer import Streamer
 from targetsmith.support.errors import InputError
 from targetsmith.target.model import NONE
 
 _SECTION_NAME: Final = re.compile(r'[^\s,"\0]+')
 _KIND: Final = re.compile(r'[@%"]?\w+"?')
 _NUMBERED_KIND: Final = re.compile(r"[@%](?=[0-9])")
-_COMMENT: Final = SectionHeader(".comment", streamer.MERGE | streamer.STRINGS, entry_size=1)
+_COMMENT: Final = SectionHeader(".comment", elf.MERGE | elf.STRINGS, entry_size=1)
 _RESERVED_TYPES: Final = (0, 2, 3, 4, 9, 11, 17, 18)
 """Those of the tables that the ELF writer makes itself."""
 
@@ -38,7 +47,7 @@ class DirectiveReader:
         self._handle(".text .data .bss .rodata .tdata .tbss .subsection", self._usual_section)
         self._handle(".section .pushsection", self._section)
         self._handle(".popsection .previous", self._earlier_section)
-        self._handle(" ".join([*streamer.BINDINGS, *streamer.VISIBILITIES]), self._attribute)
+        self._handle(" ".join([*BINDINGS, *VISIBILITIES]), self._attribute)
         self._handle(".type", self._type)
         self._handle(".size", self._size)
         self._handle(".set .equ .equiv .eqv", self._set)
@@ -75,12 +84,12 @@ class DirectiveReader:
         start, flags, kind, entry_size = statement.position, usual.flags, usual.type, 0
         letters = statement.string().decode("latin-1")
         for letter in letters:
-            if letter not in streamer.FLAG_LETTERS and letter not in "Go?":
+            if letter not in FLAG_LETTERS and letter not in "Go?":
                 raise statement.error(f"unknown section flag '{letter}'", start)
-            flags |= streamer.FLAG_LETTERS.get(letter, 0)
+            flags |= FLAG_LETTERS.get(letter, 0)
         if statement.accept(","):
             kind = self._section_type(statement)
-        if flags & streamer.MERGE:
+        if flags & elf.MERGE:
             statement.expect(",")
             entry_size = self._reader.number(statement, "the entry size", 1, MAX_ALIGNMENT)
         linked_to, group = "", self._output.header.group if "?" in letters else ""
@@ -104,7 +113,7 @@ class DirectiveReader:
 
     def _section_type(self, statement: Statement) -> int:
         if not statement.match(_NUMBERED_KIND):
-            return self._kind(statement, streamer.SECTION_TYPES, "section")
+            return self._kind(statement, SECTION_TYPES, "section")
         kind = self._reader.number(statement, "the type", 0, (1 << 32) - 1)
         if kind in _RESERVED_TYPES:
             raise InputError(f"only the assembler makes sections of the type {kind}")
@@ -129,17 +138,17 @@ class DirectiveReader:
         while True:
             name = statement.name()
             self._symbols.mentioned.add(name)
-            if directive in streamer.BINDINGS:
-                self._symbols.bind(name, streamer.BINDINGS[directive])
+            if directive in BINDINGS:
+                self._symbols.bind(name, BINDINGS[directive])
             else:
-                self._output.visibility(name, streamer.VISIBILITIES[directive])
+                self._output.visibility(name, VISIBILITIES[directive])
             if not statement.accept(","):
                 return
 
     def _type(self, statement: Statement, directive: str) -> None:
         name = statement.name()
         statement.accept(",")
-        self._output.symbol_type(name, self._kind(statement, streamer.SYMBOL_TYPES, "symbol"))
+        self._output.symbol_type(name, self._kind(statement, SYMBOL_TYPES, "symbol"))
 
     def _size(self, statement: Statement, directive: str) -> None:
         name = statement.name()
@@ -176,7 +185,7 @@ class DirectiveReader:
             alignment = min(size & -size, 16) or 1
         check_power_of_two(alignment)
         if directive == ".lcomm":
-            self._output.binding(name, streamer.LOCAL)
+            self._output.binding(name, elf.LOCAL)
         self._output.common(name, size, alignment)
 
     def _ident(self, statement: Statement, directive: str) -> None:

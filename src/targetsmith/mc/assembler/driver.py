@@ -23,8 +23,9 @@ from targetsmith.mc.assembler.statements import (
     split_statements,
 )
 from targetsmith.mc.assembler.symbols import Findings, Symbols
-from targetsmith.mc.object_streamer import ObjectStreamer
-from targetsmith.mc.streamer import STACK_NOTE, Streamer, section_named
+from targetsmith.mc.objects.sections import STACK_NOTE, section_named
+from targetsmith.mc.streamer import Streamer
+from targetsmith.mc.streamers.object_streamer import ObjectStreamer
 from targetsmith.support.errors import InputError, Place, diagnostic
 from targetsmith.support.source import Source
 from targetsmith.target.target import Target

@@ -9,7 +9,7 @@ from typing import Final, final
 
 from targetsmith.mc.assembler.statements import Statement, is_word_character, unescape
 from targetsmith.mc.assembler.symbols import Symbols
-from targetsmith.mc.encoder import transform_number
+from targetsmith.mc.encoding.encoder import transform_number
 from targetsmith.mc.instruction import Expression
 from targetsmith.mc.printer import register_numbers
 from targetsmith.target.assembly import ADDRESS

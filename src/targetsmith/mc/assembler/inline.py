@@ -6,8 +6,8 @@ from targetsmith.mc.assembler.driver import Assembler
 from targetsmith.mc.assembler.macros import Macro
 from targetsmith.mc.assembler.statements import Text
 from targetsmith.mc.instruction import Expression
-from targetsmith.mc.object_streamer import ObjectStreamer
 from targetsmith.mc.streamer import Streamer
+from targetsmith.mc.streamers.object_streamer import ObjectStreamer
 from targetsmith.support.errors import Place
 from targetsmith.support.source import Source
 from targetsmith.target.target import Target

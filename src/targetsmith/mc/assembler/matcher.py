@@ -12,8 +12,15 @@ from typing import Final, final
 from targetsmith.mc.assembler.expressions import ExpressionReader, parse_number
 from targetsmith.mc.assembler.statements import Statement, is_word_character
 from targetsmith.mc.assembler.symbols import Symbols
-from targetsmith.mc.expansion import accepts
-from targetsmith.mc.fields import describe_range, encoded_width, fit, fit_part, immediate_of, passes
+from targetsmith.mc.encoding.expansion import accepts
+from targetsmith.mc.encoding.fields import (
+    describe_range,
+    encoded_width,
+    fit,
+    fit_part,
+    immediate_of,
+    passes,
+)
 from targetsmith.mc.instruction import Expression, MCInstruction
 from targetsmith.mc.printer import Printer, takes_any_name
 from targetsmith.support.errors import InputError

@@ -89,7 +89,7 @@ class Modes:
         if not changes or not all(changes):
             raise InputError("expected features, as in +name or -name, or an architecture")
         try:
-            target = self._output.target.with_features(changes, directive)
+            target = self._output.target.for_option(directive, changes)
         except InputError as error:
             raise InputError(error.message, None, error.notes) from None
         self._output.use_target(target, is_silent=True)

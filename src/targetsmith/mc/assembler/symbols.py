@@ -9,11 +9,12 @@ import re
 from collections.abc import Callable
 from typing import Final, final
 
-from targetsmith.mc import streamer
 from targetsmith.mc.assembler.statements import Mark, Statement
 from targetsmith.mc.instruction import Expression
-from targetsmith.mc.object_streamer import ObjectStreamer
+from targetsmith.mc.objects import elf
+from targetsmith.mc.objects.sections import BINDINGS
 from targetsmith.mc.streamer import Streamer
+from targetsmith.mc.streamers.object_streamer import ObjectStreamer
 from targetsmith.support.errors import InputError
 from targetsmith.target.model import NONE
 from targetsmith.target.types import unsigned
@@ -93,7 +94,7 @@ class Symbols:
             name = found[1] or found[2]
             if found[3] is not None:
                 for each in found[4].replace(",", " ").split():
-                    self._note_binding(each, streamer.BINDINGS.get(found[3].lower(), streamer.WEAK))
+                    self._note_binding(each, BINDINGS.get(found[3].lower(), elf.WEAK))
             elif name is None or "\\" in name:
                 self._may_assign_any = True
             else:
@@ -120,7 +121,7 @@ class Symbols:
     def finish(self) -> None:
         for name in self.weakly_named:
             if name not in self.mentioned and not self.is_defined(name):
-                self._output.binding(name, streamer.WEAK)
+                self._output.binding(name, elf.WEAK)
 
     def is_defined(self, name: str) -> bool:
         return name in self._labels or name in self.values
@@ -201,9 +202,9 @@ class Symbols:
     def value(self, name: str) -> int | Expression:
         """A symbol that another object may replace stands for itself."""
         self.mentioned.add(name)
-        binding = self._bindings.get(name, streamer.LOCAL)
-        found = None if binding == streamer.WEAK else self.values.get(name)
-        if found is None and binding != streamer.WEAK and name not in self._labels:
+        binding = self._bindings.get(name, elf.LOCAL)
+        found = None if binding == elf.WEAK else self.values.get(name)
+        if found is None and binding != elf.WEAK and name not in self._labels:
             if self._may_assign_any or name in self._assigned:
                 found = self._foresight().values.get(name)
                 found = None if self.wants_address and isinstance(found, int) else found

@@ -7,14 +7,15 @@ relocations, in a field wide enough for its present length.
 
 from typing import Final, final
 
-from targetsmith.mc import streamer
 from targetsmith.mc.dwarf import entries
 from targetsmith.mc.dwarf.entries import FrameRule
 from targetsmith.mc.dwarf.machine import FrameFacts, has_call_frames
 from targetsmith.mc.dwarf.placed import PlacingStreamer
 from targetsmith.mc.dwarf.record import Record
 from targetsmith.mc.instruction import Expression
-from targetsmith.mc.streamer import Origin, SectionHeader
+from targetsmith.mc.objects import elf
+from targetsmith.mc.objects.sections import SectionHeader
+from targetsmith.mc.streamer import Origin
 from targetsmith.support.errors import InputError, Note
 from targetsmith.target.target import Target
 
@@ -138,7 +139,7 @@ class FrameTable:
             output.origin = self._open.origin
             raise InputError("this .cfi_startproc has no .cfi_endproc")
         if self._frames and entries.EH_FRAME in self._sections:
-            self._write_section(SectionHeader(entries.EH_FRAME, streamer.ALLOCATE), True)
+            self._write_section(SectionHeader(entries.EH_FRAME, elf.ALLOCATE), True)
         if self._frames and entries.DEBUG_FRAME in self._sections:
             self._write_section(SectionHeader(entries.DEBUG_FRAME, 0), False)
 

@@ -11,7 +11,8 @@ from targetsmith.mc.dwarf.entries import SourceFile, SourceLine
 from targetsmith.mc.dwarf.placed import PlacingStreamer
 from targetsmith.mc.dwarf.record import Record
 from targetsmith.mc.instruction import Expression
-from targetsmith.mc.streamer import Origin, SectionHeader
+from targetsmith.mc.objects.sections import SectionHeader
+from targetsmith.mc.streamer import Origin
 from targetsmith.support.errors import InputError
 from targetsmith.target.target import Target
 

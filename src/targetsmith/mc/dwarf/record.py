@@ -2,8 +2,8 @@
 
 from typing import Literal, final
 
+from targetsmith.mc.encoding.leb128 import encode_leb128
 from targetsmith.mc.instruction import Expression
-from targetsmith.mc.leb128 import encode_leb128
 from targetsmith.mc.streamer import Streamer
 from targetsmith.support.source import encode
 from targetsmith.target.target import Target

@@ -9,7 +9,8 @@ from typing import Final, final
 from targetsmith.mc.dwarf.entries import DEBUG_LINE
 from targetsmith.mc.dwarf.record import Record
 from targetsmith.mc.instruction import Expression
-from targetsmith.mc.streamer import SectionHeader, Streamer
+from targetsmith.mc.objects.sections import SectionHeader
+from targetsmith.mc.streamer import Streamer
 from targetsmith.target.target import Target
 
 # Tags

@@ -1,4 +1,4 @@
-"""The stages of the linker, which `mc.linker` runs in this order.
+"""The stages of the linker, which `linker` runs in this order.
 
 archives      libraries, which give an object when a name is wanted
 symbols       loads objects, and resolves each global name to one definition

@@ -7,9 +7,9 @@ the archive has no index.
 import os
 from typing import Final, NamedTuple, Protocol, final
 
-from targetsmith.mc.elf import is_elf
-from targetsmith.mc.elf_reader import read_elf
-from targetsmith.mc.objects import ObjectFile
+from targetsmith.mc.objects.elf import is_elf
+from targetsmith.mc.objects.elf_reader import read_elf
+from targetsmith.mc.objects.files import ObjectFile
 from targetsmith.support.errors import InputError, Place
 from targetsmith.support.files import read_bytes
 from targetsmith.target.target import Target

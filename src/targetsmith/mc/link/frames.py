@@ -7,9 +7,9 @@ one is put after the whole.
 
 from typing import Final, final
 
-from targetsmith.mc.fields import ByteOrder
+from targetsmith.mc.encoding.fields import ByteOrder
 from targetsmith.mc.link.parts import Edit, Part
-from targetsmith.mc.objects import Relocation, Section
+from targetsmith.mc.objects.files import Relocation, Section
 
 FRAME_SECTION: Final = ".eh_frame"
 TERMINATOR: Final = bytes(4)

@@ -7,11 +7,11 @@ are united, and for any other tag the first value that is not zero is carried.
 import re
 from typing import Final
 
-from targetsmith.mc.attributes import attributes_section
-from targetsmith.mc.fields import ByteOrder
-from targetsmith.mc.leb128 import LONGEST, decode_leb128
-from targetsmith.mc.objects import ObjectFile, Section
-from targetsmith.mc.streamer import EXECUTE
+from targetsmith.mc.encoding.fields import ByteOrder
+from targetsmith.mc.encoding.leb128 import LONGEST, decode_leb128
+from targetsmith.mc.objects.attributes import attributes_section
+from targetsmith.mc.objects.elf import EXECUTE
+from targetsmith.mc.objects.files import ObjectFile, Section
 from targetsmith.support.errors import InputError, Note, Place
 from targetsmith.support.source import decode, encode
 from targetsmith.target.linking import FlagField

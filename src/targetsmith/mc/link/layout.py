@@ -8,8 +8,7 @@ stages know only the parts' addresses, `outputs`, `value_of` and `thread_block`.
 from itertools import pairwise
 from typing import Final, NamedTuple
 
-from targetsmith.mc.elf import elf_class
-from targetsmith.mc.fields import ByteOrder
+from targetsmith.mc.encoding.fields import ByteOrder
 from targetsmith.mc.link.options import LinkOptions
 from targetsmith.mc.link.outputs import (
     UNINITIALISED,
@@ -22,8 +21,9 @@ from targetsmith.mc.link.parts import Part
 from targetsmith.mc.link.script.evaluator import Evaluator, Value, aligned
 from targetsmith.mc.link.script.syntax import RegionStatement
 from targetsmith.mc.link.symbols import COMMON_SECTION, SymbolTable
-from targetsmith.mc.objects import Section
-from targetsmith.mc.streamer import ALLOCATE, EXECUTE, NOBITS, WRITE, SectionHeader
+from targetsmith.mc.objects.elf import ALLOCATE, EXECUTE, NOBITS, WRITE, elf_class
+from targetsmith.mc.objects.files import Section
+from targetsmith.mc.objects.sections import SectionHeader
 from targetsmith.support.errors import InputError, Note
 from targetsmith.target.linking import Region
 from targetsmith.target.model import NONE

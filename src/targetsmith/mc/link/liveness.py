@@ -10,17 +10,17 @@ the relocations.
 from collections.abc import Container
 from typing import Final, final
 
-from targetsmith.mc import streamer
-from targetsmith.mc.fields import ByteOrder
+from targetsmith.mc.encoding.fields import ByteOrder
 from targetsmith.mc.link.frames import FRAME_SECTION, FrameRecord, cut_dead_records, read_records
 from targetsmith.mc.link.options import LinkOptions
 from targetsmith.mc.link.outputs import bounded_section
 from targetsmith.mc.link.parts import Part
 from targetsmith.mc.link.symbols import SymbolTable
-from targetsmith.mc.objects import UNDEFINED, Relocation, Section
+from targetsmith.mc.objects import elf
+from targetsmith.mc.objects.files import UNDEFINED, Relocation, Section
 from targetsmith.support.errors import InputError, Note
 
-_ARRAYS: Final = (streamer.INIT_ARRAY, streamer.FINI_ARRAY, streamer.PREINIT_ARRAY)
+_ARRAYS: Final = (elf.INIT_ARRAY, elf.FINI_ARRAY, elf.PREINIT_ARRAY)
 _KEPT_NAMES: Final = (".init", ".fini")
 _EXCLUDED: Final = 0x80000000
 _MAX_REPORTED: Final = 20
@@ -40,7 +40,7 @@ def live_parts(
     for section, part in search.parts.items():
         is_collected = options.collects_garbage or part.file in table.runtime_files
         is_array = section.type in _ARRAYS or section.name in _KEPT_NAMES
-        is_retained = section.type == streamer.NOTE or section.flags & streamer.RETAIN
+        is_retained = section.type == elf.NOTE or section.flags & elf.RETAIN
         if not is_collected or is_retained or (is_array and keeps_arrays):
             search.keep(section)
     for root in roots:
@@ -55,7 +55,7 @@ def live_parts(
 
 def _is_carried(section: Section, options: LinkOptions) -> bool:
     """Whether it is one of those that are not loaded, but stay in the file."""
-    if section.flags & (streamer.ALLOCATE | _EXCLUDED) or section.type != streamer.PROGBITS:
+    if section.flags & (elf.ALLOCATE | _EXCLUDED) or section.type != elf.PROGBITS:
         return False
     return options.keeps_debug if section.name.startswith(".debug") else section.name != ".comment"
 
@@ -81,7 +81,7 @@ class _Search:
 
     def keep(self, section: Section | None) -> None:
         if section is not None and section not in self.live and section in self.parts:
-            if section.flags & streamer.ALLOCATE:
+            if section.flags & elf.ALLOCATE:
                 self.live.add(section)
                 self._pending.append(self.parts[section])
 
@@ -103,12 +103,12 @@ class _Search:
     def _add(self, part: Part) -> None:
         section = part.section
         self.parts[section] = part
-        if section.name == FRAME_SECTION and section.flags & streamer.ALLOCATE:
+        if section.name == FRAME_SECTION and section.flags & elf.ALLOCATE:
             self.live.add(section)
             self._records[part] = read_records(part, self._order)
             for record in self._records[part]:
                 self._frames.setdefault(record.function, []).append(record)
-        elif section.flags & streamer.ALLOCATE:
+        elif section.flags & elf.ALLOCATE:
             self._named.setdefault(section.name, []).append(section)
             if section.group:
                 self._groups.setdefault(section.group, []).append(section)
@@ -123,7 +123,7 @@ class _Search:
                     for section in self._named[bounded]:
                         self.keep(section)
                     self._named[bounded] = []
-                elif symbol.binding != streamer.WEAK and name not in self._provided:
+                elif symbol.binding != elf.WEAK and name not in self._provided:
                     self._missing.setdefault(name, (part, relocation.offset))
             elif symbol.section in self._table.discarded:
                 if not part.section.name.startswith(".gcc_except_table"):

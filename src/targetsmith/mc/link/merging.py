@@ -9,8 +9,8 @@ from typing import final
 
 from targetsmith.mc.link.outputs import Output
 from targetsmith.mc.link.parts import Edit, Part, Piece
-from targetsmith.mc.objects import Section
-from targetsmith.mc.streamer import ALLOCATE, MERGE, STRINGS, WRITE
+from targetsmith.mc.objects.elf import ALLOCATE, MERGE, STRINGS, WRITE
+from targetsmith.mc.objects.files import Section
 
 
 @final

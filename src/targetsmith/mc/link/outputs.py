@@ -2,12 +2,12 @@
 
 from typing import Final, final
 
-from targetsmith.mc import streamer
-from targetsmith.mc.elf import PAGE_SIZE
 from targetsmith.mc.link.frames import FRAME_SECTION
 from targetsmith.mc.link.parts import Part
-from targetsmith.mc.objects import ObjectFile, Section, Segment
-from targetsmith.mc.streamer import ALLOCATE, EXECUTE, NOBITS, WRITE, SectionHeader
+from targetsmith.mc.objects import elf
+from targetsmith.mc.objects.elf import ALLOCATE, EXECUTE, NOBITS, PAGE_SIZE, WRITE
+from targetsmith.mc.objects.files import ObjectFile, Section, Segment
+from targetsmith.mc.objects.sections import SectionHeader
 from targetsmith.target.linking import Region
 
 UNINITIALISED: Final = ".noinit"
@@ -54,9 +54,9 @@ def made_part(name: str, data: bytes) -> Part:
 def usual_name(section: Section) -> str:
     """The usual output section for one of this kind."""
     has_bytes = section.type != NOBITS and not section.name.startswith(UNINITIALISED)
-    if section.type in (streamer.INIT_ARRAY, streamer.PREINIT_ARRAY):
+    if section.type in (elf.INIT_ARRAY, elf.PREINIT_ARRAY):
         return ".init_array"
-    if section.type == streamer.FINI_ARRAY:
+    if section.type == elf.FINI_ARRAY:
         return ".fini_array"
     if section.name == FRAME_SECTION:
         return FRAME_SECTION
@@ -64,7 +64,7 @@ def usual_name(section: Section) -> str:
         return ".gcc_except_table"
     if section.flags & EXECUTE:
         return ".text"
-    if section.flags & streamer.THREAD_LOCAL:
+    if section.flags & elf.THREAD_LOCAL:
         return ".tdata" if has_bytes else ".tbss"
     if section.flags & WRITE:
         return ".data" if has_bytes else ".bss"
@@ -73,7 +73,7 @@ def usual_name(section: Section) -> str:
 
 def priority(section: Section) -> int:
     """Of constructors or destructors. Those of `.ctors` and `.dtors` run from last to first."""
-    if section.type == streamer.PREINIT_ARRAY:
+    if section.type == elf.PREINIT_ARRAY:
         return -1
     stem, _, suffix = section.name.rpartition(".")
     if not (suffix.isascii() and suffix.isdigit() and len(suffix) < 10):

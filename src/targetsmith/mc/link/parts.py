@@ -7,8 +7,8 @@ and relocations stay those of the input, and `moved` says where they are after t
 from bisect import bisect_left, bisect_right
 from typing import NamedTuple, final
 
-from targetsmith.mc.objects import ObjectFile, Relocation, Section, Symbol
-from targetsmith.mc.streamer import SECTION
+from targetsmith.mc.objects.elf import SECTION
+from targetsmith.mc.objects.files import ObjectFile, Relocation, Section, Symbol
 from targetsmith.support.errors import InputError, Note, Place
 
 

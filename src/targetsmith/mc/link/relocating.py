@@ -6,13 +6,15 @@ each symbol and way of reading it. All thread-locals are in module 1.
 
 from typing import Final, final
 
-from targetsmith.mc import streamer
-from targetsmith.mc.fields import encoded_width, immediate_of
+from targetsmith.mc.encoding.fields import encoded_width, immediate_of
+from targetsmith.mc.encoding.patching import Patcher
 from targetsmith.mc.link.layout import Layout
 from targetsmith.mc.link.outputs import Output
 from targetsmith.mc.link.parts import Part
 from targetsmith.mc.link.symbols import SymbolTable
-from targetsmith.mc.objects import (
+from targetsmith.mc.objects import elf
+from targetsmith.mc.objects.elf import EXECUTE
+from targetsmith.mc.objects.files import (
     ABSOLUTE,
     MAX_DATA_BYTES,
     UNDEFINED,
@@ -21,8 +23,7 @@ from targetsmith.mc.objects import (
     Section,
     Symbol,
 )
-from targetsmith.mc.patching import Patcher
-from targetsmith.mc.streamer import EXECUTE, space_of
+from targetsmith.mc.objects.sections import section_named, space_of
 from targetsmith.support.errors import InputError
 from targetsmith.target import assembly
 from targetsmith.target.assembly import RelocationType
@@ -46,7 +47,7 @@ def uses_descriptors(files: list[ObjectFile], target: Target) -> bool:
     numbers = {kind.number for kind in kinds if kind.value == assembly.THREAD_DESCRIPTOR}
     for file in files if numbers else []:
         for section in file.sections:
-            if section.flags & streamer.EXECUTE:
+            if section.flags & elf.EXECUTE:
                 if any(relocation.number in numbers for relocation in section.relocations):
                     return True
     return False
@@ -72,7 +73,7 @@ class Relocator:
         self._anchors: dict[Part, dict[tuple[int, int], Relocation]] = {}
         self._entries: dict[tuple[int, Symbol | str], tuple[int, Symbol]] = {}
         """By kind and identity: the offset in the table, and a reference to the symbol."""
-        section = Section(streamer.section_named(".data")._replace(name=".got"))
+        section = Section(section_named(".data")._replace(name=".got"))
         section.data, section.alignment = bytes(self._make_entries()), self._word
         self._got = Part(ObjectFile(""), section)
         if section.data:
@@ -84,7 +85,7 @@ class Relocator:
         self._got.section.data = b"".join(
             [self._entry(key[0], entry[1]) for key, entry in self._entries.items()]
         )
-        filled = [each for each in layout.outputs if each.section.type != streamer.NOBITS]
+        filled = [each for each in layout.outputs if each.section.type != elf.NOBITS]
         if sum([each.size for each in filled]) > MAX_DATA_BYTES:
             raise InputError(f"the program's sections would exceed {MAX_DATA_BYTES} bytes")
         for output in layout.outputs:
@@ -113,7 +114,7 @@ class Relocator:
         return size
 
     def _identity(self, reference: Symbol) -> Symbol | str:
-        return reference if reference.binding == streamer.LOCAL else self._table.name_of(reference)
+        return reference if reference.binding == elf.LOCAL else self._table.name_of(reference)
 
     def _entry(self, value: int, reference: Symbol) -> bytes:
         symbol = self._table.resolve(reference)
@@ -188,7 +189,7 @@ class Relocator:
             offset = self._entries[kind.value, self._identity(relocation.symbol)][0]
             value = self._got.address + offset + relocation.addend
         elif kind.thread_relative or (
-            kind.relative_if_thread_local and symbol.type == streamer.THREAD_OBJECT
+            kind.relative_if_thread_local and symbol.type == elf.THREAD_OBJECT
         ):
             return value - self._thread_block - layout.thread_pointer_offset
         if kind.pc_relative:

@@ -1,11 +1,11 @@
 """The map of a program and the usage of its regions, in the forms that GNU ld gives them."""
 
-from targetsmith.mc import streamer
-from targetsmith.mc.elf import elf_class
 from targetsmith.mc.link.layout import Layout
 from targetsmith.mc.link.outputs import Output
 from targetsmith.mc.link.parts import Part
-from targetsmith.mc.objects import Section, Symbol
+from targetsmith.mc.objects import elf
+from targetsmith.mc.objects.elf import elf_class
+from targetsmith.mc.objects.files import Section, Symbol
 
 
 def memory_usage(layout: Layout) -> str:
@@ -23,7 +23,7 @@ def link_map(layout: Layout) -> str:
     live = {part.section for part in layout.parts}
     for file in layout.table.files:
         for section in file.sections:
-            if section.flags & streamer.ALLOCATE and section.size() and section not in live:
+            if section.flags & elf.ALLOCATE and section.size() and section not in live:
                 lines.append(f"{_row(' ' + section.name, 0, section.size(), width)} {file.path}")
     lines += ["", "Memory Configuration", ""]
     lines.append(f"{'Name':16} {'Origin':18} {'Length':18} Attributes")

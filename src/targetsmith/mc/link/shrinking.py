@@ -9,15 +9,15 @@ whatever no longer reaches is made long for good.
 
 from typing import Final, NamedTuple, final
 
-from targetsmith.mc.decoder import Decoder
-from targetsmith.mc.encoder import Encoder, instantiate
-from targetsmith.mc.fields import immediate_of
+from targetsmith.mc.encoding.decoder import Decoder
+from targetsmith.mc.encoding.encoder import Encoder, instantiate
+from targetsmith.mc.encoding.fields import immediate_of
 from targetsmith.mc.instruction import Expression
 from targetsmith.mc.link.layout import Layout
 from targetsmith.mc.link.parts import Edit, Part
 from targetsmith.mc.link.symbols import SymbolTable
-from targetsmith.mc.objects import MAX_ALIGNMENT, Relocation, Section
-from targetsmith.mc.streamer import EXECUTE
+from targetsmith.mc.objects.elf import EXECUTE
+from targetsmith.mc.objects.files import MAX_ALIGNMENT, Relocation, Section
 from targetsmith.target.linking import Shortening
 from targetsmith.target.model import FROM_VARIABLE, NONE
 from targetsmith.target.target import Target

@@ -10,11 +10,11 @@ runtime. Linear in the symbols that are loaded.
 from collections.abc import Container, Sequence
 from typing import Final, final
 
-from targetsmith.mc import streamer
 from targetsmith.mc.link.archives import Library
 from targetsmith.mc.link.options import LinkOptions
 from targetsmith.mc.link.script.syntax import DOT, SYMBOL, Expression
-from targetsmith.mc.objects import (
+from targetsmith.mc.objects import elf
+from targetsmith.mc.objects.files import (
     ABSOLUTE,
     COMMON,
     IN_SECTION,
@@ -23,6 +23,7 @@ from targetsmith.mc.objects import (
     Section,
     Symbol,
 )
+from targetsmith.mc.objects.sections import section_named
 from targetsmith.support.errors import InputError, Note, Place
 
 COMMON_SECTION: Final = "COMMON"
@@ -45,7 +46,7 @@ def placed(symbol: Symbol, section: Section | None, value: int) -> Symbol:
 def _strength(symbol: Symbol) -> int:
     if symbol.state == COMMON:
         return _COMMON
-    return _WEAK if symbol.binding == streamer.WEAK else _PLAIN
+    return _WEAK if symbol.binding == elf.WEAK else _PLAIN
 
 
 @final
@@ -98,7 +99,7 @@ class SymbolTable:
     def define(self, name: str) -> Symbol:
         """An absolute symbol that no object can replace, whose value the caller sets."""
         symbol = self.definitions[name] = Symbol(name)
-        symbol.state, symbol.binding = ABSOLUTE, streamer.GLOBAL
+        symbol.state, symbol.binding = ABSOLUTE, elf.GLOBAL
         return symbol
 
     def is_left(self, name: str) -> bool:
@@ -111,7 +112,7 @@ class SymbolTable:
 
     def resolve(self, symbol: Symbol) -> Symbol:
         """What a reference means; itself if nothing defines it."""
-        if symbol.binding == streamer.LOCAL:
+        if symbol.binding == elf.LOCAL:
             return symbol
         return self.definitions.get(self.name_of(symbol), symbol)
 
@@ -125,8 +126,8 @@ class SymbolTable:
         added: dict[ObjectFile, ObjectFile] = {}
         for name, symbol in list(self.definitions.items()):
             if symbol.state == COMMON:
-                is_local = symbol.type == streamer.THREAD_OBJECT
-                section = Section(streamer.section_named(".tbss" if is_local else ".bss"))
+                is_local = symbol.type == elf.THREAD_OBJECT
+                section = Section(section_named(".tbss" if is_local else ".bss"))
                 section.name = section.name if is_local else COMMON_SECTION
                 section.zeros, section.alignment = symbol.size, symbol.value
                 self.definitions[name] = placed(symbol, section, 0)
@@ -173,10 +174,10 @@ class SymbolTable:
             if section.group and self._groups.setdefault(section.group, file) is not file:
                 self.discarded.add(section)
         for symbol in file.symbols:
-            if symbol.binding == streamer.LOCAL:
+            if symbol.binding == elf.LOCAL:
                 continue
             if symbol.state == UNDEFINED or symbol.section in self.discarded:
-                self._want(self.name_of(symbol), symbol.binding == streamer.WEAK)
+                self._want(self.name_of(symbol), symbol.binding == elf.WEAK)
             else:
                 self._offer(symbol, file)
 

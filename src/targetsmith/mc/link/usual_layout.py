@@ -8,8 +8,6 @@ one of a megabyte or more each of the three segments starts on a page, as Linux 
 
 from typing import Final, final
 
-from targetsmith.mc import streamer
-from targetsmith.mc.elf import PAGE_SIZE
 from targetsmith.mc.link.frames import FRAME_SECTION, TERMINATOR
 from targetsmith.mc.link.layout import ARRAY_BOUNDS, OWN_SYMBOLS, PROGRAM_ENDS, Layout
 from targetsmith.mc.link.options import LinkOptions
@@ -18,7 +16,9 @@ from targetsmith.mc.link.parts import Part
 from targetsmith.mc.link.script.evaluator import aligned
 from targetsmith.mc.link.script.syntax import Assignment, RegionStatement
 from targetsmith.mc.link.symbols import COMMON_SECTION, SymbolTable
-from targetsmith.mc.streamer import ALLOCATE, EXECUTE, NOBITS, WRITE, SectionHeader
+from targetsmith.mc.objects import elf
+from targetsmith.mc.objects.elf import ALLOCATE, EXECUTE, NOBITS, PAGE_SIZE, WRITE
+from targetsmith.mc.objects.sections import SectionHeader
 from targetsmith.support.errors import InputError
 from targetsmith.target.linking import Region
 from targetsmith.target.target import Target
@@ -28,8 +28,8 @@ _USUAL_OUTPUTS: Final = (
     SectionHeader(".rodata", ALLOCATE),
     SectionHeader(FRAME_SECTION, ALLOCATE),
     SectionHeader(".gcc_except_table", ALLOCATE),
-    SectionHeader(".init_array", ALLOCATE, streamer.INIT_ARRAY),
-    SectionHeader(".fini_array", ALLOCATE, streamer.FINI_ARRAY),
+    SectionHeader(".init_array", ALLOCATE, elf.INIT_ARRAY),
+    SectionHeader(".fini_array", ALLOCATE, elf.FINI_ARRAY),
     SectionHeader(".data", ALLOCATE | WRITE),
     SectionHeader(".tdata", ALLOCATE | WRITE),
     SectionHeader(".tbss", ALLOCATE | WRITE, NOBITS),
@@ -233,4 +233,4 @@ def _widen(output: Output, header: SectionHeader, part: Part) -> None:
         or not output.section.flags & header.flags
     ):
         raise part.error(0, "the flags are not those of the other sections of this name")
-    output.section.flags, output.section.type = flags, streamer.PROGBITS
+    output.section.flags, output.section.type = flags, elf.PROGBITS

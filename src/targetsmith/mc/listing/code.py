@@ -3,15 +3,15 @@
 from bisect import bisect_right
 from typing import Final, final
 
-from targetsmith.mc import streamer
-from targetsmith.mc.decoder import Decoder
-from targetsmith.mc.elf import elf_class
-from targetsmith.mc.encoder import Encoder, transform_number
-from targetsmith.mc.fields import encoded_width, immediate_of, read_immediate
+from targetsmith.mc.encoding.decoder import Decoder
+from targetsmith.mc.encoding.encoder import Encoder, transform_number
+from targetsmith.mc.encoding.fields import encoded_width, immediate_of, read_immediate
 from targetsmith.mc.instruction import MCInstruction
 from targetsmith.mc.listing.sources import SourceLines
 from targetsmith.mc.listing.tables import describe_relocation
-from targetsmith.mc.objects import ObjectFile, Relocation, Section, Symbol
+from targetsmith.mc.objects import elf
+from targetsmith.mc.objects.elf import elf_class
+from targetsmith.mc.objects.files import ObjectFile, Relocation, Section, Symbol
 from targetsmith.mc.printer import Printer
 from targetsmith.support.errors import InputError
 from targetsmith.target.assembly import Hole
@@ -52,7 +52,7 @@ class Disassembly:
         self._all_names = {
             self._shown(address): name
             for section in (file.sections if file.is_executable else [])
-            if section.flags & (streamer.ALLOCATE if self._space.holds_data else streamer.EXECUTE)
+            if section.flags & (elf.ALLOCATE if self._space.holds_data else elf.EXECUTE)
             and section.data
             for address, name in self._labels(section).items()
         }
@@ -66,7 +66,7 @@ class Disassembly:
         """Of the chosen sections, or else of those with code."""
         lines: list[str] = []
         for section in self._file.sections:
-            is_wanted = section.name in chosen if chosen else section.flags & streamer.EXECUTE
+            is_wanted = section.name in chosen if chosen else section.flags & elf.EXECUTE
             if is_wanted and section.data:
                 lines += ["", f"Disassembly of section {section.name}:"]
                 lines += self._section(section, section.relocations if with_relocations else [])
@@ -82,13 +82,13 @@ class Disassembly:
 
     def _is_marker(self, symbol: Symbol) -> bool:
         names = self._target.assembly.mapping_symbols
-        return symbol.type == streamer.NO_TYPE and symbol.name.startswith(names)
+        return symbol.type == elf.NO_TYPE and symbol.name.startswith(names)
 
     def _labels(self, section: Section) -> dict[int, str]:
         """One name for each address: a function's, or a global one, if there is a choice."""
         labels = {section.address: section.name}
         for symbol in self._symbols.get(section, []):
-            is_made_up = symbol.type == streamer.SECTION or symbol.name.endswith(" ")
+            is_made_up = symbol.type == elf.SECTION or symbol.name.endswith(" ")
             if symbol.name and not is_made_up and not self._is_marker(symbol):
                 labels[symbol.address()] = symbol.name
         return labels
@@ -108,7 +108,7 @@ class Disassembly:
             self._names = {self._shown(address): name for address, name in labels.items()}
             self._starts = sorted(self._names)
         markers = {symbol.value: symbol.name for symbol in symbols if self._is_marker(symbol)}
-        functions = {each.value: each.name for each in symbols if each.type == streamer.FUNCTION}
+        functions = {each.value: each.name for each in symbols if each.type == elf.FUNCTION}
         edges = sorted({*[address - section.address for address in labels], *markers})
         pending = sorted(relocations, key=lambda relocation: relocation.offset)[::-1]
         indent = "\t" * (3 if self._digits == 8 else 2)
@@ -273,4 +273,4 @@ class Disassembly:
 
 
 def _rank(symbol: Symbol) -> tuple[bool, bool, str]:
-    return symbol.type == streamer.FUNCTION, symbol.binding != streamer.LOCAL, symbol.name
+    return symbol.type == elf.FUNCTION, symbol.binding != elf.LOCAL, symbol.name

@@ -3,15 +3,15 @@
 import os
 from collections.abc import Sequence
 
-from targetsmith.mc.elf import elf_class
-from targetsmith.mc.elf_reader import read_elf
-from targetsmith.mc.identify import target_of
 from targetsmith.mc.link.archives import archive_members, is_archive
 from targetsmith.mc.link.headers import merged_architecture
 from targetsmith.mc.listing.code import Disassembly
 from targetsmith.mc.listing.sources import SourceLines
 from targetsmith.mc.listing.tables import Tables
-from targetsmith.mc.objects import ObjectFile
+from targetsmith.mc.objects.elf import elf_class
+from targetsmith.mc.objects.elf_reader import read_elf
+from targetsmith.mc.objects.files import ObjectFile
+from targetsmith.mc.objects.identify import target_of
 from targetsmith.support.files import read_bytes
 from targetsmith.target.target import Target
 

@@ -10,9 +10,9 @@ from bisect import bisect_right
 from io import BytesIO
 from typing import Any, Final, NamedTuple, final
 
-from targetsmith.mc import streamer
-from targetsmith.mc.objects import ObjectFile, Section
-from targetsmith.mc.patching import Patcher
+from targetsmith.mc.encoding.patching import Patcher
+from targetsmith.mc.objects import elf
+from targetsmith.mc.objects.files import ObjectFile, Section
 from targetsmith.support.errors import InputError, Place, diagnostic
 from targetsmith.support.source import Source
 from targetsmith.target.target import Target
@@ -41,7 +41,7 @@ class SourceLines:
         self._bases: dict[Section, int] = {}
         end = 0
         for section in [] if file.is_executable else file.sections:
-            if section.flags & streamer.EXECUTE:
+            if section.flags & elf.EXECUTE:
                 self._bases[section], end = end, end + section.size()
         self._rows: dict[int, _Row] = {}
         try:
@@ -121,7 +121,7 @@ class SourceLines:
 
     def _add_rows(self, program: Any, paths: dict[int, str]) -> None:
         """A linker keeps the sequences of the code that it drops, at addresses below the rest."""
-        code = [each for each in self._file.sections if each.flags & streamer.EXECUTE]
+        code = [each for each in self._file.sections if each.flags & elf.EXECUTE]
         lowest = min([self._address(each, 0) for each in code], default=0)
         sequence: dict[int, _Row] = {}
         for state in [entry.state for entry in program.get_entries() if entry.state is not None]:

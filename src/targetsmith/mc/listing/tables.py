@@ -3,9 +3,9 @@
 from io import BytesIO
 from typing import Any, Final, Literal, final
 
-from targetsmith.mc import streamer
-from targetsmith.mc.elf import elf_class
-from targetsmith.mc.objects import ObjectFile, Relocation
+from targetsmith.mc.objects import elf
+from targetsmith.mc.objects.elf import elf_class
+from targetsmith.mc.objects.files import ObjectFile, Relocation
 from targetsmith.support.errors import InputError, Place
 from targetsmith.target.target import Target
 
@@ -129,8 +129,8 @@ class Tables:
 
 def _kind(section: Any) -> str:
     flags = section["sh_flags"]
-    if flags & streamer.EXECUTE:
+    if flags & elf.EXECUTE:
         return "TEXT"
-    if flags & streamer.ALLOCATE:
+    if flags & elf.ALLOCATE:
         return "BSS" if section["sh_type"] == "SHT_NOBITS" else "DATA"
     return "DEBUG" if section.name.startswith((".debug", ".zdebug")) else ""

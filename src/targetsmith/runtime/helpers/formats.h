@@ -58,13 +58,13 @@ typedef df_bits df_real;
 #define REINTERPRET(type, value) __builtin_bit_cast(type, value)
 
 #define FORMAT hf
-#include "format.h"
+#include "unpacked.h"
 #define FORMAT sf
-#include "format.h"
+#include "unpacked.h"
 #define FORMAT df
-#include "format.h"
+#include "unpacked.h"
 #define FORMAT tf
-#include "format.h"
+#include "unpacked.h"
 
 /* The unsigned `value` as another type, top bit to top bit. What is cut off becomes sticky. */
 #define EXCESS(first, second) \

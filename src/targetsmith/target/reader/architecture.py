@@ -1,8 +1,8 @@
 """The architecture's canonical string, such as a CPU's objects and clang's -march are given."""
 
 from targetsmith.tablegen import Record
-from targetsmith.target.description import Description
 from targetsmith.target.features import Architecture
+from targetsmith.target.reader.description import Description
 
 
 def named_features(description: Description) -> list[Record]:

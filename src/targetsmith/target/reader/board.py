@@ -2,8 +2,8 @@
 
 from targetsmith.tablegen import Record
 from targetsmith.target.board import Board
-from targetsmith.target.description import Description
 from targetsmith.target.model import NONE
+from targetsmith.target.reader.description import Description
 
 
 def read_board(description: Description) -> Board:

@@ -15,8 +15,8 @@ from targetsmith.target.constraints import (
     Span,
     VectorScale,
 )
-from targetsmith.target.description import Description
 from targetsmith.target.model import NONE
+from targetsmith.target.reader.description import Description
 from targetsmith.target.request import architecture
 
 MAX_COUNT: Final = 16

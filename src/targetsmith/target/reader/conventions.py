@@ -5,9 +5,9 @@ from typing import Final, final
 from targetsmith.support.errors import InputError, Note
 from targetsmith.tablegen import Record
 from targetsmith.target import selection as kinds
-from targetsmith.target.description import MAX_NESTING, Description
 from targetsmith.target.model import NONE
 from targetsmith.target.reader.cpp.compiler import Context, compile_condition
+from targetsmith.target.reader.description import MAX_NESTING, Description
 from targetsmith.target.registers import RegisterBank
 from targetsmith.target.selection import ABI, ARGUMENT_FACTS, Action, Convention
 

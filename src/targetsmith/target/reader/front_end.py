@@ -9,9 +9,9 @@ from typing import Final
 
 from targetsmith.support.errors import InputError, Note
 from targetsmith.tablegen import Record
-from targetsmith.target.description import Description
 from targetsmith.target.model import FrontEnd, Operand
 from targetsmith.target.reader.architecture import named_features
+from targetsmith.target.reader.description import Description
 from targetsmith.target.selection import Builtin
 from targetsmith.target.types import type_name
 

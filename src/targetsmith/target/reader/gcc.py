@@ -3,8 +3,8 @@
 import re
 
 from targetsmith.tablegen import Record
-from targetsmith.target.description import Description
 from targetsmith.target.gcc import GCC, GCCClass
+from targetsmith.target.reader.description import Description
 from targetsmith.target.registers import RegisterBank
 
 

@@ -4,8 +4,8 @@ from typing import Final
 
 from targetsmith.tablegen import Record
 from targetsmith.target import snippets
-from targetsmith.target.description import Description
 from targetsmith.target.model import Field, Immediate
+from targetsmith.target.reader.description import Description
 from targetsmith.target.snippets import NODE_SIZE, Snippet, evaluate
 
 _SMALL_PROBES: Final = 256

@@ -4,7 +4,6 @@ from typing import Final, final
 
 from targetsmith.support.errors import InputError
 from targetsmith.tablegen import Dag, Record
-from targetsmith.target.description import MISTAKEN, Description
 from targetsmith.target.model import (
     DISABLED,
     FROM_NUMBER,
@@ -15,6 +14,7 @@ from targetsmith.target.model import (
     Operand,
     Step,
 )
+from targetsmith.target.reader.description import MISTAKEN, Description
 from targetsmith.target.reader.errors import Unsupported
 from targetsmith.target.reader.operands import Encoding, Known, OperandReader
 from targetsmith.target.snippets import evaluate

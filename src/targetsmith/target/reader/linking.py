@@ -4,7 +4,6 @@ import re
 from typing import Final
 
 from targetsmith.tablegen import Record
-from targetsmith.target.description import Description
 from targetsmith.target.linking import (
     FlagField,
     LibraryFolders,
@@ -14,6 +13,7 @@ from targetsmith.target.linking import (
     Shortening,
 )
 from targetsmith.target.model import NONE, MemorySpace, code_space, data_space
+from targetsmith.target.reader.description import Description
 
 _MOST_FOLDER_FEATURES: Final = 12
 _FOLDER: Final = re.compile(r"(\w[\w.+-]*(/|$))+", re.ASCII)

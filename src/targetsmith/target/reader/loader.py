@@ -6,13 +6,13 @@ from typing import NamedTuple
 from targetsmith import tablegen
 from targetsmith.support.errors import InputError, Note, Place
 from targetsmith.support.source import Source
-from targetsmith.target.description import Description, Forgiven
 from targetsmith.target.reader import machine
 from targetsmith.target.reader.architecture import read_architecture
 from targetsmith.target.reader.assembly.section import read_assembly
 from targetsmith.target.reader.board import read_board
 from targetsmith.target.reader.constraints import read_constraints
 from targetsmith.target.reader.conventions import choose_abi, read_abi
+from targetsmith.target.reader.description import Description, Forgiven
 from targetsmith.target.reader.front_end import read_front_end
 from targetsmith.target.reader.gcc import read_gcc
 from targetsmith.target.reader.instructions import read_instructions

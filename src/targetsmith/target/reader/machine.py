@@ -3,9 +3,9 @@
 from typing import Final
 
 from targetsmith.tablegen import Record
-from targetsmith.target.description import Description
 from targetsmith.target.model import NONE, Gap, HostCalls, Pipeline, Step, Transform, data_space
 from targetsmith.target.reader.cpp.compiler import Context, compile_body
+from targetsmith.target.reader.description import Description
 from targetsmith.target.reader.errors import Unsupported
 
 MAX_GAP: Final = 32

@@ -4,8 +4,8 @@ from typing import Final, NamedTuple
 
 from targetsmith.tablegen import Record
 from targetsmith.target import operations as op
-from targetsmith.target.description import Description
 from targetsmith.target.model import NONE
+from targetsmith.target.reader.description import Description
 from targetsmith.target.reader.trees import Tree
 from targetsmith.target.types import VOID, bit_width
 

@@ -9,8 +9,8 @@ from typing import Final, final
 
 from targetsmith.tablegen.record import Record
 from targetsmith.tablegen.values import UNSET, Dag, Value
-from targetsmith.target.description import OperandGroup
 from targetsmith.target.model import NONE
+from targetsmith.target.reader.description import OperandGroup
 
 _TIE: Final = re.compile(r"\$([\w.]+)\s*=\s*\$([\w.]+)")
 _EARLY_CLOBBER: Final = re.compile(r"@earlyclobber\s+\$([\w.]+)")

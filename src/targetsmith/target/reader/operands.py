@@ -7,8 +7,8 @@ and a field too narrow to tell two registers apart.
 from typing import NamedTuple, final
 
 from targetsmith.tablegen import FieldBit, Record
-from targetsmith.target.description import Description, OperandGroup
 from targetsmith.target.model import NONE, Field, Operand
+from targetsmith.target.reader.description import Description, OperandGroup
 from targetsmith.target.reader.errors import Unsupported
 from targetsmith.target.reader.immediates import read_immediate
 from targetsmith.target.reader.operand_list import OperandList, is_register

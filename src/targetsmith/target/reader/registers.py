@@ -2,8 +2,8 @@
 
 from targetsmith.tablegen import Record
 from targetsmith.target import registers as banked
-from targetsmith.target.description import Description
 from targetsmith.target.model import NONE, Register, RegisterClass, SubRegister
+from targetsmith.target.reader.description import Description
 from targetsmith.target.types import VOID, bit_width, is_vector
 
 MAX_BITS = 1 << 16

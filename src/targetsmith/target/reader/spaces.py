@@ -4,8 +4,8 @@ from typing import Final
 
 from targetsmith.support.errors import InputError
 from targetsmith.tablegen import Record
-from targetsmith.target.description import Description
 from targetsmith.target.model import NONE, MemorySpace, Register, data_space
+from targetsmith.target.reader.description import Description
 
 MAX_ADDRESS_BITS: Final = 64
 MAX_UNIT_BITS: Final = 512

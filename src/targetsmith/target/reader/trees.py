@@ -9,7 +9,7 @@ from itertools import product
 from typing import Final, NamedTuple, final
 
 from targetsmith.tablegen import Dag, Data, Record
-from targetsmith.target.description import MAX_NESTING
+from targetsmith.target.reader.description import MAX_NESTING
 from targetsmith.target.reader.errors import Unsupported
 
 MAX_NODES: Final = 20_000

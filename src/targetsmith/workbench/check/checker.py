@@ -14,10 +14,10 @@ from targetsmith.codegen.errors import Incomplete, Unsupported
 from targetsmith.support.errors import InputError, Note, Place
 from targetsmith.support.garbage import no_collection
 from targetsmith.tablegen import Records
-from targetsmith.target.description import Description, Forgiven
 from targetsmith.target.model import NONE
 from targetsmith.target.model_cache import uncached_target
 from targetsmith.target.reader import loader
+from targetsmith.target.reader.description import Description, Forgiven
 from targetsmith.target.registers import RegisterBank
 from targetsmith.target.registry import make_request
 from targetsmith.target.request import Request

@@ -10,7 +10,7 @@ from collections import Counter
 from typing import Final
 
 from targetsmith.tablegen import Record
-from targetsmith.target.description import Description
+from targetsmith.target.reader.description import Description
 
 _CONDITIONAL: Final = ("Instruction", "Pattern", "PatSequence")
 

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Final, NamedTuple
 
-from targetsmith.mc.fields import read_immediate, scatter
+from targetsmith.mc.encoding.fields import read_immediate, scatter
 from targetsmith.tablegen import Dag, Record
 from targetsmith.target.model import NONE, Instruction, Operand, takes
 from targetsmith.target.registers.parts import set_bits

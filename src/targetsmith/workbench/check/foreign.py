@@ -6,7 +6,7 @@ only the code generator sees is never encoded at all.
 
 import re
 
-from targetsmith.target.description import Forgiven
+from targetsmith.target.reader.description import Forgiven
 from targetsmith.workbench.check.subject import Subject, is_twin
 
 

@@ -6,7 +6,7 @@ the small ones, those near a power of two, and those next to the field's own lim
 
 from functools import cache
 
-from targetsmith.mc.fields import describe_range, encoded_width, fit, passes
+from targetsmith.mc.encoding.fields import describe_range, encoded_width, fit, passes
 from targetsmith.support.errors import InputError
 from targetsmith.tablegen import Record
 from targetsmith.target.model import Instruction, Operand

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 from targetsmith.codegen.select.rules import Rule, Rules, operation_key
 from targetsmith.codegen.select.shapes import Shape
-from targetsmith.mc.fields import passes
+from targetsmith.mc.encoding.fields import passes
 from targetsmith.support.errors import InputError, Note
 from targetsmith.target import operations as op
 from targetsmith.target.model import FROM_VARIABLE, NONE, Immediate

@@ -11,7 +11,7 @@ from targetsmith.codegen.compiler import compile_module
 from targetsmith.codegen.pipeline import Options
 from targetsmith.codegen.startup import emit_support_function
 from targetsmith.driver.modules import read_for
-from targetsmith.mc.object_streamer import ObjectStreamer
+from targetsmith.mc.streamers.object_streamer import ObjectStreamer
 from targetsmith.support.errors import InputError, Note
 from targetsmith.support.source import Source
 from targetsmith.target.model import NONE

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from targetsmith.support.errors import InputError, Note, Place
 from targetsmith.tablegen import Record
-from targetsmith.target.description import Description
 from targetsmith.target.model import Instruction
+from targetsmith.target.reader.description import Description
 from targetsmith.target.registers import RegisterBank
 from targetsmith.workbench.check.rules import ADVICE
 from targetsmith.workbench.findings import Finding

@@ -8,7 +8,7 @@ unless one is a shorter or a longer way to do the same.
 from collections.abc import Iterator
 from itertools import combinations
 
-from targetsmith.mc.fields import fit, passes
+from targetsmith.mc.encoding.fields import fit, passes
 from targetsmith.tablegen import Record
 from targetsmith.target.assembly import Form, Piece
 from targetsmith.target.model import FROM_VARIABLE, NONE, Instruction

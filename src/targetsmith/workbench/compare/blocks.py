@@ -7,7 +7,7 @@ than a candidate which the compiler then fails to select.
 
 from typing import NamedTuple, cast, final
 
-from targetsmith.mc.sizing import Sizer
+from targetsmith.mc.encoding.sizing import Sizer
 from targetsmith.target import semantics
 from targetsmith.target.model import NONE, Instruction
 from targetsmith.target.semantics import Effect, all_effects, all_values

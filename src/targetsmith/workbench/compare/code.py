@@ -7,11 +7,11 @@ from itertools import pairwise
 from typing import Final, NamedTuple, final
 
 from targetsmith.codegen.emit.printer import RELOAD_MARK, SPILL_MARK
-from targetsmith.mc.decoder import Decoder
+from targetsmith.mc.encoding.decoder import Decoder
 from targetsmith.mc.instruction import MCInstruction
-from targetsmith.mc.objects import ObjectFile, Section
+from targetsmith.mc.objects.elf import ALLOCATE, EXECUTE, FUNCTION, LOCAL
+from targetsmith.mc.objects.files import ObjectFile, Section
 from targetsmith.mc.printer import Printer
-from targetsmith.mc.streamer import ALLOCATE, EXECUTE, FUNCTION, LOCAL
 from targetsmith.sim.result import Work
 from targetsmith.target.model import Operand
 from targetsmith.target.target import Target

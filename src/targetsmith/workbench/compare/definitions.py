@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import product
 from typing import Final, NamedTuple, final
 
-from targetsmith.mc.fields import encoded_width
+from targetsmith.mc.encoding.fields import encoded_width
 from targetsmith.target import operations as op
 from targetsmith.target.model import FROM_VARIABLE, Instruction, Operand, RegisterClass
 from targetsmith.target.target import Target

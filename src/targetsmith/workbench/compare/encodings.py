@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Final, NamedTuple, final
 
-from targetsmith.mc.fields import encoded_width, scatter
+from targetsmith.mc.encoding.fields import encoded_width, scatter
 from targetsmith.target.model import NONE, Field
 from targetsmith.target.target import Target
 from targetsmith.workbench.opcode_space import Claim, Region, Space, bits_of, opcode_spaces, seen_as

@@ -17,7 +17,7 @@ from targetsmith.driver import clang
 from targetsmith.driver.commands import compile_file, executable
 from targetsmith.driver.inputs import C_FAMILY, language_of
 from targetsmith.driver.settings import DEFAULT_SETTINGS, Settings
-from targetsmith.mc.objects import ObjectFile, load_program
+from targetsmith.mc.objects.files import ObjectFile, load_program
 from targetsmith.sim.result import Fault
 from targetsmith.sim.simulator import simulate
 from targetsmith.support import cache
@@ -179,7 +179,7 @@ class _Work:
         return cache.key(*tools, repr((options, names)), program.stdin, *self._contents())
 
     def _contents(self) -> list[bytes]:
-        from targetsmith.mc.elf_writer import write_elf
+        from targetsmith.mc.objects.elf_writer import write_elf
 
         settings, texts = self._settings, []
         quiet = settings._replace(flags=(*settings.flags, "-w"))

@@ -21,9 +21,9 @@ from targetsmith.driver.inputs import C_FAMILY, errors_in_c, language_of, source
 from targetsmith.driver.modules import generate, read_for
 from targetsmith.driver.settings import DEFAULT_SETTINGS, Settings
 from targetsmith.ir.debug import Location
-from targetsmith.mc.assembly_streamer import AssemblyStreamer
-from targetsmith.mc.encoder import instantiate
+from targetsmith.mc.encoding.encoder import instantiate
 from targetsmith.mc.printer import Printer
+from targetsmith.mc.streamers.assembly_streamer import AssemblyStreamer
 from targetsmith.support.errors import InputError, Note, Place
 from targetsmith.support.source import Source, decode
 from targetsmith.target.model import Instruction

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Final, TypeVar
 
-from targetsmith.mc.fields import describe_range
+from targetsmith.mc.encoding.fields import describe_range
 from targetsmith.support.errors import InputError
 from targetsmith.target.assembly import Form
 from targetsmith.target.model import FROM_VARIABLE, NONE, Argument, Instruction, Operand, Step

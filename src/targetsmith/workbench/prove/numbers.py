@@ -6,7 +6,7 @@ makes its result wide enough that nothing is lost.
 
 import z3
 
-from targetsmith.mc.fields import encoded_width, immediate_of
+from targetsmith.mc.encoding.fields import encoded_width, immediate_of
 from targetsmith.target import operations as op
 from targetsmith.target import snippets
 from targetsmith.target.model import Immediate, Operand

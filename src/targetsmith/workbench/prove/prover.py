@@ -13,8 +13,8 @@ from targetsmith.support import cache
 from targetsmith.support.errors import Place
 from targetsmith.tablegen import Record
 from targetsmith.target import operations as op
-from targetsmith.target.description import Description
 from targetsmith.target.reader.assembly.compression import compressions
+from targetsmith.target.reader.description import Description
 from targetsmith.target.selection import Match, Pattern
 from targetsmith.target.target import Target
 from targetsmith.workbench.check.syntax import lookalikes

@@ -6,7 +6,7 @@ from targetsmith.export.llvm.formats import each, in_namespace, section
 from targetsmith.export.llvm.names import qualified_name
 from targetsmith.tablegen.record import Record
 from targetsmith.tablegen.records import Records
-from targetsmith.target.description import MAX_NESTING
+from targetsmith.target.reader.description import MAX_NESTING
 
 _MAX_STEPS: Final = 1_000_000
 _TESTS: Final = {  # of an operand

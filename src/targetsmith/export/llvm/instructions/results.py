@@ -12,7 +12,7 @@ from targetsmith.export.llvm.instructions.shapes import (
 from targetsmith.support.errors import InputError
 from targetsmith.tablegen.record import Record
 from targetsmith.tablegen.values import Dag, Value
-from targetsmith.target.description import MAX_NESTING
+from targetsmith.target.reader.description import MAX_NESTING
 from targetsmith.target.reader.operand_list import parts_of
 from targetsmith.target.reader.trees import MAX_NODES
 

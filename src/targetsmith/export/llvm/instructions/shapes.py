@@ -11,7 +11,7 @@ from typing import Final, final
 from targetsmith.support.errors import InputError
 from targetsmith.tablegen.record import Record
 from targetsmith.tablegen.values import UNSET, Dag, List, Value
-from targetsmith.target.description import MAX_NESTING
+from targetsmith.target.reader.description import MAX_NESTING
 
 LOADS: Final = 1
 STORES: Final = 2

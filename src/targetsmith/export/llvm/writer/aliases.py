@@ -7,8 +7,8 @@ from targetsmith.export.llvm.writer.writer import Writer
 from targetsmith.support.errors import InputError
 from targetsmith.tablegen.record import Record
 from targetsmith.tablegen.values import Bits, Int
-from targetsmith.target.description import OperandGroup
 from targetsmith.target.model import NONE
+from targetsmith.target.reader.description import OperandGroup
 from targetsmith.target.reader.operand_list import OperandList
 from targetsmith.target.registers.inference import ClassNode
 

@@ -11,7 +11,6 @@ import operator
 from collections.abc import Callable
 from typing import Final, NamedTuple, final
 
-from targetsmith.mc.elf import PAGE_SIZE
 from targetsmith.mc.link.outputs import Output
 from targetsmith.mc.link.script.syntax import (
     DOT,
@@ -24,6 +23,7 @@ from targetsmith.mc.link.script.syntax import (
     Where,
 )
 from targetsmith.mc.link.symbols import SymbolTable
+from targetsmith.mc.objects.elf import PAGE_SIZE
 from targetsmith.support.errors import InputError, Note
 from targetsmith.target.linking import Region
 from targetsmith.target.types import signed, unsigned

@@ -14,8 +14,8 @@ from targetsmith.mc.link.outputs import priority
 from targetsmith.mc.link.parts import Part
 from targetsmith.mc.link.script.syntax import DISCARD, Inputs, OutputStatement, Pattern, Script
 from targetsmith.mc.link.symbols import SymbolTable
-from targetsmith.mc.objects import ObjectFile, Section
-from targetsmith.mc.streamer import WRITE
+from targetsmith.mc.objects.elf import WRITE
+from targetsmith.mc.objects.files import ObjectFile, Section
 
 _MEMBER: Final = re.compile(r"(?s)([^(]*)\((.*)\)")
 

@@ -9,8 +9,8 @@ from typing import Final, final
 
 from targetsmith.mc.link.outputs import Output
 from targetsmith.mc.link.script.syntax import DOT, Assignment, OutputStatement, Statement
-from targetsmith.mc.objects import Section
-from targetsmith.mc.streamer import ALLOCATE, EXECUTE, NOBITS, THREAD_LOCAL, WRITE
+from targetsmith.mc.objects.elf import ALLOCATE, EXECUTE, NOBITS, THREAD_LOCAL, WRITE
+from targetsmith.mc.objects.files import Section
 
 _FOLLOWED: Final[dict[str, tuple[str, ...]]] = {
     ".text": (),

@@ -7,9 +7,7 @@ from it as the last section of its region was. An empty one that assigns nothing
 
 from typing import Final, final
 
-from targetsmith.mc import streamer
-from targetsmith.mc.elf import elf_class
-from targetsmith.mc.fields import ByteOrder
+from targetsmith.mc.encoding.fields import ByteOrder
 from targetsmith.mc.link.layout import ARRAY_BOUNDS, Layout
 from targetsmith.mc.link.options import LinkOptions
 from targetsmith.mc.link.outputs import Output, made_part, priority, usual_name
@@ -30,8 +28,10 @@ from targetsmith.mc.link.script.syntax import (
     Statement,
 )
 from targetsmith.mc.link.symbols import COMMON_SECTION, SymbolTable
-from targetsmith.mc.objects import MAX_ALIGNMENT, MAX_DATA_BYTES, Section
-from targetsmith.mc.streamer import ALLOCATE, EXECUTE, NOBITS, THREAD_LOCAL, WRITE, SectionHeader
+from targetsmith.mc.objects import elf
+from targetsmith.mc.objects.elf import ALLOCATE, EXECUTE, NOBITS, THREAD_LOCAL, WRITE, elf_class
+from targetsmith.mc.objects.files import MAX_ALIGNMENT, MAX_DATA_BYTES, Section
+from targetsmith.mc.objects.sections import SectionHeader
 from targetsmith.support.errors import InputError, Note
 from targetsmith.target.linking import Region
 from targetsmith.target.target import Target
@@ -109,12 +109,12 @@ class ScriptedLayout(Layout):
             if isinstance(item, Assignment) and item.name == DOT:
                 output.is_kept = True
         if any(isinstance(item, Datum) for item in statement.items):
-            section.type = streamer.PROGBITS if statement.kind != "NOLOAD" else NOBITS
+            section.type = elf.PROGBITS if statement.kind != "NOLOAD" else NOBITS
             section.flags |= 0 if output.parts or statement.kind == "INFO" else ALLOCATE
         elif not output.parts and statement.kind != "INFO":
             section.flags = ALLOCATE | (0 if statement.kind == "READONLY" else WRITE)
             if any(isinstance(item, Fill) for item in statement.items) and not statement.kind:
-                section.type = streamer.PROGBITS
+                section.type = elf.PROGBITS
         output.is_reserved = statement.kind == "NOLOAD"
 
     def _adopt(self, orphans: list[Part]) -> None:
@@ -332,7 +332,7 @@ def _add_part(statement: OutputStatement, output: Output, part: Part) -> None:
     section.flags |= own.flags & (ALLOCATE | WRITE | EXECUTE | THREAD_LOCAL)
     section.flags &= {"INFO": ~ALLOCATE, "READONLY": ~WRITE}.get(statement.kind, -1)
     if own.type != NOBITS and statement.kind != "NOLOAD":
-        section.type = own.type if section.type in (NOBITS, own.type) else streamer.PROGBITS
+        section.type = own.type if section.type in (NOBITS, own.type) else elf.PROGBITS
     output.parts.append(part)
 
 

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Final, final
 
-from targetsmith.mc import streamer
 from targetsmith.mc.link.script.scanner import FILE_PATTERN, NAME, SECTION_NAME, Scanner
 from targetsmith.mc.link.script.syntax import (
     DISCARD,
@@ -22,6 +21,7 @@ from targetsmith.mc.link.script.syntax import (
     RegionStatement,
     Script,
 )
+from targetsmith.mc.objects import elf
 from targetsmith.support.errors import Note
 from targetsmith.support.source import Source
 
@@ -42,8 +42,8 @@ _SORTS: Final[dict[str, tuple[str, ...]]] = {
     "SORT_BY_INIT_PRIORITY": ("priority", "name"), "SORT_NONE": (),
 }  # fmt: skip
 _FLAGS: Final = {
-    "SHF_WRITE": streamer.WRITE, "SHF_ALLOC": streamer.ALLOCATE, "SHF_EXECINSTR": streamer.EXECUTE,
-    "SHF_MERGE": streamer.MERGE, "SHF_STRINGS": streamer.STRINGS, "SHF_TLS": streamer.THREAD_LOCAL,
+    "SHF_WRITE": elf.WRITE, "SHF_ALLOC": elf.ALLOCATE, "SHF_EXECINSTR": elf.EXECUTE,
+    "SHF_MERGE": elf.MERGE, "SHF_STRINGS": elf.STRINGS, "SHF_TLS": elf.THREAD_LOCAL,
 }  # fmt: skip
 _UNSUPPORTED: Final = (
     "OVERLAY", "INSERT", "VERSION", "NOCROSSREFS", "NOCROSSREFS_TO", "LD_FEATURE", "OUTPUT",

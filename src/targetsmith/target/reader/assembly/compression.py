@@ -6,9 +6,9 @@ its side of the pattern fixes, and must suit both the pattern's types and the ot
 
 from targetsmith.tablegen import Dag, Record
 from targetsmith.target.assembly import Rewrite, Sizing
-from targetsmith.target.description import Description
 from targetsmith.target.model import FROM_VARIABLE, NONE, Argument, Immediate, Instruction, Step
 from targetsmith.target.reader.assembly.forms import check_kinds, find_homes, named_operands
+from targetsmith.target.reader.description import Description
 
 
 def read_sizing(description: Description) -> Sizing:

@@ -3,8 +3,8 @@
 from math import gcd
 
 from targetsmith.target.assembly import DecodeTable, WordOrder
-from targetsmith.target.description import Description
 from targetsmith.target.model import Instruction, Step, code_space
+from targetsmith.target.reader.description import Description
 
 
 def _encoded(description: Description) -> list[Instruction]:

@@ -5,7 +5,6 @@ from typing import final
 
 from targetsmith.tablegen import Dag, Record
 from targetsmith.target.assembly import MNEMONIC, Case, Form, Piece
-from targetsmith.target.description import Description, OperandGroup
 from targetsmith.target.model import (
     FROM_NUMBER,
     FROM_REGISTER,
@@ -17,6 +16,7 @@ from targetsmith.target.model import (
 )
 from targetsmith.target.reader.asm_strings import choose_variant, split_runs
 from targetsmith.target.reader.assembly.templates import read_operand_names, read_template
+from targetsmith.target.reader.description import Description, OperandGroup
 from targetsmith.target.snippets import Snippet
 
 

@@ -5,8 +5,8 @@ from zlib import crc32
 
 from targetsmith.support.source import encode
 from targetsmith.target.assembly import Attributes, ObjectFormat
-from targetsmith.target.description import Description
 from targetsmith.target.model import NONE
+from targetsmith.target.reader.description import Description
 
 _FIRST_OWN_MACHINE: Final = 0xC000
 _OWN_MACHINES: Final = 0x3000

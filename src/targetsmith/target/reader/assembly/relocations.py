@@ -8,8 +8,8 @@ from typing import Final, NamedTuple, final
 from targetsmith.tablegen import Record
 from targetsmith.target import assembly
 from targetsmith.target.assembly import Hole, Relaxation, RelocationType
-from targetsmith.target.description import MAX_NESTING, Description
 from targetsmith.target.model import FROM_VARIABLE, NONE, Field, Instruction, code_space
+from targetsmith.target.reader.description import MAX_NESTING, Description
 
 _HIGHEST_NUMBER: Final = 255
 

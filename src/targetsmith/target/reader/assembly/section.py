@@ -1,7 +1,6 @@
 """Read the section of the model that assembler, printer, decoder and linker work from."""
 
 from targetsmith.target.assembly import Assembly
-from targetsmith.target.description import Description
 from targetsmith.target.reader.assembly.compression import read_sizing
 from targetsmith.target.reader.assembly.encodings import (
     read_decode_tables,
@@ -17,6 +16,7 @@ from targetsmith.target.reader.assembly.objects import (
 )
 from targetsmith.target.reader.assembly.relocations import Relocations
 from targetsmith.target.reader.assembly.syntax import read_directives, read_syntax
+from targetsmith.target.reader.description import Description
 
 
 def read_assembly(description: Description) -> Assembly:

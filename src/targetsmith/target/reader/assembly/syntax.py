@@ -7,7 +7,7 @@ from typing import Final
 from targetsmith.tablegen import Record
 from targetsmith.target import assembly
 from targetsmith.target.assembly import Directives, Form, OwnDirective, Syntax
-from targetsmith.target.description import Description
+from targetsmith.target.reader.description import Description
 
 _COMMENTS: Final = ("#", ";", "//")
 _MODES: Final = {

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from targetsmith.tablegen import Record
 from targetsmith.target.assembly import Piece
-from targetsmith.target.description import Description, OperandGroup
 from targetsmith.target.model import NONE, Instruction
 from targetsmith.target.reader.asm_strings import split_runs
+from targetsmith.target.reader.description import Description, OperandGroup
 
 
 class Template(NamedTuple):

@@ -5,9 +5,9 @@ from typing import Final, final
 
 from targetsmith.tablegen import Record
 from targetsmith.target import operations as op
-from targetsmith.target.description import Description
 from targetsmith.target.model import NONE
 from targetsmith.target.reader import nodes
+from targetsmith.target.reader.description import Description
 from targetsmith.target.reader.errors import Unsupported
 from targetsmith.target.reader.patterns.idioms import as_one_operation
 from targetsmith.target.reader.patterns.matches import Node

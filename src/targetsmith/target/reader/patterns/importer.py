@@ -11,8 +11,8 @@ from typing import Final, NamedTuple, final
 from targetsmith.support.errors import InputError, Note
 from targetsmith.tablegen import Dag, Record
 from targetsmith.target import operations as op
-from targetsmith.target.description import MISTAKEN, Description, OperandGroup
 from targetsmith.target.model import DISABLED, NONE, Instruction
+from targetsmith.target.reader.description import MISTAKEN, Description, OperandGroup
 from targetsmith.target.reader.errors import Unsupported
 from targetsmith.target.reader.front_end import read_builtins
 from targetsmith.target.reader.nodes import node_operations

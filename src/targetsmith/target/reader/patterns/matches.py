@@ -8,9 +8,9 @@ from typing import Final, final
 
 from targetsmith.tablegen import Record
 from targetsmith.target import operations as op
-from targetsmith.target.description import Description
 from targetsmith.target.model import NONE
 from targetsmith.target.reader import nodes
+from targetsmith.target.reader.description import Description
 from targetsmith.target.reader.errors import Unsupported
 from targetsmith.target.reader.patterns.inference import FLOATS, INTEGERS, Typing, Variable
 from targetsmith.target.reader.trees import Tree

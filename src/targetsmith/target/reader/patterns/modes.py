@@ -4,7 +4,7 @@ from itertools import product
 from typing import Final, NamedTuple, final
 
 from targetsmith.tablegen import Record
-from targetsmith.target.description import Description
+from targetsmith.target.reader.description import Description
 from targetsmith.target.reader.errors import Unsupported
 from targetsmith.target.reader.trees import Tree, read_trees
 

@@ -12,9 +12,9 @@ from typing import Final
 from targetsmith.support.errors import InputError, Note
 from targetsmith.tablegen import Record
 from targetsmith.target import semantics as form
-from targetsmith.target.description import Description
 from targetsmith.target.model import FROM_VARIABLE, NONE, Instruction, Step
 from targetsmith.target.reader.assembly.compression import equivalents
+from targetsmith.target.reader.description import Description
 from targetsmith.target.reader.errors import Unsupported
 from targetsmith.target.reader.nodes import node_operations
 from targetsmith.target.reader.semantics.effects import EffectReader

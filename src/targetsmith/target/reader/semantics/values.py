@@ -6,9 +6,9 @@ from typing import Final, NamedTuple, final
 from targetsmith.tablegen import Dag, Record
 from targetsmith.target import operations as op
 from targetsmith.target import semantics as form
-from targetsmith.target.description import Description
 from targetsmith.target.model import NONE, Instruction, data_space
 from targetsmith.target.reader import nodes
+from targetsmith.target.reader.description import Description
 from targetsmith.target.reader.errors import Unsupported
 from targetsmith.target.reader.semantics import floats, lanes, terms
 from targetsmith.target.reader.semantics.terms import (

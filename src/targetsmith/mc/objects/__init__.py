@@ -1,0 +1,1 @@
+"""Object files and executables: their form in memory, and ELF."""

@@ -1,0 +1,1 @@
+"""Instructions' meanings as straight-line routines, which both engines are printed from."""
