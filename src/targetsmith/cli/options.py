@@ -15,8 +15,8 @@ from targetsmith.support.errors import InputError
 from targetsmith.support.source import Source
 
 MOST_RESPONSE_FILES: Final = 1000
-_WORD: Final = r"""(?s)(?:[^\s'"\\]|\\.?|'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?)++"""
-_PART: Final = r"""(?s)\\(.)|'((?:[^'\\]|\\.)*+)'?|"((?:[^"\\]|\\.)*+)"?"""
+_WORD: Final = r"""(?s)(?>[^\s'"\\]|\\.?|'(?>[^'\\]|\\.)*+'?|"(?>[^"\\]|\\.)*+"?)++"""
+_PART: Final = r"""(?s)\\(.)|'((?>[^'\\]|\\.)*+)'?|"((?>[^"\\]|\\.)*+)"?"""
 
 
 class Option(NamedTuple):

@@ -22,7 +22,7 @@ from targetsmith.target.target import Target
 
 _REFUSAL: Final = re.compile(r"error: .*(constraint|register name|register '|inline asm)")
 _NOT_GENERIC: Final = re.compile(
-    rb'_register\.i|\basm [a-z ]*"[^"]*", "(?:[-=+&%*!|,0-9rminsX]|~\{memory\}|~\{cc\})*+[^"]'
+    rb'_register\.i|\basm [a-z ]*"[^"]*", "(?>[-=+&%*!|,0-9rminsX]|~\{memory\}|~\{cc\})*+[^"]'
 )
 _PREPROCESSED: Final = {"c": "cpp-output", "c++": "c++-cpp-output"}
 _REWRITTEN_FLAGS: Final = (

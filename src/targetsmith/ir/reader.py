@@ -40,7 +40,7 @@ _ENTITY: Final = re.compile(
       | (?P<data>@{_NAME})[ \t]*=(?P<alias>[\w() \t]*?\b(?:alias|ifunc)[ \t])?
       | (?P<keyword>define|declare)[ \t](?:[^@\n]*+(?P<function>@{_NAME}))?
       | (?P<setting>source_filename[ \t]*=|(?:target|module|attributes)[ \t]|\${_NAME}[ \t]*=)
-      | (?P<metadata>{_METADATA_LINE}(?:\s*+{_METADATA_LINE})*+)
+      | (?P<metadata>{_METADATA_LINE}(?>\s*+{_METADATA_LINE})*+)
     )""",
     re.VERBOSE | re.ASCII,
 )

@@ -20,15 +20,15 @@ from targetsmith.tablegen.limits import MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_TOK
 END: Final = "<end of file>"
 
 _LONGEST_MESSAGE: Final = 2000
-_STRING: Final = r'"(?:[^"\\\n]++|\\.)*+"'
+_STRING: Final = r'"(?>[^"\\\n]++|\\.)*+"'
 _CODE: Final = r"\[\{(?s:.*?)\}\]"
-_FLAT_COMMENT: Final = r"//.*+|/\*(?:[^*/]++|\*(?!/)|/(?!\*))*+\*/"
+_FLAT_COMMENT: Final = r"//.*+|/\*(?>[^*/]++|\*(?!/)|/(?!\*))*+\*/"
 _DIRECTIVE_WORD: Final = r"(ifdef|ifndef|else|endif|define)(?=\s|//|/\*|\Z)"
 _STRETCH: Final = re.compile(
-    rf'(?:[^"/\[#]++|{_FLAT_COMMENT}|{_STRING}|\[(?!\{{)|#(?!{_DIRECTIVE_WORD})|{_CODE}|/(?!\*))*+'
+    rf'(?>[^"/\[#]++|{_FLAT_COMMENT}|{_STRING}|\[(?!\{{)|#(?!{_DIRECTIVE_WORD})|{_CODE}|/(?!\*))*+'
 )
 _TOKEN: Final = re.compile(
-    rf"\s*+(?:(?:{_FLAT_COMMENT})\s*+)*+"
+    rf"\s*+(?>(?:{_FLAT_COMMENT})\s*+)*+"
     rf"([A-Za-z_]\w*+|[,;:<>=(){{}}\]#?]|{_STRING}|\$[A-Za-z_]\w*+|![A-Za-z]++|0x[0-9a-fA-F]++"
     rf"|0b[01]++|\d++(?=x[0-9a-fA-F]|b[01])|\d\w*+|[-+]\d++|{_CODE}|\.\.\.|\S|\Z)",
     re.ASCII,

@@ -64,3 +64,16 @@ define void @neighbours() nounwind {
   store i32 0, ptr @third
   ret void
 }
+
+; The caller may rely on the extension of an undefined result, but on nothing of poison.
+; CHECK-LABEL: undefined_result:
+; CHECK-NEXT: li a0, 0
+define zeroext i8 @undefined_result() nounwind {
+  ret i8 undef
+}
+
+; CHECK-LABEL: poison_result:
+; CHECK-NEXT: ret
+define zeroext i8 @poison_result() nounwind {
+  ret i8 poison
+}

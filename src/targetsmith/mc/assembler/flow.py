@@ -32,8 +32,8 @@ MAX_STATEMENTS: Final = 1 << 20
 MAX_CHARACTERS: Final = 1 << 26
 
 _LARGEST: Final = (1 << 63) - 1
-_HEAD: Final = re.compile(rf"(?:{LABEL})*+[ \t]*(\.\w+)")
-_UP_TO_COMMA: Final = re.compile(r"""(?:"[^"]*"|'[^']*'|[^,])*+""")
+_HEAD: Final = re.compile(rf"(?>{LABEL})*+[ \t]*(\.\w+)")
+_UP_TO_COMMA: Final = re.compile(r"""(?>"[^"]*"|'[^']*'|[^,])*+""")
 _LOCAL: Final = re.compile(r"[ \t]*+local[ \t]([\w \t,]*+)\Z", re.IGNORECASE)
 _REPETITIONS: Final = (".rept", ".rep", ".irp", ".irpc")
 _SIGNS: Final = {

@@ -16,7 +16,7 @@ _TOKEN: Final = re.compile(rf"{STRING}|'(?:\\.|[^\\])'|[ \t]+|[\w.$]+|.")
 _STRING: Final = re.compile(STRING)
 _REFERENCE: Final = re.compile(r"\\(\(\)|[@+]|(\w+)[\w.$]*+)")
 _BARE_REFERENCE: Final = re.compile(r"(?:\\|(?<![\w.$]))(\\?\(\)|(?<=\\)[@+]|(\w+)[\w.$]*+)&?")
-_BRACKETED: Final = re.compile(r"<(?:!.|[^!>])*+>")
+_BRACKETED: Final = re.compile(r"<(?>!.|[^!>])*+>")
 _OPERATORS: Final = "+-*/<>|&^=!~"
 
 Evaluate = Callable[[Statement], int] | None

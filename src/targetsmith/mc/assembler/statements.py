@@ -15,7 +15,7 @@ from targetsmith.support.source import Source, decode, encode
 
 _LETTER: Final = r"A-Za-z_.$\x80-\U0010ffff"
 NAME: Final = f"[{_LETTER}][{_LETTER}0-9]*"
-STRING: Final = r'"(?:[^"\\\n]|\\.)*+"'
+STRING: Final = r'"(?>[^"\\\n]|\\.)*+"'
 LABEL: Final = rf"[ \t]*+(?:{NAME}|{STRING}|[0-9]+)[ \t]*:"
 INCLUDED: Final = "included from here"
 _MAX_CALLERS: Final = 8
@@ -196,7 +196,7 @@ class Statement:
 @cache
 def _special(comment: str) -> re.Pattern[str]:
     return re.compile(
-        rf"""(?P<kept>"(?:[^"\\\n]|\\.)*+"?|'(?:\\.|[^\\\n])')|/\*(?s:.*?)(?:\*/|\Z)"""
+        rf"""(?P<kept>"(?>[^"\\\n]|\\.)*+"?|'(?:\\.|[^\\\n])')|/\*(?s:.*?)(?:\*/|\Z)"""
         rf"|(?:{re.escape(comment)}|//|^#).*|;|[\r\f\v]",
         re.MULTILINE,
     )

@@ -13,7 +13,7 @@ from targetsmith.support.errors import InputError, Place
 from targetsmith.support.source import Source
 
 _TOKEN: Final = re.compile(
-    r';[^\n]*|/\*.*?\*/|([()\[\]{]|"(?:[^"\\]|\\.)*+"?|[^\s()\[\]{";]+)', re.DOTALL
+    r';[^\n]*|/\*.*?\*/|([()\[\]{]|"(?>[^"\\]|\\.)*+"?|[^\s()\[\]{";]+)', re.DOTALL
 )
 _BRACE: Final = re.compile(r"\\.|[{}]", re.DOTALL)
 _CONSTRAINT: Final = re.compile(r"define_(\w*?)_?constraint")

@@ -16,7 +16,7 @@ MOST_NESTING: Final = 100
 NAME: Final = re.compile(r'"[^"\n]*"|[A-Za-z_.$\x80-\U0010ffff][\w.$\x80-\U0010ffff]*')
 SECTION_NAME: Final = re.compile(r'"[^"\n]*"|(?:[^\s(){}:;,="/<>]|/(?!\*))+')
 FILE_PATTERN: Final = re.compile(r'"[^"\n]*"|[^\s(){};,="]+')
-_BLANKS: Final = re.compile(r"(?s)(?:\s+|/\*.*?\*/|#[^\n]*)*+")
+_BLANKS: Final = re.compile(r"(?s)(?>\s+|/\*.*?\*/|#[^\n]*)*+")
 _DIGITS: Final = re.compile(r"\d\w*")
 _NUMBER: Final = re.compile(
     r"(?ai)(?:0x([\da-f]+)|(0[0-7]*)|([1-9]\d*))([km]?)|([\da-f]+)[hx]|([0-7]+)o|([01]+)b|(\d+)d"
