@@ -4,6 +4,7 @@ import io
 import statistics
 import subprocess
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
 from elftools.elf.elffile import ELFFile
@@ -16,7 +17,7 @@ MACHINES = {
     "rv64gc": ("riscv64", {"march": "rv64gc", "abi": "lp64d"}, "+m,+a,+f,+d,+c"),
     "mips": ("mips", {}, "+mips32r2,+soft-float,+noabicalls"),
 }
-"""The target, how it is loaded, and the features for llc."""
+"""The target, how it is loaded, and the features for llc. Any other machine is a description."""
 
 
 class Figures(NamedTuple):
@@ -35,11 +36,11 @@ class Program:
     """A C file, or a folder of them, as IR for one machine."""
 
     def __init__(self, path, machine, level, flags, scratch):
-        name, choices, self._features = MACHINES[machine]
+        name, choices, self._features = MACHINES.get(machine, (machine, {}, ""))
         self.name = path.stem
         self.target = targetsmith.load_target(name, **choices)
         self.modules = []
-        folder = scratch / f"{machine}-O{level}" / path.name
+        folder = scratch / f"{Path(machine).stem}-O{level}" / path.name
         folder.mkdir(parents=True, exist_ok=True)
         settings = targetsmith.Settings(level=level, flags=("-w", *flags))
         for source in sorted(path.glob("*.c")) if path.is_dir() else [path]:

@@ -19,6 +19,14 @@ from targetsmith.codegen.pipeline import PIPELINE
 ROOT = Path(__file__).parent.parent
 OWN_PROGRAMS = [ROOT / "examples" / "queens.c", ROOT / "examples" / "extensions" / "dot.c"]
 OWN_PROGRAMS += sorted(ROOT.glob("tests/programs/*.c"))
+SPECIAL_PASSES = {
+    "fuse": ("extensions/pixels.td", ""),
+    "step": ("extensions/increment.td", ""),
+    "join": ("extensions/increment.td", ""),
+    "fuse-branches": ("extensions/branches.td", "BNEI, BBC"),
+    "schedule": ("harvard/word16.td", ""),
+}
+"""The passes that no bundled CPU needs, each with an example that does, less some instructions."""
 
 
 def row(*cells):
@@ -29,13 +37,18 @@ def times(*ratios):
     return "; ".join(f"{ratio:.2f}x" for ratio in ratios)
 
 
+def changes(ratios):
+    return "; ".join(f"{ratio - 1:+.1%}" for ratio in ratios)
+
+
 class Table:
     def __init__(self, options, scratch):
         self.options, self.scratch = options, scratch
         self.details = []
 
-    def programs(self, machine, level="2"):
-        flags, paths = shlex.split(self.options.cflags), self.options.programs or OWN_PROGRAMS
+    def programs(self, machine, level="2", paths=None):
+        flags = shlex.split(self.options.cflags)
+        paths = paths or self.options.programs or OWN_PROGRAMS
         return [code.Program(path, machine, level, flags, self.scratch) for path in paths]
 
     def ratios(self, machine, level="2"):
@@ -88,10 +101,24 @@ class Table:
         row("---", *["--:"] * len(machines))
         usual = [[(each, each.by_us()) for each in self.programs(*choice)] for choice in machines]
         for name in [each.name for each in PIPELINE if not each.required]:
-            means = [
-                code.mean([each.by_us((name,)).over(base) for each, base in rows]) for rows in usual
-            ]
-            row(f"`{name}`", *["; ".join(f"{n - 1:+.1%}" for n in mean) for mean in means])
+            if name not in SPECIAL_PASSES:
+                losses = [[each.by_us((name,)).over(base) for each, base in rows] for rows in usual]
+                row(f"`{name}`", *[changes(code.mean(each)) for each in losses])
+
+    def special_passes(self):
+        row("Without", "On", "Instructions; size", "Instructions, at most")
+        row("---", "---", "--:", "--:")
+        for name, (example, less) in SPECIAL_PASSES.items():
+            description = self.scratch / f"{name}.td"
+            text = (ROOT / "examples" / example).read_text()
+            description.write_text(f"{text}def : Disable<[{less}]>;\n" if less else text)
+            # Programs from elsewhere take an int to have 32 bits.
+            paths = OWN_PROGRAMS[:1] if example.startswith("harvard") else None
+            programs = self.programs(str(description), paths=paths)
+            losses = [each.by_us((name,)).over(each.by_us()) for each in programs]
+            most = max(each.instructions for each in losses)
+            cpu = f"`{example}` less {less}" if less else f"`{example}`"
+            row(f"`{name}`", cpu, changes(code.mean(losses)), changes([most]))
 
 
 def main():
@@ -109,6 +136,8 @@ def main():
         table = Table(options, Path(folder))
         if options.passes:
             table.passes()
+            print()
+            table.special_passes()
             return
         row("What", "Peer", "Ours over the peer's")
         row("---", "---", "--:")
