@@ -1,5 +1,6 @@
 """Runs our commands in the test's own process, which spares each one the start-up."""
 
+import shlex
 from pathlib import Path
 
 from targetsmith.cli.main import main
@@ -10,7 +11,7 @@ def run_line(capture, line, **files):
     for name, text in files.items():
         Path(name.replace("_", ".")).write_text(text)
     try:
-        status = main(line.split())
+        status = main(shlex.split(line))
     except SystemExit as request:
         status = request.code
     return status, *capture.readouterr()

@@ -149,7 +149,7 @@ def test_the_heap_starts_past_the_timer(shell, linker):
 
 
 def test_no_section_may_cover_a_register_in_memory(shell):
-    flags = f"--target={ROOT}/examples/accumulator/acc8.td -nostdlib a.s -T a.ld"
+    flags = f"--target='{ROOT}/examples/accumulator/acc8.td' -nostdlib a.s -T a.ld"
     source, script = ".globl _start\n_start: .zero 4", "MEMORY { ram : o = 0, l = 4K }"
     status, _, errors = shell(f"cc {flags}", a_s=source, a_ld=script)
     assert status == 1 and "(0x0 to 0x4) covers the register" in errors

@@ -63,7 +63,7 @@ def test_objects_link_with_picolibc_and_keep_their_debug_information(shell, abi,
 def test_each_linker_takes_each_library(shell, abi, library, linker):
     flags = f"-march={CPUS[abi]} -mabi={abi} {sysroot() if library == 'picolibc' else ''}"
     compile_by("gcc", abi, SOURCES[1])
-    shell.cc(f"{flags} {linker} -fcommon -fPIC {SOURCES[0]} other.o -lm")
+    shell.cc(f"{flags} {linker} -fcommon -fPIC '{SOURCES[0]}' other.o -lm")
     assert shell.run() == EXPECTED
 
 
@@ -88,8 +88,8 @@ def test_picolibcs_own_start_file_finds_its_symbols(shell):
 @pytest.mark.parametrize("flags", ["", "-Wl,--gc-sections"])
 def test_each_section_group_is_linked_once(shell, flags):
     source, plain = PROGRAMS / "shapes.cpp", ["-fno-rtti", "-fno-exceptions", "-funwind-tables"]
-    shell.cc(f"-c {' '.join(plain)} -DMAIN {source} -o first.o")
-    shell.cc(f"-c {' '.join(plain)} {source} -o second.o")
+    shell.cc(f"-c {' '.join(plain)} -DMAIN '{source}' -o first.o")
+    shell.cc(f"-c {' '.join(plain)} '{source}' -o second.o")
     shell.cc(f"first.o second.o {flags}")
     assert shell.run() == (6, "first\ngone 7\ngone 8\n")
     frames = call(tool("llvm-dwarfdump-22"), "--eh-frame", "a.out")

@@ -66,7 +66,7 @@ def test_everything_is_where_gnu_ld_puts_it(shell, objects, script):
     shutil.copytree(folder, ".", dirs_exist_ok=True)
     flags = [*flags, "-e_start", "--defsym=__ram_size=8K", f"-L{HERE / 'scripts'}", "-T", script]
     call(tool("riscv64-unknown-elf-ld"), "-melf32lriscv", *flags, *INPUTS.split(), "-o", "gnu")
-    shell.cc(f"-nostdlib {INPUTS} -Wl,{','.join(flags)}")
+    shell.cc(f"-nostdlib {INPUTS} '-Wl,{','.join(flags)}'")
     assert placement("a.out") == placement("gnu")
 
 
@@ -154,7 +154,7 @@ def test_the_map_and_the_usage_are_those_of_gnu_ld(shell, objects):
     flags = [*objects[1], "--print-memory-usage", "-T", str(HERE / "scripts" / "flash-and-ram.ld")]
     linker = [tool("riscv64-unknown-elf-ld"), "-melf32lriscv", "-Map=gnu.map"]
     usage = call(*linker, *flags, *INPUTS.split())
-    assert shell.cc(f"-nostdlib {INPUTS} -Wl,-Map,a.map,{','.join(flags)}") == usage
+    assert shell.cc(f"-nostdlib {INPUTS} '-Wl,-Map,a.map,{','.join(flags)}'") == usage
 
     def rows(path):
         text = Path(path).read_text().partition("Linker script and memory map")[2]
