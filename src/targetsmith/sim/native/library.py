@@ -8,6 +8,7 @@ makes things faster, so nothing here is an error: what cannot be had is left out
 import _ctypes
 import ctypes
 import os
+import sys
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -28,6 +29,7 @@ COMPILE: Final = (
     "-fno-math-errno", "-ffp-contract=off", "-c", "source.c", "-o", "product",
 )  # fmt: skip
 _KIND: Final = "simulator"
+_CLOSE_ON_EXEC: Final = 1
 _PATIENCE: Final = 120
 """Seconds for one command."""
 
@@ -117,7 +119,9 @@ class _Library:
 
     def __init__(self, image: bytes) -> None:
         # The loader knows a library by its path, so the file stays open while it is loaded.
-        descriptor = os.memfd_create("simulator")
+        descriptor = _c_library().memfd_create(b"simulator", _CLOSE_ON_EXEC)
+        if descriptor < 0:
+            raise OSError("no file can be made in memory")
         try:
             with open(descriptor, "wb", closefd=False) as file:
                 file.write(image)
@@ -133,8 +137,14 @@ def _unload(handle: int, descriptor: int) -> None:
     os.close(descriptor)
 
 
+def _c_library() -> ctypes.CDLL:
+    """A Python that was built to run anywhere, as conda's is, leaves `memfd_create` out of `os`."""
+    return ctypes.CDLL(None)
+
+
 def has_native_host() -> bool:
-    return hasattr(os, "memfd_create") and ctypes.sizeof(ctypes.c_void_p) == 8
+    is_suitable = sys.platform == "linux" and ctypes.sizeof(ctypes.c_void_p) == 8
+    return is_suitable and hasattr(_c_library(), "memfd_create")
 
 
 def _build(source: str, commands: tuple[Command, ...]) -> bytes | None:
