@@ -39,6 +39,14 @@ def usage() -> str:
     )
 
 
+def _abandon_output() -> None:
+    """Or else the interpreter fails to write it once more, as it exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main(arguments: list[str] | None = None) -> int:
     name, *rest = (sys.argv[1:] if arguments is None else arguments) or [""]
     if name in ("-h", "--help", "help"):
@@ -55,6 +63,7 @@ def main(arguments: list[str] | None = None) -> int:
         return 2
     if arguments is None:
         gc.disable()  # the process is short-lived, and collection would take a fifth of it
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # it is None if it was closed
     try:
         status: int = import_module(f"targetsmith.cli.{name}").main(rest)
         sys.stdout.flush()
@@ -62,8 +71,13 @@ def main(arguments: list[str] | None = None) -> int:
         print(error, file=sys.stderr)
         return 1
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _abandon_output()
         return 141
+    except OSError as error:
+        where = error.filename or "targetsmith"
+        print(f"{where}: error: {error.strerror or error}", file=sys.stderr)
+        _abandon_output()
+        return 1
     except KeyboardInterrupt:
         return 130
     if arguments is None:
