@@ -147,11 +147,11 @@ class _Judge:
                 continue
             if other.pattern.steps == rule.pattern.steps:
                 continue
-            if self._covers(other.root, rule.root, {}, True) and self._reaches_as_far(other, rule):
+            if self._covers(other.root, rule.root, {}) and self._reaches_as_far(other, rule):
                 return other
         return None
 
-    def _covers(self, wide: Shape, narrow: Shape, slots: dict[int, Shape], is_root: bool) -> bool:
+    def _covers(self, wide: Shape, narrow: Shape, slots: dict[int, Shape]) -> bool:
         if wide.slot != NONE:
             first = slots.setdefault(wide.slot, narrow)
             if first is not narrow and (first.slot == NONE or first.slot != narrow.slot):
@@ -173,7 +173,7 @@ class _Judge:
         if wide.op == op.REGISTER:
             return wide.match.value == narrow.match.value
         pairs = zip(wide.children, narrow.children, strict=False)
-        return all(self._covers(one, other, slots, False) for one, other in pairs)
+        return all(self._covers(one, other, slots) for one, other in pairs)
 
     def _values(self, shape: Shape) -> frozenset[int]:
         key = (shape.match._replace(slot=NONE), tuple([(a.transforms, f) for a, f in shape.fields]))
