@@ -52,3 +52,10 @@ def test_a_dump_is_reported_once():
 def test_where_most_of_a_large_description_is_needed_all_is_evaluated():
     text = CLASSES + f"def W : Wanted {{ list<int> x = [{'1, ' * 60_000}]; }}" + UNNEEDED
     assert "Unneeded" in evaluate(text, only=["Wanted"])
+
+
+def test_a_long_history_does_not_make_all_be_evaluated():
+    history = f"def : Other {{ list<int> x = [{'1, ' * 60_000}]; }}"
+    records = evaluate(CLASSES + history + "def : Wanted;" + UNNEEDED, only=["Wanted"])
+    assert [each.name for each in records.derived("Wanted")] == ["anonymous_1"]
+    assert "Unneeded" not in records

@@ -29,6 +29,8 @@ class Slice:
         self._classes = list(classes)
         self._statements = Outline(texts).statements
         self._chosen: set[Statement] = set()
+        self._horizon = -1
+        """Everything that starts here or before is chosen, as history."""
         self._definers: dict[str, list[Statement]] = {}
         self._users: dict[str, list[Statement]] = {}
         for statement in self._statements:
@@ -43,8 +45,13 @@ class Slice:
         return {each.start: each.end for each in self._statements if each not in self._chosen}
 
     def is_worth_running(self) -> bool:
-        """Most of a large description is not: one repeated run costs more than the rest saves."""
-        size = sum([each.own_end - each.start for each in self._chosen])
+        """Most of a large description is not: one repeated run costs more than the rest saves.
+
+        History does not count, since it misses no name and so is not run again.
+        """
+        size = sum(
+            [each.own_end - each.start for each in self._chosen if each.start > self._horizon]
+        )
         return size <= max(_FEW_TOKENS, len(self._texts) // 2)
 
     def _makers(self, class_name: str) -> list[Statement]:
@@ -78,6 +85,7 @@ class Slice:
         return len(self._chosen) > count
 
     def _choose_through(self, location: int) -> bool:
+        self._horizon = max(self._horizon, location)
         return self._choose([each for each in self._statements if each.start <= location])
 
     def grow_after_failure(self, records: Records) -> bool:
