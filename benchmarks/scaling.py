@@ -115,7 +115,7 @@ def cost(shape, size, scratch):
     module.write_text(many_functions(18) if shape is many_instructions or not size else shape(size))
     command = [TARGETSMITH, "llc", "--jobs=1", "-filetype=obj", module]
     if shape is not many_instructions:
-        return cost_of(*command, f"--target={target}", runs=5)
+        return cost_of(*command, f"--target={target}")
     description = scratch / "cpu.td"
     description.write_text(f"{shape(max(size, 50))}// {os.urandom(8).hex()}\n")
     return cost_of(*command, f"--target={description}", runs=1)

@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Final
 
 from targetsmith import __version__
-from targetsmith.support.errors import InputError
+from targetsmith.support.errors import InputError, Place
 
 COMMANDS: Final = {
     "run": "build C, IR or assembly for a described CPU, and simulate it",
@@ -74,8 +74,8 @@ def main(arguments: list[str] | None = None) -> int:
         _abandon_output()
         return 141
     except OSError as error:
-        where = error.filename or "targetsmith"
-        print(f"{where}: error: {error.strerror or error}", file=sys.stderr)
+        place = Place(str(error.filename)) if error.filename else None
+        print(InputError(error.strerror or str(error), place), file=sys.stderr)
         _abandon_output()
         return 1
     except KeyboardInterrupt:
